@@ -1,0 +1,32 @@
+# Finds the libraries, and decides whether the binary can be static.
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(yaml-cpp 0.7 REQUIRED)
+find_package(re2 CONFIG QUIET)
+
+add_library(gpulint::yaml-cpp INTERFACE IMPORTED)
+add_library(gpulint::re2 INTERFACE IMPORTED)
+
+# An RE2 that has a CMake package needs Abseil too, so only the older, self-contained one is linked statically.
+if(GPULINT_STATIC AND NOT GPULINT_SANITIZE AND NOT re2_FOUND AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  find_library(YAML_CPP_ARCHIVE libyaml-cpp.a)
+  find_library(RE2_ARCHIVE libre2.a)
+  if(YAML_CPP_ARCHIVE AND RE2_ARCHIVE)
+    target_link_libraries(gpulint::yaml-cpp INTERFACE ${YAML_CPP_ARCHIVE})
+    target_link_libraries(gpulint::re2 INTERFACE ${RE2_ARCHIVE})
+    set(GPULINT_LINK_FLAGS -static)
+    return()
+  endif()
+endif()
+
+target_link_libraries(gpulint::yaml-cpp INTERFACE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+if(re2_FOUND)
+  target_link_libraries(gpulint::re2 INTERFACE re2::re2)
+else()
+  find_library(RE2_LIBRARY re2 REQUIRED)
+  find_path(RE2_INCLUDE re2/re2.h REQUIRED)
+  target_link_libraries(gpulint::re2 INTERFACE ${RE2_LIBRARY})
+  target_include_directories(gpulint::re2 INTERFACE ${RE2_INCLUDE})
+endif()

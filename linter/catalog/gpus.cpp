@@ -1,0 +1,103 @@
+#include "catalog/gpus.hpp"
+
+#include "catalog/table.hpp"
+
+namespace gpulint::catalog {
+namespace {
+
+int cell_number(std::string_view text) { return static_cast<int>(parse_integer(text).value_or(0)); }
+
+GpuModel read_gpu_model(const Strings& row, const std::vector<Strings>& slices) {
+  GpuModel model{row[0], split(row[1], " "), split(row[2], " "), split(row[3], " "), !row[4].empty()};
+  const Strings names = split(row[5], " ");
+  for (const Strings& slice : slices) {
+    if (slice[0] != row[4]) continue;
+    model.profiles.push_back({names.at(model.profiles.size()), cell_number(slice[1]), cell_number(slice[2]), cell_number(slice[3]), slice[4]});
+    model.compute_slices = model.profiles.back().compute;
+    model.memory_slices = model.profiles.back().memory;
+  }
+  for (const std::string& variant : split(row[6], " ")) {
+    MigProfile profile = *model.profile(variant.substr(0, variant.find_first_of("+-")));
+    profile.name = variant;
+    profile.id.clear();
+    if (contains(variant, "+me")) profile.most = 1;
+    model.profiles.push_back(std::move(profile));
+  }
+  return model;
+}
+
+/// `-nvidia-a100-80gb-`, without the MIG profile, whose size says nothing of the card's.
+std::string dashed_words(std::string_view product) {
+  std::string name = lower(product);
+  if (const std::string profile = mig_profile_in(name); !profile.empty()) name.resize(name.find(profile));
+  return "-" + join(split(name, "-_ ./:"), "-") + "-";
+}
+
+}  // namespace
+
+const MigProfile* GpuModel::profile(std::string_view name_or_id) const {
+  const std::string wanted = replace_all(name_or_id, "+", ".");
+  return first_where(profiles, [&](const MigProfile& each) {
+    return replace_all(each.name, "+", ".") == wanted || (!each.id.empty() && each.id == wanted);
+  });
+}
+
+const std::vector<GpuModel>& all_gpu_models() {
+  static const auto models = table_of("gpu-models.tsv", [slices = read_table("mig-slices.tsv")](const Strings& row) {
+    return read_gpu_model(row, slices);
+  });
+  return models;
+}
+
+GpuModels gpu_models_named(std::string_view product) {
+  if (product.empty()) return {};
+  const std::string words = dashed_words(product);
+  const auto named = [&](const std::string& word) { return contains(words, "-" + word + "-"); };
+  GpuModels by_chip;
+  GpuModels by_hint;
+  for (const GpuModel& model : all_gpu_models()) {
+    if (!any_of(model.chips, named)) continue;
+    by_chip.push_back(&model);
+    if (any_of(model.hints, named)) by_hint.push_back(&model);
+  }
+  return by_hint.empty() ? by_chip : by_hint;
+}
+
+GpuModels gpu_models_with_pci_id(std::string_view filter) {
+  GpuModels models;
+  for (const GpuModel& model : all_gpu_models()) {
+    if (any_of(model.pci_ids, [&](const std::string& id) { return equal_ignoring_case(filter, "0x" + id + "10DE"); })) {
+      models.push_back(&model);
+    }
+  }
+  return models;
+}
+
+std::string mig_profile_in(std::string_view name) {
+  for (size_t at = name.find("g."); at != std::string::npos; at = name.find("g.", at + 1)) {
+    const size_t unit = name.find_first_not_of("0123456789", at + 2);
+    if (at == 0 || !is_digit(name[at - 1]) || unit == at + 2 || unit == std::string::npos) continue;
+    if (!name.substr(unit).starts_with("gb")) continue;
+    const std::string_view rest = name.substr(unit + 2);
+    std::string_view variant;
+    for (const std::string_view known : {"+me.all", ".me.all", "+me", ".me", "-me", "+gfx", ".gfx"}) {
+      if (variant.empty() && rest.starts_with(known)) variant = known;
+    }
+    size_t start = at;
+    while (start > 0 && is_digit(name[start - 1])) --start;
+    return std::string(name.substr(start, unit + 2 + variant.size() - start));
+  }
+  return "";
+}
+
+const InstanceType* gpu_instance_type(std::string_view name) {
+  static const auto types = table_of("instance-types.tsv", [](const Strings& row) {
+    return InstanceType{lower(row[0]), row[1], row[2], row[3] == "vgpu"};
+  });
+  const std::string wanted = lower(name);
+  return first_where(types, [&](const InstanceType& type) {
+    return glob_match(type.pattern, wanted) || type.pattern == wanted + ".*" || type.pattern == wanted + "-*";
+  });
+}
+
+}  // namespace gpulint::catalog

@@ -1,0 +1,103 @@
+#include "catalog/mig.hpp"
+
+#include <map>
+
+#include "source/say.hpp"
+
+namespace gpulint::catalog {
+namespace {
+
+constexpr int64_t beyond_any_gpu = 100'000;
+
+/// Ids become names, and repeated profiles add up.
+MigCut by_name(const GpuModel& model, const MigCut& cut) {
+  MigCut named;
+  for (const MigInstances& instances : cut) {
+    const MigProfile* profile = model.profile(instances.profile);
+    const std::string& name = profile != nullptr ? profile->name : instances.profile;
+    MigInstances* same = first_where(named, [&](const MigInstances& each) { return each.profile == name; });
+    (same != nullptr ? *same : named.emplace_back(MigInstances{name, 0})).count += std::clamp<int64_t>(instances.count, 0, beyond_any_gpu);
+  }
+  std::erase_if(named, [](const MigInstances& each) { return each.count == 0; });
+  return named;
+}
+
+size_t unknown_profiles(const GpuModel& model, const MigCut& cut) {
+  return static_cast<size_t>(std::count_if(cut.begin(), cut.end(), [&](const MigInstances& each) {
+    return model.profile(each.profile) == nullptr;
+  }));
+}
+
+}  // namespace
+
+std::string why_not_fit(const GpuModel& model, const MigCut& cut, int64_t gpus) {
+  int64_t compute = 0;
+  int64_t memory = 0;
+  std::string too_many;
+  for (const auto& [name, count] : by_name(model, cut)) {
+    const MigProfile* profile = model.profile(name);
+    if (profile == nullptr) return say("the {} has no profile {}", model.name, name);
+    compute += profile->compute * count;
+    memory += profile->memory * count;
+    if (count > profile->most * gpus) too_many = say("one {} holds at most {} x {}", model.name, profile->most, name);
+  }
+  if (compute > model.compute_slices * gpus) return say("it needs {} compute slices of {}", compute, model.compute_slices * gpus);
+  if (memory > model.memory_slices * gpus) return say("it needs {} memory slices of {}", memory, model.memory_slices * gpus);
+  return too_many;
+}
+
+const GpuModel* misfit_model(const GpuModels& models, const MigCut& cut, int64_t gpus) {
+  const bool by_id = any_of(cut, [](const MigInstances& each) { return parse_integer(each.profile).has_value(); });
+  // The ids of four-slice models are unconfirmed. They are reported to be these, for 1, 2 and 4 slices.
+  const std::map<std::string, int64_t> reported_slices{{"14", 1}, {"5", 2}, {"0", 4}};
+  int64_t slices = 0;
+  for (const auto& [id, count] : cut) slices += reported_slices.contains(id) ? reported_slices.at(id) * count : beyond_any_gpu;
+
+  const GpuModel* best = nullptr;
+  for (const GpuModel& model : all_gpu_models()) {
+    if (!model.has_mig || (models.empty() ? model.profiles.empty() : !has(models, &model))) continue;
+    if (model.profiles.empty() || why_not_fit(model, cut, gpus).empty()) return nullptr;
+    if (by_id && model.profiles[0].id.empty() && slices <= model.compute_slices * gpus) return nullptr;
+    if (best == nullptr || unknown_profiles(model, cut) < unknown_profiles(*best, cut)) best = &model;
+  }
+  if (best == nullptr || unknown_profiles(*best, cut) == 0) return best;
+  // A profile that no known model has may belong to a newer one, and only some ids are confirmed.
+  return models.empty() || by_id ? nullptr : best;
+}
+
+MigCut nearest_fit(const GpuModel& model, const MigCut& cut, int64_t gpus) {
+  MigCut wanted = cut;
+  for (MigInstances& instances : wanted) {
+    if (model.profile(instances.profile) != nullptr) continue;
+    const MigProfile* same_size = first_where(model.profiles, [&](const MigProfile& each) {
+      return before(each.name, ".") == before(instances.profile, ".");
+    });
+    instances.profile = (same_size != nullptr ? *same_size : model.profiles[0]).name;
+  }
+  wanted = by_name(model, wanted);
+  std::stable_sort(wanted.begin(), wanted.end(), [&](const MigInstances& a, const MigInstances& b) {
+    return model.profile(a.profile)->compute > model.profile(b.profile)->compute;
+  });
+  MigCut kept;
+  for (const MigInstances& instances : wanted) {
+    kept.push_back({instances.profile, std::min(instances.count, model.profile(instances.profile)->most * gpus)});
+    while (!why_not_fit(model, kept, gpus).empty()) --kept.back().count;
+  }
+  return by_name(model, kept);
+}
+
+MigCut built_in_cut(const GpuModel& model, std::string_view name) {
+  const std::vector<MigProfile>& profiles = model.profiles;
+  if (name == "all-balanced" && model.compute_slices == 7) return {{profiles[0].name, 2}, {profiles[2].name, 1}, {profiles[3].name, 1}};
+  if (name == "all-balanced" && model.compute_slices == 4) return {{profiles[0].name, 2}, {profiles[1].name, 1}};
+  const MigProfile* profile = model.profile(mig_profile_in(name));
+  return profile == nullptr ? MigCut() : MigCut{{profile->name, profile->most}};
+}
+
+std::string describe(const MigCut& cut) {
+  Strings parts;
+  for (const auto& [profile, count] : cut) parts.push_back(say("{} x {}{}", count, parse_integer(profile) ? "profile " : "", profile));
+  return join(parts, " + ");
+}
+
+}  // namespace gpulint::catalog

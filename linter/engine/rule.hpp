@@ -1,0 +1,82 @@
+// What a rule sees, and how it answers.
+#pragma once
+
+#include "analysis/separation.hpp"
+#include "engine/survey.hpp"
+
+namespace gpulint {
+
+struct Scope {
+  const Cluster& cluster;
+  const Exposures& exposures;
+  const kubernetes::Facts& kubernetes;
+  const slurm::Facts& slurm;
+};
+
+/// Something that a rule looked at. If no finding names it, it passed.
+struct Subject {
+  std::string object;
+  Span span;
+  /// Set if the rule could not judge it: what is missing.
+  std::string gap{};
+};
+
+class Findings {
+ public:
+  /// Subjects are kept only for an audit.
+  explicit Findings(bool keeps_subjects) : keeps_subjects_(keeps_subjects) {}
+
+  Fault& add(std::string object, Doubts doubts = {}) { return faults.emplace_back(std::move(object), doubts); }
+  Fault& add(const Workload& workload, Doubts doubts = {});
+  /// At the workload's request, with the meeting's proof and tenants.
+  Fault& add(const Meeting& meeting);
+  Fault& add(const Fault& fault) { return faults.emplace_back(fault); }
+
+  void examined(const std::string& object, Span span, std::string_view gap = {});
+  void examined(const Workload& workload) { examined(workload.id, workload.request_span()); }
+  /// For a rule about where a workload lands, which cannot be judged without knowing how the GPUs there are shared.
+  void examined_landing(const Workload& workload, bool needs_tenant);
+  /// The rule has nothing to say of a cluster like this.
+  void not_applicable(std::string reason) { inapplicable = std::move(reason); }
+
+  std::deque<Fault> faults;
+  std::vector<Subject> subjects;
+  std::string inapplicable;
+
+ private:
+  bool keeps_subjects_;
+};
+
+struct Rule {
+  std::string_view id;
+  std::string_view family;
+  /// Null for the rules that the engine raises itself.
+  void (*check)(const Scope& scope, Findings& findings);
+  /// The Markdown of rules/FAMILY/ID.md.
+  std::string_view page;
+};
+
+using Rules = std::span<const Rule>;
+
+/// What the head of a rule's page states.
+struct RulePage {
+  std::string summary;
+  Severity severity = Severity::warning;
+  std::vector<Scheduler> schedulers;
+  /// For SARIF; empty unless the rule is about security.
+  std::string security_severity;
+  /// Pairs of a framework's id and a control's.
+  std::vector<std::pair<std::string, std::string>> controls;
+  /// What a subject that passes shows, and what input the rule needs to examine any.
+  std::string expects;
+  std::string needs;
+  std::string why;
+  std::string fix;
+};
+
+RulePage read_page(const Rule& rule);
+
+/// Null if there is none.
+const Rule* find_rule(Rules rules, std::string_view id);
+
+}  // namespace gpulint

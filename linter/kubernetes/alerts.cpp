@@ -1,0 +1,105 @@
+#include "kubernetes/alerts.hpp"
+
+#include "kubernetes/input/screen.hpp"
+#include "kubernetes/resources.hpp"
+#include "yaml/reader.hpp"
+
+namespace gpulint::kubernetes {
+namespace {
+
+using yaml::Node;
+
+/// `label="value"` or `label=~"value"` inside the braces after a metric's name.
+struct Matcher {
+  std::string_view label;
+  bool is_pattern;
+  std::string_view value;
+  std::string_view whole;
+};
+
+std::vector<Matcher> positive_matchers(std::string_view inside) {
+  std::vector<Matcher> matchers;
+  for (size_t open = inside.find_first_of("\"'`"); open != std::string::npos; open = inside.find_first_of("\"'`")) {
+    const size_t close = inside.find(inside[open], open + 1);
+    if (close == std::string::npos) break;
+    const std::string_view head = trim(after_last(inside.substr(0, open), ','));
+    const std::string_view whole(head.data(), static_cast<size_t>(inside.data() + close + 1 - head.data()));
+    if (contains(head, "=") && !contains(head, "!")) matchers.push_back({trim(before(head, "=")), head.ends_with('~'), inside.substr(open + 1, close - open - 1), whole});
+    inside.remove_prefix(close + 1);
+  }
+  return matchers;
+}
+
+/// Exported names hold no slash or dash, so a pattern that needs one matches none of them.
+bool matches_no_export(const Matcher& matcher) {
+  if (!mentions_gpus(matcher.value) || yaml::is_placeholder(matcher.value)) return false;
+  if (!matcher.is_pattern) return exported_name(matcher.value) != matcher.value;
+  if (contains(matcher.value, "[")) return false;
+  const std::string_view outside = matcher.value.substr(0, matcher.value.find('('));
+  const auto needs_punctuation = [](std::string_view part) { return contains_any(part, {"/", "\\.", "mig-"}) && !contains(part, "?"); };
+  return (outside.size() < matcher.value.size() && !contains(outside, "|") && needs_punctuation(outside)) || all_of(split(matcher.value, "|"), needs_punctuation);
+}
+
+void judge_expression(const Node& expression, Alert& alert) {
+  const Excerpt excerpt = yaml::embedded_text(expression);
+  const std::string_view text = excerpt.text();
+  // An `or` or an `absent` can fire without the series, and what follows `unless` only takes series away.
+  const Strings words = split(text, " \t\n()");
+  if (has(words, "or") || has(words, "absent") || has(words, "absent_over_time")) return;
+  const std::string_view needed = before(text, "unless");
+  for (const std::string_view metric : {"kube_pod_container_resource_", "kube_pod_init_container_resource_", "kube_node_status_allocatable", "kube_node_status_capacity"}) {
+    for (size_t at = needed.find(metric); at != std::string::npos; at = needed.find(metric, at + 1)) {
+      const size_t brace = needed.find_first_not_of("abcdefghijklmnopqrstuvwxyz_ ", at);
+      if (brace == std::string::npos || needed[brace] != '{') continue;
+      for (const Matcher& matcher : positive_matchers(before(needed.substr(brace + 1), "}"))) {
+        if (matcher.label == "resource" && matches_no_export(matcher)) {
+          const std::string meant = matcher.is_pattern ? replace_all(replace_all(replace_all(matcher.value, "\\\\.", "_"), ".com/", "_com_"), "/", "_") : exported_name(matcher.value);
+          alert.dead = {excerpt.span(matcher.whole), say("kube-state-metrics never exports {}", matcher.whole)};
+          alert.help = say("write resource{}\"{}\"", matcher.is_pattern ? "=~" : "=", replace_all(meant, "-", "_"));
+        } else if (matcher.label == "gpu" && !matcher.is_pattern && !matcher.value.empty()) {
+          alert.dead = {excerpt.span(matcher.whole), "kube-state-metrics has no `gpu` label"};
+          alert.help = "use DCGM Exporter's metrics to tell one GPU from another";
+        }
+      }
+    }
+  }
+  constexpr std::string_view invented = "nvidia_gpu_processes_count";
+  if (const size_t at = needed.find(invented); at != std::string::npos && !alert.dead) {
+    alert.dead = {excerpt.span(at, at + invented.size()), say("DCGM Exporter has no metric {}", invented)};
+    alert.help = "use DCGM_FI_DEV_GPU_UTIL or DCGM_FI_DEV_FB_USED; `gpulint alerts` writes rules that do";
+  }
+}
+
+void collect_alerts(const Node& node, const Object& object, std::vector<Alert>& alerts) {
+  if (const Node& expression = node["expr"]; node["alert"].is_scalar() && (mentions_gpus(expression.text()) || contains(expression.text(), "DCGM"))) {
+    judge_expression(expression, alerts.emplace_back(Alert{object.id(), node["alert"].text(), node["alert"].span()}));
+  }
+  for (const Node& child : node.children()) collect_alerts(child, object, alerts);
+}
+
+}  // namespace
+
+std::string exported_name(std::string_view resource) {
+  std::string name(resource);
+  std::replace_if(name.begin(), name.end(), [](char c) { return !is_word(c); }, '_');
+  return name;
+}
+
+std::vector<Alert> read_alerts(const Objects& objects) {
+  std::vector<Alert> alerts;
+  for (const Object* object : objects.all()) {
+    if (object->release || is_one_of(object->kind, {"PrometheusRule", "VMRule", "Rules", "ClusterRules", "GlobalRules"})) {
+      collect_alerts(object->release ? object->release->values : object->spec(), *object, alerts);
+    }
+    for (const Node& text : object->is("", "ConfigMap") ? object->root["data"].entries() : std::span<const Node>()) {
+      try {
+        if (contains(text.text(), "- alert:")) collect_alerts(yaml::parse_embedded(text), *object, alerts);
+      } catch (const InputError&) {
+        continue;  // Other text can hold those words too.
+      }
+    }
+  }
+  return alerts;
+}
+
+}  // namespace gpulint::kubernetes

@@ -1,0 +1,88 @@
+// Something wrong, written as a short proof. Rules make these, as do readers for what only they can see.
+#pragma once
+
+#include "model/doubts.hpp"
+#include "source/say.hpp"
+#include "source/span.hpp"
+
+namespace gpulint {
+
+/// A place in the input, and what it shows.
+struct Evidence {
+  Span span{};
+  std::string text{};
+  explicit operator bool() const { return !text.empty(); }
+};
+
+class Fault {
+ public:
+  struct Parts {
+    std::string object;
+    /// The container or setting that tells this fault from others of its rule on the object.
+    std::string detail{};
+    Doubts doubts{};
+    Evidence headline{};
+    std::string label{};
+    std::string harm{};
+    std::string help{};
+    /// The proof's other links, and places that only add context.
+    std::vector<Evidence> links{};
+    std::vector<Evidence> context{};
+    Strings tenants{};
+    std::optional<Severity> severity{};
+  };
+
+  explicit Fault(std::string object, Doubts doubts = {}) : parts{.object = std::move(object), .doubts = doubts} {}
+
+  /// The line to change, and what is wrong.
+  template <typename... A>
+  Fault& at(Span span, Phrase<A...> text, const A&... arguments) {
+    return set(parts.headline, {span, say<A...>(text, arguments...)});
+  }
+  /// What to print under that line.
+  template <typename... A>
+  Fault& label(Phrase<A...> text, const A&... arguments) {
+    return set(parts.label, say<A...>(text, arguments...));
+  }
+  /// A link of the proof. Findings of one rule with the same first link have one cause.
+  template <typename... A>
+  Fault& because(Span span, Phrase<A...> text, const A&... arguments) {
+    return because({span, say<A...>(text, arguments...)});
+  }
+  Fault& because(Evidence link) { return add(parts.links, std::move(link)); }
+  /// Context, without which the fault would still stand.
+  template <typename... A>
+  Fault& see(Span span, Phrase<A...> text, const A&... arguments) {
+    return add(parts.context, {span, say<A...>(text, arguments...)});
+  }
+  /// What it leads to.
+  template <typename... A>
+  Fault& harm(Phrase<A...> text, const A&... arguments) {
+    return set(parts.harm, say<A...>(text, arguments...));
+  }
+  /// The smallest fix.
+  template <typename... A>
+  Fault& help(Phrase<A...> text, const A&... arguments) {
+    return set(parts.help, say<A...>(text, arguments...));
+  }
+  Fault& about(std::string_view detail) { return set(parts.detail, std::string(detail)); }
+  Fault& tenants(Strings names) { return set(parts.tenants, std::move(names)); }
+  Fault& assuming(Doubts doubts) { return set(parts.doubts, parts.doubts | doubts); }
+  /// Departs from the rule's usual severity.
+  Fault& rated(Severity severity, bool condition = true) { return condition ? set(parts.severity, {severity}) : *this; }
+
+  Parts parts;
+
+ private:
+  template <typename T>
+  Fault& set(T& part, T value) {
+    part = std::move(value);
+    return *this;
+  }
+  Fault& add(std::vector<Evidence>& list, Evidence evidence) {
+    if (evidence.span) list.push_back(std::move(evidence));
+    return *this;
+  }
+};
+
+}  // namespace gpulint

@@ -1,0 +1,76 @@
+#include "policy/policy.hpp"
+
+#include <re2/re2.h>
+
+#include <chrono>
+
+#include "source/path.hpp"
+
+namespace gpulint {
+
+Pattern::Pattern(Located<std::string> written) : text(std::move(written.value)), span(written.span) {
+  if (text.size() < 2 || !text.starts_with('/') || !text.ends_with('/')) return;
+  expression_ = std::make_shared<const re2::RE2>(text.substr(1, text.size() - 2), re2::RE2::Quiet);
+  if (!expression_->ok()) throw InputError(span, say("{} is not a valid RE2 pattern: {}", text, expression_->error()));
+}
+
+bool Pattern::matches(std::string_view name) const {
+  if (expression_) return re2::RE2::FullMatch({name.data(), name.size()}, *expression_);
+  // Here a star also crosses slashes, since ids and image names hold them.
+  return is_literal() ? text == name : glob_match(replace_all(replace_all(text, "**", "*"), "*", "**"), name);
+}
+
+bool Pattern::is_literal() const { return !expression_ && text.find_first_of("*?[") == std::string::npos; }
+
+Taint parse_taint(const Located<std::string>& text) {
+  const std::string_view pair = before(text.value, ":");
+  return {std::string(before(pair, "=")), std::string(after(pair, "=")), std::string(after(text.value, ":")), text.span};
+}
+
+bool ClusterSettings::covers(std::string_view path) const {
+  return any_of(paths, [&](const std::string& each) { return is_within(path, each) || path_matches(each, path.substr(1)); });
+}
+
+bool Policy::excludes(std::string_view path) const {
+  if (exclude.empty()) return false;
+  const std::string relative = relative_path(path, folder);
+  return any_of(exclude, [&](const std::string& glob) { return path_matches(glob, relative); });
+}
+
+const DeclaredTenant* Policy::claimant(Patterns DeclaredTenant::*names, const std::string& name, Diagnostics& diagnostics) const {
+  const DeclaredTenant* found = nullptr;
+  for (const auto& [key, declared] : tenants) {
+    const Pattern* claim = first_where(declared.*names, [&](const Pattern& each) { return each.matches(name); });
+    if (claim == nullptr) continue;
+    if (found == nullptr) {
+      found = &declared;
+    } else {
+      diagnostics.problem(claim->span, say("`{}` is claimed by two tenants, {} and {}", name, found->tenant.name, key));
+    }
+  }
+  return found;
+}
+
+Tenant Policy::tenant_of_its_own(Patterns DeclaredTenant::*names, const Located<std::string>& name) const {
+  const DeclaredTenant* namesake = lookup(tenants, name.value);
+  if (namesake != nullptr && (namesake->*names).empty()) return namesake->tenant;
+  const bool taken = namesake != nullptr || any_of(tenants, [&](const auto& each) { return each.second.tenant.domain == name.value; });
+  const std::string own = taken ? name.value + " (undeclared)" : name.value;
+  return {.name = namesake != nullptr ? own : name.value, .domain = own, .span = name.span};
+}
+
+bool Policy::concerns_all_pods() const {
+  const auto dedicates = [](const ClusterSettings& settings) {
+    return any_of(settings.pools, [](const DeclaredPool& pool) { return !pool.dedicated_to.value.empty(); });
+  };
+  return dedicates(defaults) || any_of(clusters, dedicates) ||
+         any_of(tenants, [](const auto& each) { return each.second.tenant.required_tier().value > Tier::process; });
+}
+
+bool is_date(std::string_view text) {
+  if (!glob_match("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", text)) return false;
+  const auto part = [&](size_t at, size_t size) { return static_cast<int>(parse_integer(text.substr(at, size)).value_or(0)); };
+  return (std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2)).ok();
+}
+
+}  // namespace gpulint

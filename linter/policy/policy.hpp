@@ -1,0 +1,163 @@
+// What .gpulint.yaml declares. docs/policy.md describes the file.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "model/tenant.hpp"
+#include "source/diagnostics.hpp"
+
+namespace re2 {
+class RE2;
+}
+
+namespace gpulint {
+
+constexpr std::string_view policy_file_name = ".gpulint.yaml";
+
+/// A glob, or between slashes an RE2 pattern that must match the whole name.
+class Pattern {
+ public:
+  /// Throws InputError.
+  explicit Pattern(Located<std::string> written);
+  bool matches(std::string_view name) const;
+  bool is_literal() const;
+
+  std::string text;
+  Span span;
+
+ private:
+  std::shared_ptr<const re2::RE2> expression_;
+};
+
+using Patterns = std::vector<Pattern>;
+
+inline bool matches_any(const Patterns& patterns, std::string_view name) {
+  return any_of(patterns, [&](const Pattern& pattern) { return pattern.matches(name); });
+}
+
+struct DeclaredTenant {
+  Tenant tenant;
+  Patterns namespaces{};
+  Patterns accounts{};
+  Patterns groups{};
+};
+
+struct Taint {
+  std::string key;
+  std::string value;
+  std::string effect;
+  Span span{};
+
+  bool excludes() const { return effect == "NoSchedule" || effect == "NoExecute"; }
+  std::string text() const { return key + (value.empty() ? "" : "=" + value) + ":" + effect; }
+};
+
+/// Reads `key=value:Effect`.
+Taint parse_taint(const Located<std::string>& text);
+
+using Labels = std::map<std::string, Located<std::string>, std::less<>>;
+
+struct DeclaredPool {
+  std::string name;
+  Span span;
+  Labels labels{};
+  Strings partitions{};
+  std::optional<std::vector<Taint>> taints{};
+  Located<std::string> model{};
+  std::optional<int64_t> gpus_per_node{};
+  std::optional<int64_t> node_count{};
+  std::optional<std::vector<Offer>> offers{};
+  Located<Strings> dedicated_to{};
+  Evidence enforced_by{};
+};
+
+struct DeclaredChart {
+  std::string path;
+  Span span;
+  Strings values{};
+  std::string name_space{};
+};
+
+/// What can be said of one cluster, or of all.
+struct ClusterSettings {
+  /// Empty for the settings of all.
+  std::string name{};
+  Span span{};
+  /// Absolute.
+  Strings paths{};
+  std::vector<DeclaredChart> charts{};
+  std::vector<DeclaredPool> pools{};
+  std::optional<bool> pools_complete{};
+  std::optional<Strings> admission{};
+  Located<std::string> slurm_version{};
+  std::string name_space{};
+
+  bool covers(std::string_view path) const;
+};
+
+struct Exception {
+  std::string rule;
+  Span span;
+  std::optional<Pattern> object{};
+  std::optional<Pattern> tenant{};
+  /// A glob, from the policy's folder.
+  std::string path{};
+  std::string reason{};
+  std::string approver{};
+  Located<std::string> expires{};
+};
+
+struct CustomRule {
+  /// A model field, and the values that it is compared with.
+  struct Condition {
+    std::string field;
+    Patterns values;
+    Span span;
+  };
+  /// With its `custom/` prefix.
+  std::string id;
+  std::string message{};
+  Severity severity = Severity::warning;
+  Span span{};
+  std::vector<Condition> where{};
+  std::vector<Condition> require{};
+  std::vector<Condition> forbid{};
+};
+
+struct Policy {
+  /// Null if there is no policy file.
+  const SourceFile* file = nullptr;
+  /// Where its relative paths start.
+  std::string folder;
+  std::map<std::string, DeclaredTenant> tenants;
+  std::string tenant_key;
+  std::string slo_key;
+  Patterns system_namespaces;
+  ClusterSettings defaults;
+  /// Each completed from `defaults`.
+  std::vector<ClusterSettings> clusters;
+  /// Nothing means off.
+  std::map<std::string, std::optional<Severity>, std::less<>> rules;
+  std::string fail_on;
+  Strings exclude;
+  std::vector<Exception> exceptions;
+  bool inline_ignores = true;
+  std::vector<CustomRule> custom_rules;
+
+  bool excludes(std::string_view path) const;
+  /// The tenant that claims a namespace, account or group; null if none does. Two claims are a problem.
+  const DeclaredTenant* claimant(Patterns DeclaredTenant::*names, const std::string& name, Diagnostics& diagnostics) const;
+  /// The tenant of an unclaimed name. It never takes the place or the domain of a declared one that left it out.
+  Tenant tenant_of_its_own(Patterns DeclaredTenant::*names, const Located<std::string>& name) const;
+  /// Whether anything declared depends on workloads that use no GPU.
+  bool concerns_all_pods() const;
+};
+
+/// Whether the text is a real date, written YYYY-MM-DD.
+bool is_date(std::string_view text);
+
+/// Faults become problems, and the rest of the file still counts.
+Policy read_policy(const SourceFile& file, const Strings& rule_ids, Diagnostics& diagnostics);
+
+}  // namespace gpulint

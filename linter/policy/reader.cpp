@@ -1,0 +1,206 @@
+#include "catalog/advisories.hpp"
+#include "policy/fields.hpp"
+#include "source/path.hpp"
+#include "yaml/reader.hpp"
+
+namespace gpulint {
+namespace {
+
+using yaml::Node;
+
+class PolicyReader : private Fields {
+ public:
+  PolicyReader(Policy& policy, Strings rule_ids, Diagnostics& diagnostics)
+      : Fields(diagnostics), policy_(policy), rule_ids_(std::move(rule_ids)) {}
+
+  void read(const Node& root) {
+    expect_keys(root, {"version", "tenants", "keys", "system-namespaces", "pools", "pools-complete", "admission", "slurm-version",
+                       "clusters", "rules", "fail-on", "exclude", "exceptions", "inline-ignores", "custom-rules"});
+    if (root["version"].exists() && root["version"].text() != "1") {
+      refuse(root["version"], say("this gpulint reads policy version 1, not `{}`", root["version"].text()));
+    }
+    for (const Node& tenant : entries(root["tenants"])) read_tenant(tenant);
+    expect_keys(root["keys"], {"tenant", "slo"});
+    policy_.tenant_key = text(root["keys"]["tenant"]);
+    policy_.slo_key = text(root["keys"]["slo"]);
+    policy_.system_namespaces = patterns(root["system-namespaces"]);
+    read_settings(root, policy_.defaults);
+    for (const Node& cluster : entries(root["clusters"])) read_cluster(cluster);
+    for (const Node& rule : items(root["custom-rules"])) read_custom_rule(rule);
+    for (const Node& rule : entries(root["rules"])) {
+      const bool known = is_choice(rule.key(), rule.key_span(), "rule", rule_ids_);
+      if (is_choice(rule, "level", {"off", "note", "warning", "error"}) && known) policy_.rules[rule.key()] = term_named<Severity>(rule.text());
+    }
+    if (is_choice(root["fail-on"], "level", {"error", "warning", "note", "never"})) policy_.fail_on = root["fail-on"].text();
+    policy_.exclude = texts(root["exclude"]);
+    for (const Node& exception : items(root["exceptions"])) read_exception(exception);
+    policy_.inline_ignores = boolean(root["inline-ignores"]).value_or(true);
+  }
+
+ private:
+  std::vector<Mechanism> mechanisms(const Node& list) const {
+    std::vector<Mechanism> all;
+    for (const Node& item : items(list)) {
+      if (const auto mechanism = term<Mechanism>(item, "mechanism").value) all.push_back(*mechanism);
+    }
+    return all;
+  }
+
+  void read_tenant(const Node& node) {
+    expect_keys(node, {"namespaces", "accounts", "groups", "domain", "trust", "class", "slo", "mechanisms", "min-tier"});
+    Tenant tenant{.name = node.key(), .domain = text(node["domain"]), .span = node.key_span(), .declared = true};
+    if (tenant.domain.empty()) tenant.domain = tenant.name;
+    tenant.trust = {term<Trust>(node["trust"], "trust").value.value_or(Trust::internal), node["trust"].span()};
+    tenant.tenant_class = term<TenantClass>(node["class"], "class");
+    tenant.slo = term<Slo>(node["slo"], "SLO");
+    tenant.min_tier = term<Tier>(node["min-tier"], "tier");
+    const std::vector<Mechanism> by_class = tenant.allowed_mechanisms().value;
+    tenant.mechanisms = {mechanisms(node["mechanisms"]), node["mechanisms"].span()};
+    if (!by_class.empty() && std::erase_if(tenant.mechanisms.value, [&](Mechanism each) { return !has(by_class, each); }) > 0) {
+      refuse(node["mechanisms"], say("`mechanisms` can only narrow what class {} allows", node["class"].text()));
+    }
+    DeclaredTenant declared{tenant, patterns(node["namespaces"]), patterns(node["accounts"]), patterns(node["groups"])};
+    for (Pattern& account : declared.accounts) account.text = lower(account.text);
+    for (const auto& [what, names] : {std::pair("namespace", &declared.namespaces), {"account", &declared.accounts}, {"group", &declared.groups}}) {
+      for (const Pattern& name : *names) {
+        const std::string& owner = owners_.try_emplace({what, name.text}, tenant.name).first->second;
+        if (owner != tenant.name) refuse(Node::scalar("", name.span), say("`{}` is claimed by two tenants, {} and {}", name.text, std::min(owner, tenant.name), std::max(owner, tenant.name)));
+      }
+    }
+    policy_.tenants.emplace(tenant.name, std::move(declared));
+  }
+
+  Offer read_offer(const Node& node) const {
+    expect_keys(node, {"resource", "mechanisms", "count"});
+    Offer offer{.resource = text(node["resource"]), .count = count(node["count"]), .span = node.span()};
+    if (offer.resource.empty()) refuse(node, "an offer needs a `resource`, such as nvidia.com/gpu");
+    for (const Mechanism mechanism : mechanisms(node["mechanisms"])) {
+      if (mechanism == Mechanism::whole) continue;
+      offer.layers.push_back({mechanism, {node["mechanisms"].span(), say("the GPUs there are divided with {}", in_words(mechanism))},
+                              mechanism > Mechanism::vgpu && mechanism != Mechanism::unmanaged ? offer.resource : ""});
+    }
+    return offer;
+  }
+
+  DeclaredPool read_pool(const Node& node) const {
+    expect_keys(node, {"labels", "taints", "model", "gpus-per-node", "node-count", "offers", "dedicated-to", "enforced-by", "partitions"});
+    DeclaredPool pool{.name = node.key(), .span = node.key_span(), .partitions = texts(node["partitions"]),
+                      .model = {text(node["model"]), node["model"].span()}, .gpus_per_node = count(node["gpus-per-node"]), .node_count = count(node["node-count"])};
+    for (const Node& label : entries(node["labels"])) pool.labels[label.key()] = {text(label), label.span()};
+    if (node["taints"]) pool.taints.emplace();
+    for (const Node& item : items(node["taints"])) {
+      const Taint taint = parse_taint({text(item), item.span()});
+      if (is_choice(taint.effect, item.span(), "taint effect", {"NoSchedule", "PreferNoSchedule", "NoExecute"})) pool.taints->push_back(taint);
+    }
+    if (node["offers"]) pool.offers.emplace();
+    for (const Node& offer : items(node["offers"])) pool.offers->push_back(read_offer(offer));
+    pool.dedicated_to = {texts(node["dedicated-to"]), node["dedicated-to"].span()};
+    if (!policy_.tenants.empty()) {
+      Strings owners;
+      for (const auto& [name, declared] : policy_.tenants) append(owners, {name, declared.tenant.domain});
+      sort_unique(owners);
+      for (const Node& owner : items(node["dedicated-to"])) is_choice(owner, "tenant", owners);
+    }
+    if (!text(node["enforced-by"]).empty()) pool.enforced_by = {node["enforced-by"].span(), "enforced by " + node["enforced-by"].text()};
+    return pool;
+  }
+
+  void read_settings(const Node& node, ClusterSettings& settings) const {
+    for (const Node& pool : entries(node["pools"])) {
+      std::erase_if(settings.pools, [&](const DeclaredPool& inherited) { return inherited.name == pool.key(); });
+      settings.pools.push_back(read_pool(pool));
+    }
+    if (node["pools-complete"].exists()) settings.pools_complete = boolean(node["pools-complete"]);
+    if (node["admission"]) settings.admission = texts(node["admission"]);
+    for (const Node& plugin : node["admission"].items()) {
+      is_choice(plugin, "admission plugin", {"ExtendedResourceToleration", "PodNodeSelector", "PodTolerationRestriction"});
+    }
+    if (const Node& version = node["slurm-version"]; version.exists()) {
+      settings.slurm_version = version.located();
+      if (catalog::parse_version(version.text()).size() < 2) refuse(version, "`slurm-version` must be a release such as \"24.11\"");
+    }
+  }
+
+  void read_cluster(const Node& node) {
+    expect_keys(node, {"paths", "charts", "pools", "pools-complete", "admission", "slurm-version", "namespace"});
+    ClusterSettings cluster = policy_.defaults;
+    cluster.name = node.key();
+    cluster.span = node.key_span();
+    cluster.name_space = text(node["namespace"]);
+    read_settings(node, cluster);
+    for (const std::string& path : texts(node["paths"])) cluster.paths.push_back(resolve_path(policy_.folder, path));
+    for (const Node& chart : items(node["charts"])) {
+      expect_keys(chart, {"path", "values", "namespace"});
+      if (text(chart["path"]).empty()) {
+        refuse(chart, "a chart needs a `path`");
+        continue;
+      }
+      cluster.charts.push_back({resolve_path(policy_.folder, chart["path"].text()), chart["path"].span(), texts(chart["values"]), text(chart["namespace"])});
+    }
+    if (cluster.paths.empty() && !node["charts"]) refuse(node, say("cluster {} needs `paths` or `charts`", cluster.name));
+    policy_.clusters.push_back(std::move(cluster));
+  }
+
+  void read_exception(const Node& node) {
+    expect_keys(node, {"rule", "object", "tenant", "path", "reason", "approver", "expires"});
+    Exception exception{.rule = text(node["rule"]), .span = node.span(), .path = text(node["path"]), .reason = std::string(trim(text(node["reason"]))),
+                        .approver = text(node["approver"]), .expires = node["expires"].located()};
+    for (const auto& [key, pattern] : {std::pair("object", &exception.object), {"tenant", &exception.tenant}}) {
+      if (text(node[key]).empty()) continue;
+      const Patterns read = patterns(node[key]);
+      if (read.empty()) return;
+      *pattern = read[0];
+    }
+    if (exception.rule.empty()) return refuse(node, "an exception needs a `rule`");
+    if (!is_choice(node["rule"], "rule", rule_ids_)) return;
+    if (exception.reason.empty()) return refuse(node, "an exception needs a `reason`");
+    if (!exception.object && !exception.tenant && exception.path.empty()) {
+      return refuse(node, "an exception needs an `object`, a `tenant` or a `path`; to switch a rule off everywhere, use `rules`");
+    }
+    if (node["expires"].exists() && !is_date(exception.expires.value)) return refuse(node["expires"], "`expires` must be a date, written YYYY-MM-DD");
+    policy_.exceptions.push_back(std::move(exception));
+  }
+
+  std::vector<CustomRule::Condition> conditions(const Node& node) const {
+    std::vector<CustomRule::Condition> all;
+    for (const Node& entry : entries(node)) {
+      if (entry.key().starts_with("label:") ||
+          is_choice(entry.key(), entry.key_span(), "field", {"tenant", "namespace", "kind", "mechanism", "tier", "model", "image", "runtime-class", "priority-class", "label:KEY"})) {
+        all.push_back({entry.key(), patterns(entry), entry.span()});
+      }
+    }
+    return all;
+  }
+
+  void read_custom_rule(const Node& node) {
+    expect_keys(node, {"id", "message", "severity", "where", "require", "forbid"});
+    const std::string id = text(node["id"]);
+    if (id.empty() || !all_of(id, [](char c) { return is_word(c) || c == '-'; })) return refuse(node, "a custom rule needs an `id` of letters, digits and dashes");
+    if (has(rule_ids_, "custom/" + id)) return refuse(node["id"], say("two custom rules are called {}", id));
+    if (node["require"].entries().empty() && node["forbid"].entries().empty()) refuse(node, "a custom rule needs `require` or `forbid`");
+    rule_ids_.push_back("custom/" + id);
+    policy_.custom_rules.push_back({rule_ids_.back(), text(node["message"]).empty() ? id : node["message"].text(),
+                                    term<Severity>(node["severity"], "severity").value.value_or(Severity::warning), node.span(),
+                                    conditions(node["where"]), conditions(node["require"]), conditions(node["forbid"])});
+  }
+
+  Policy& policy_;
+  Strings rule_ids_;
+  std::map<std::pair<std::string, std::string>, std::string> owners_;
+};
+
+}  // namespace
+
+Policy read_policy(const SourceFile& file, const Strings& rule_ids, Diagnostics& diagnostics) {
+  Policy policy{.file = &file, .folder = parent_path(file.path)};
+  try {
+    const std::vector<Node> documents = yaml::parse_all(Excerpt(file), yaml::Dialect::strict);
+    if (documents.size() > 1) diagnostics.problem(documents[1].span(), "the policy must be one YAML document");
+    if (!documents.empty()) PolicyReader(policy, rule_ids, diagnostics).read(documents[0]);
+  } catch (const InputError& error) {
+    diagnostics.problem(error.span, error.what());
+  }
+  return policy;
+}
+
+}  // namespace gpulint

@@ -1,0 +1,41 @@
+#include "report/escape.hpp"
+
+namespace gpulint::report {
+
+std::string markup_text(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    switch (c) {
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
+      case '\'': escaped += "&#39;"; break;
+      default: escaped += c;
+    }
+  }
+  // XML has no way to write these two code points.
+  return replace_all(replace_all(escaped, "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
+}
+
+std::string markdown_text(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (c == '<' || c == '>' || c == '&') {
+      escaped += markup_text({&c, 1});
+      continue;
+    }
+    if (has(std::string_view("\\`*_[]|~#!$"), c)) escaped += '\\';
+    escaped += c;
+    // A zero-width space after these keeps GitHub from making a mention or a link.
+    if (c == '@' || escaped.ends_with("://") || escaped.ends_with("www")) escaped += "&#8203;";
+  }
+  return escaped;
+}
+
+std::string terminal_text(std::string_view text) {
+  std::string safe = replace_all(printable(text), "##[", "## [");
+  return trim(safe).starts_with("::") ? safe.replace(safe.find("::"), 2, ": :") : safe;
+}
+
+}  // namespace gpulint::report

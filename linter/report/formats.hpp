@@ -1,0 +1,27 @@
+// The output formats of `gpulint check`, one file each.
+#pragma once
+
+#include "engine/check.hpp"
+
+namespace gpulint::report {
+
+struct Context {
+  Rules rules;
+  const Policy& policy;
+  /// Paths are printed from the working folder, or in `sarif`, `github` and `gitlab` from the repository's root.
+  std::string folder;
+  std::string root;
+  bool colour = false;
+  /// The ref of `--since`; empty without it.
+  std::string since{};
+};
+
+std::string text(const Outcome& outcome, const Context& context);
+std::string json(const Outcome& outcome, const Context& context);
+std::string sarif(const Outcome& outcome, const Context& context);
+std::string github(const Outcome& outcome, const Context& context);
+std::string gitlab(const Outcome& outcome, const Context& context);
+std::string junit(const Outcome& outcome, const Context& context);
+std::string markdown(const Outcome& outcome, const Context& context);
+
+}  // namespace gpulint::report

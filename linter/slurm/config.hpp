@@ -1,0 +1,139 @@
+// One cluster's slurm.conf, with its includes, gres.conf and cgroup.conf, as Slurm would hold it.
+#pragma once
+
+#include "catalog/advisories.hpp"
+#include "model/pool.hpp"
+#include "slurm/syntax.hpp"
+#include "source/diagnostics.hpp"
+
+namespace gpulint::slurm {
+
+class Settings {
+ public:
+  /// Keys are in lower case. Null if it is not set.
+  const Pair* find(std::string_view key) const { return lookup(pairs, key); }
+  /// In lower case; empty if it is not set, or unknown.
+  std::string value(std::string_view key) const;
+  /// The items of a comma list, in lower case.
+  Strings list(std::string_view key) const { return split(value(key), ","); }
+  std::optional<bool> boolean(std::string_view key) const;
+  /// With C's prefixes, as Slurm reads numbers.
+  std::optional<int64_t> number(std::string_view key) const;
+  Span span(std::string_view key) const { return find(key) != nullptr ? find(key)->span : Span(); }
+
+  std::map<std::string, Pair, std::less<>> pairs;
+};
+
+/// Whether something is switched on, where the input may not say.
+struct Switch {
+  std::optional<bool> on{};
+  /// The line that says so or, if none does, the start of the file.
+  Span span{};
+  Doubts doubts{};
+
+  bool is_on() const { return on == true; }
+  bool is_off() const { return on == false; }
+};
+
+struct Gres {
+  std::string name;
+  std::string type{};
+  std::optional<int64_t> count{};
+  bool no_consume = false;
+  Span span{};
+
+  std::string resource() const { return "gres/" + name + (type.empty() ? "" : ":" + type); }
+};
+
+/// A `NodeName=` line.
+struct NodeLine {
+  Located<std::string> names;
+  std::vector<Gres> gres{};
+  Strings features{};
+  /// Its nodes, as indices into `Config::nodes`.
+  size_t first = 0;
+  size_t count = 0;
+  Doubts doubts{};
+};
+
+/// A line of gres.conf.
+struct DeviceLine {
+  Span span;
+  Settings settings{};
+  /// By node index; empty if the line is for every node.
+  std::vector<bool> nodes{};
+  Strings files{};
+};
+
+/// An Allow or Deny list. `ALL` leaves it empty.
+using AccessList = Located<Strings>;
+
+struct Partition {
+  enum class Exclusivity : uint8_t { none, user, node };
+
+  std::string name;
+  Span span;
+  /// With what it inherits from DEFAULT lines.
+  Settings settings{};
+  /// By node index.
+  std::vector<bool> nodes{};
+  Doubts doubts{};
+
+  AccessList allow_accounts{};
+  AccessList deny_accounts{};
+  AccessList allow_groups{};
+  AccessList allow_qos{};
+  AccessList deny_qos{};
+  /// False if it is down, drained, inactive, for root only, or for reservations only.
+  bool usable = true;
+  Located<Exclusivity> exclusivity{};
+  /// If any, the exclusivity may not hold.
+  Doubts exclusivity_doubts{};
+  /// An `ExclusiveUser=YES` on a DEFAULT line above, which Slurm does not pass on.
+  Span lost_exclusive_user{};
+  Located<int64_t> tier{1};
+  /// What happens to its jobs when they are preempted: `off`, `cancel`, `requeue` or `suspend`.
+  Located<std::string> preempt_mode{};
+  /// Its GPU nodes.
+  std::vector<const Pool*> pools{};
+
+  std::string id() const { return "Partition/" + name; }
+  /// The list that narrows who may enter; null if it is open to all.
+  const AccessList* gate() const;
+  bool serves_gpus() const { return usable && !pools.empty(); }
+};
+
+struct Config {
+  /// The `ClusterName`; empty if unknown.
+  std::string name{};
+  Span span{};
+  /// False for a fragment, a template, a snippet, or a file with an include that is not there.
+  bool is_complete = false;
+  catalog::Version version{};
+  Settings settings{};
+  Strings nodes{};
+  std::vector<NodeLine> node_lines{};
+  std::vector<Partition> partitions{};
+
+  /// Nowhere if there is no such file in the input.
+  Span gres_file{};
+  bool is_gres_complete = false;
+  std::vector<DeviceLine> devices{};
+  Span cgroup_file{};
+  bool is_cgroup_complete = false;
+  Settings cgroup{};
+
+  /// Lines that Slurm reads differently from how they look.
+  std::vector<Fault> misreads{};
+
+  std::string id() const { return "Slurm/" + (name.empty() ? "-" : name); }
+  /// Unknown without `slurm-version`.
+  std::optional<bool> is_at_least(int64_t year, int64_t month) const { return version.empty() ? std::nullopt : std::optional(version >= catalog::Version{year, month}); }
+  /// Whether a global list holds one of the words, a plugin's prefix aside. If the key is absent, `by_default` counts.
+  Switch lists(std::string_view key, std::initializer_list<std::string_view> words, std::optional<bool> by_default = false) const;
+};
+
+/// `Gres=` as a list. What Slurm would read as something else goes to `misreads`.
+std::vector<Gres> read_gres(const Pair& pair, const std::string& object, std::vector<Fault>& misreads);
+
+}  // namespace gpulint::slurm

@@ -1,0 +1,24 @@
+// The `#SBATCH` lines of a batch script.
+#pragma once
+
+#include "model/workload.hpp"
+
+namespace gpulint::slurm {
+
+struct Script {
+  std::string file_name;
+  Span span;
+  std::vector<Request> requests{};
+  /// A placeholder leaves these empty.
+  Located<std::string> account{};
+  Located<std::string> qos{};
+  Located<std::string> partitions{};
+  /// Its `--exclusive`; nowhere if it has none.
+  Span exclusive{};
+  Located<int64_t> nodes{1};
+};
+
+/// One for each component of the job that asks for GPUs.
+std::vector<Script> read_scripts(const SourceFile& file);
+
+}  // namespace gpulint::slurm

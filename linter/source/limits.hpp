@@ -1,0 +1,25 @@
+// Input past one of these limits is refused with a message that names it.
+#pragma once
+
+#include <cstddef>
+
+namespace gpulint::limits {
+
+constexpr size_t file_bytes = size_t{1} << 30U;
+constexpr size_t document_bytes = size_t{8} << 20U;
+constexpr size_t nesting = 200;
+constexpr size_t document_nodes = 1'000'000;
+constexpr size_t include_depth = 32;
+constexpr size_t hosts = 65'536;
+/// Files that include each other twice over would otherwise multiply without end, within the depth limit.
+constexpr size_t includes = 50'000;
+
+constexpr const char* file_too_large = "the file is larger than the limit of 1 GiB a file";
+constexpr const char* document_too_large = "the document is larger than the limit of 8 MiB a document";
+constexpr const char* nested_too_deep = "the document is nested deeper than the nesting limit of 200";
+constexpr const char* too_many_nodes = "the document exceeds the limit of 1,000,000 nodes after aliases";
+constexpr const char* included_too_deep = "this exceeds the include depth limit of 32";
+constexpr const char* too_many_includes = "this exceeds the limit of 50,000 includes from one root";
+constexpr const char* too_many_hosts = "this exceeds the limit of 65,536 hosts a Slurm cluster";
+
+}  // namespace gpulint::limits

@@ -1,0 +1,210 @@
+#include "source/text.hpp"
+
+#include "source/say.hpp"
+
+#include <charconv>
+#include <cstring>
+#include <numeric>
+
+#include "source/decode.hpp"
+
+namespace gpulint {
+namespace {
+
+constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+/// Matches `c` against the one-character pattern at the start of `pattern`, and gives that pattern's length.
+std::pair<bool, size_t> match_character(std::string_view pattern, char c) {
+  if (pattern[0] == '?') return {c != '/', 1};
+  if (pattern[0] == '\\' && pattern.size() > 1) return {pattern[1] == c, 2};
+  const size_t close = pattern[0] == '[' ? pattern.find(']', 2) : std::string::npos;
+  if (close == std::string::npos) return {pattern[0] == c, 1};
+  const bool negated = pattern[1] == '!' || pattern[1] == '^';
+  bool found = false;
+  for (size_t i = negated ? 2 : 1; i < close; ++i) {
+    const bool range = i + 2 < close && pattern[i + 1] == '-';
+    found = found || (c >= pattern[i] && c <= pattern[range ? i + 2 : i]);
+    if (range) i += 2;
+  }
+  return {found != negated, close + 1};
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = lower_case(c);
+  return result;
+}
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return std::equal(left.begin(), left.end(), right.begin(), right.end(),
+                    [](char a, char b) { return lower_case(a) == lower_case(b); });
+}
+
+size_t search(std::string_view text, std::string_view part, size_t from) {
+  if (text.size() < from + 256) return text.find(part, from);
+  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
+  return found == nullptr ? std::string::npos : static_cast<size_t>(static_cast<const char*>(found) - text.data());
+}
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) { return has(choices, text); }
+
+std::string_view before(std::string_view text, std::string_view separator) {
+  return text.substr(0, text.find(separator));
+}
+
+std::string_view after(std::string_view text, std::string_view separator) {
+  const size_t at = text.find(separator);
+  return text.substr(at == std::string::npos ? text.size() : at + separator.size());
+}
+
+std::string_view after_last(std::string_view text, char separator) { return text.substr(text.rfind(separator) + 1); }
+
+Strings split(std::string_view text, std::string_view separators) {
+  Strings parts;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find_first_of(separators, start), text.size());
+    if (const std::string_view part = trim(text.substr(start, end - start)); !part.empty()) parts.emplace_back(part);
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (; !text.empty(); text = after(text, "\n")) lines.push_back(before(text, "\n"));
+  return lines;
+}
+
+std::string join(const Strings& parts, std::string_view separator) {
+  std::string result;
+  for (size_t i = 0; i < parts.size(); ++i) result.append(i == 0 ? "" : separator).append(parts[i]);
+  return result;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+std::string prose_list(const Strings& names, size_t most) {
+  if (names.size() < 2) return names.empty() ? "" : names[0];
+  const size_t shown = std::min(most, names.size() - 1);
+  const size_t rest = names.size() - shown;
+  const Strings head(names.begin(), names.begin() + static_cast<ptrdiff_t>(shown));
+  return join(head, ", ") + " and " + (rest == 1 ? names.back() : say("{} more", rest));
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return say("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::optional<int64_t> parse_integer(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && is_digit(text[1])) text.remove_prefix(1);
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+bool glob_match(std::string_view pattern, std::string_view text) {
+  const size_t literal = std::min(pattern.find_first_of("*?[\\"), pattern.size());
+  if (literal == pattern.size()) return pattern == text;
+  if (!text.starts_with(pattern.substr(0, literal))) return false;
+  // reached[i]: the pattern so far matches the first i characters. No pattern can make this backtrack.
+  std::vector<char> reached(text.size() + 1, 0);
+  reached[literal] = 1;
+  for (pattern.remove_prefix(literal); !pattern.empty();) {
+    size_t length = 1;
+    if (pattern.starts_with("**/")) {
+      length = 3;
+      bool open = false;
+      for (size_t i = 1; i <= text.size(); ++i) {
+        open = open || reached[i - 1] != 0;
+        if (open && text[i - 1] == '/') reached[i] = 1;
+      }
+    } else if (pattern[0] == '*') {
+      length = pattern.starts_with("**") ? 2 : 1;
+      for (size_t i = 1; i <= text.size(); ++i) {
+        if (reached[i - 1] != 0 && (length == 2 || text[i - 1] != '/')) reached[i] = 1;
+      }
+    } else {
+      length = match_character(pattern, ' ').second;
+      for (size_t i = text.size(); i > 0; --i) {
+        reached[i] = reached[i - 1] != 0 && match_character(pattern, text[i - 1]).first ? 1 : 0;
+      }
+      reached[0] = 0;
+    }
+    pattern.remove_prefix(length);
+  }
+  return reached[text.size()] != 0;
+}
+
+size_t edit_distance(std::string_view left, std::string_view right) {
+  constexpr size_t longest = 256;
+  left = left.substr(0, longest);
+  right = right.substr(0, longest);
+  std::vector<size_t> older(right.size() + 1);
+  std::vector<size_t> previous(right.size() + 1);
+  std::vector<size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (size_t i = 1; i <= left.size(); ++i) {
+    older.swap(previous);
+    previous.swap(row);
+    row[0] = i;
+    for (size_t j = 1; j <= right.size(); ++j) {
+      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (left[i - 1] == right[j - 1] ? 0 : 1)});
+      const bool swapped = i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1];
+      if (swapped) row[j] = std::min(row[j], older[j - 2] + 1);
+    }
+  }
+  return row.back();
+}
+
+std::string nearest(std::string_view word, const Strings& choices) {
+  std::string best;
+  size_t least = SIZE_MAX;
+  for (const std::string& choice : choices) {
+    if (const size_t distance = edit_distance(lower(word), lower(choice)); distance < least) {
+      least = distance;
+      best = choice;
+    }
+  }
+  return best;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    const auto [code, length] = first_code_point(text);
+    const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    const bool steers = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    if (code == '\t' || code == '\n') {
+      result += ' ';
+    } else if (control || steers || (code >= replacement_character && code <= 0xFFFF)) {
+      append_utf8(result, replacement_character);
+    } else {
+      result.append(text.substr(0, length));
+    }
+    text.remove_prefix(length);
+  }
+  return result;
+}
+
+}  // namespace gpulint

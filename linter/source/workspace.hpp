@@ -1,0 +1,58 @@
+// The files of one run: where they may come from, and who keeps their text alive.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "source/diagnostics.hpp"
+#include "source/file_system.hpp"
+
+namespace gpulint {
+
+/// The nearest folder from `folder` upwards that holds `.git`; empty if there is none.
+std::string git_root(const FileSystem& files, std::string folder);
+
+class Workspace {
+ public:
+  Workspace(const FileSystem& file_system, std::string working_folder);
+
+  /// Lets references from an input outside the repository reach that input's own repository or folder.
+  void admit(const std::string& path);
+  /// The root of the repository that `path` lies in.
+  std::string root_of(const std::string& path) const;
+  /// Whether `path`, or a link on the way to it, leads out of the repository.
+  bool escapes(const std::string& path) const;
+
+  /// Reads `path` once. Throws FileError. Safe to call from several threads, as is `keep`.
+  const SourceFile& open(const std::string& path);
+  /// Keeps `file` for as long as the workspace lives.
+  const SourceFile& keep(std::unique_ptr<SourceFile> file);
+  /// Every file kept so far, by path. Rendered text is left out.
+  const std::map<std::string, const SourceFile*>& opened() const { return by_path_; }
+
+  const FileSystem& files;
+  const std::string folder;
+  /// The repository's root; outside git, the working folder.
+  const std::string root;
+
+ private:
+  Strings roots_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<SourceFile>> kept_;
+  std::map<std::string, const SourceFile*> by_path_;
+};
+
+struct InputPath {
+  std::string path;
+  /// Named on the command line, rather than met in a folder.
+  bool named = false;
+};
+
+/// The files at and below `paths`, in order. A walk leaves out hidden, git-ignored and `excluded` ones.
+std::vector<InputPath> find_files(const Workspace& workspace, const Strings& paths,
+                                  const std::function<bool(const std::string&)>& excluded, Diagnostics& diagnostics);
+
+}  // namespace gpulint
