@@ -1,0 +1,235 @@
+// Prometheus rules that watch at run time what the model promises. docs/alerts.md describes them.
+#include "kubernetes/alerts.hpp"
+#include "report/prose.hpp"
+#include "report/views.hpp"
+
+namespace gpulint::report {
+namespace {
+
+/// A GPU's activity from 0 to 1, and its last XID. DCGM Exporter has a series for each GPU or, under MIG, each
+/// instance.
+constexpr const char* device_records = R"promql(      - record: gpulint:gpu_busy:ratio
+        expr: |
+          max by (UUID, GPU_I_ID, Hostname, hostname, hpc_job) (DCGM_FI_PROF_GR_ENGINE_ACTIVE)
+          or max by (UUID, GPU_I_ID, Hostname, hostname, hpc_job) (DCGM_FI_DEV_GPU_UTIL) / 100
+      # The gauge holds the number of the last XID for good, so only a change is news.
+      - record: gpulint:gpu_xid:recent
+        expr: |
+          max by (UUID, Hostname, hostname) (
+            DCGM_FI_DEV_XID_ERRORS > 0
+            unless on (UUID) (
+              max by (UUID) (DCGM_FI_DEV_XID_ERRORS) == max by (UUID) (DCGM_FI_DEV_XID_ERRORS offset 15m)
+            )
+          )
+      # Unless honorLabels is set, `pod` and `namespace` are the exporter's own, and the workload's are `exported_`.
+      - record: gpulint:gpu_pod:info
+        expr: |
+          group by (UUID, GPU_I_ID, Hostname, hostname, namespace, pod) (
+            label_replace(
+              label_replace(DCGM_FI_DEV_FB_USED{exported_pod!=""}, "pod", "$1", "exported_pod", "(.+)"),
+              "namespace", "$1", "exported_namespace", "(.+)"
+            )
+            or DCGM_FI_DEV_FB_USED{exported_pod="", pod!="", pod!~".*dcgm-exporter.*"}
+          )
+)promql";
+
+constexpr const char* limits_record = R"promql(      - record: gpulint:pod_gpu_limit:info
+        expr: |
+          group by (namespace, pod, node, resource) (
+            label_replace(
+              label_replace(
+                kube_pod_container_resource_limits{resource=~"(nvidia_com|amd_com|gpu_intel_com)_.+|.*gpu.*"} > 0
+                and on (uid) kube_pod_status_phase{phase="Running"} == 1,
+                "pod", "$1", "exported_pod", "(.+)"
+              ),
+              "namespace", "$1", "exported_namespace", "(.+)"
+            )
+          )
+          * on (namespace) group_left (tenant) gpulint:namespace_tenant:info
+)promql";
+
+struct AlertText {
+  const char* name;
+  const char* duration;
+  const char* severity;
+  const char* summary;
+};
+
+std::string indented(std::string_view text, size_t depth) {
+  std::string result;
+  for (const std::string_view line : lines_of(trim(text))) result += say("{}{}\n", std::string(depth, ' '), line);
+  return result;
+}
+
+std::string alert_entry(const AlertText& alert, std::string_view expression) {
+  return say(
+      "      - alert: {}\n        expr: |\n{}        for: {}\n        labels:\n          severity: {}\n        "
+      "annotations:\n          summary: {}\n",
+      alert.name, indented(expression, 10), alert.duration, alert.severity, double_quoted(alert.summary));
+}
+
+/// A PromQL pattern that matches just these names.
+std::string any_name(Strings names) {
+  sort_unique(names);
+  for (std::string& name : names) name = literal_pattern(name);
+  return double_quoted(join(names, "|"));
+}
+
+/// One series for each known namespace. Only these hold scanned names as labels: those of alerts are templates.
+std::string namespace_records(const std::vector<const Site*>& sites) {
+  std::map<std::string, const Tenant*> owners;
+  std::string records;
+  for (const Site* site : sites) {
+    for (const auto& [name, spaces] : site->kubernetes.namespaces) {
+      const Tenant& tenant = site->cluster.tenants.at(name);
+      for (const std::string& space : spaces) {
+        if (const Tenant* first = owners.try_emplace(space, &tenant).first->second; first->name != name) {
+          records += say("      # In cluster {}, namespace {} belongs to {}; write its rules from its files alone.\n",
+                         double_quoted(site->cluster.name), double_quoted(space), double_quoted(name));
+        }
+      }
+    }
+  }
+  for (const auto& [space, tenant] : owners) {
+    records +=
+        say("      - record: gpulint:namespace_tenant:info\n        expr: vector(1)\n        labels: {{namespace: {}, "
+            "tenant: {}, domain: {}}}\n",
+            double_quoted(space), double_quoted(tenant->name), double_quoted(tenant->domain));
+  }
+  return records;
+}
+
+std::string tenant_record(const std::vector<const Site*>& sites) {
+  Strings system{"kube-system"};
+  for (const Site* site : sites) {
+    for (const kubernetes::Member& member : site->kubernetes.members) {
+      if (member.workload->infrastructure && !member.name_space.empty()) system.push_back(member.name_space);
+    }
+  }
+  return say(R"promql(      # A namespace that the input did not show is a tenant and a domain of its own.
+      - record: gpulint:gpu_tenant:info
+        expr: |
+          gpulint:gpu_pod:info * on (namespace) group_left (tenant, domain) gpulint:namespace_tenant:info
+          or on (namespace) label_replace(
+            label_replace(gpulint:gpu_pod:info{{namespace!~{}}}, "tenant", "$1", "namespace", "(.+)"),
+            "domain", "$1 (undeclared)", "namespace", "(.+)"
+          )
+)promql",
+             any_name(system));
+}
+
+bool rules_out(const Tenant& tenant, Mechanism mechanism) {
+  const std::vector<Mechanism> allowed = tenant.allowed_mechanisms().value;
+  return (!allowed.empty() && !has(allowed, mechanism)) ||
+         (is_soft(mechanism) && tenant.promised_slo().value == Slo::hard);
+}
+
+/// Label matchers for the GPU limits that the tenant's policy rules out.
+Strings ruled_out_limits(const Tenant& tenant, const std::vector<const Site*>& sites) {
+  struct Verdict {
+    bool is_ever_allowed = false;
+    Strings barred_nodes{};
+  };
+  std::map<std::string, Verdict> by_resource;
+  for (const Site* site : sites) {
+    if (!site->cluster.tenants.contains(tenant.name)) continue;
+    for (const Pool& pool : site->cluster.pools) {
+      for (const Offer& offer : pool.offers) {
+        Verdict& verdict = by_resource[kubernetes::exported_name(offer.resource)];
+        if (offer.is_presumed || !rules_out(tenant, std::ranges::max(offer.mechanisms()))) {
+          verdict.is_ever_allowed = true;
+        } else {
+          append(verdict.barred_nodes, pool.nodes);
+        }
+      }
+    }
+  }
+  // These names tell their mechanism even on nodes that the input does not show.
+  Strings resources;
+  if (rules_out(tenant, Mechanism::mps) && rules_out(tenant, Mechanism::time_slicing)) {
+    resources.emplace_back("nvidia_com_.+_shared");
+    if (rules_out(tenant, Mechanism::mig)) resources.emplace_back("nvidia_com_mig_.+");
+  }
+  Strings matchers;
+  for (const auto& [resource, verdict] : by_resource) {
+    if (!verdict.is_ever_allowed) {
+      resources.push_back(resource);
+    } else if (!verdict.barred_nodes.empty()) {
+      matchers.push_back(say("resource=\"{}\", node=~{}", resource, any_name(verdict.barred_nodes)));
+    }
+  }
+  if (!resources.empty()) matchers.push_back(say("resource=~\"{}\"", join(resources, "|")));
+  return matchers;
+}
+
+std::string ruled_out_alert(const std::vector<const Site*>& sites) {
+  std::map<std::string, const Tenant*> restricted;
+  for (const Site* site : sites) {
+    for (const auto& [name, tenant] : site->cluster.tenants) {
+      if (!tenant.allowed_mechanisms().value.empty() || tenant.promised_slo().value == Slo::hard)
+        restricted.emplace(name, &tenant);
+    }
+  }
+  std::map<std::string, Strings> tenants_by_matcher;
+  for (const auto& [name, tenant] : restricted) {
+    for (const std::string& matcher : ruled_out_limits(*tenant, sites)) tenants_by_matcher[matcher].push_back(name);
+  }
+  Strings selectors;
+  for (const auto& [matcher, tenants] : tenants_by_matcher)
+    selectors.push_back(say("gpulint:pod_gpu_limit:info{{tenant=~{}, {}}}", any_name(tenants), matcher));
+  if (selectors.empty()) return "";
+  return limits_record + alert_entry({"GpuResourceRuledOut", "5m", "warning",
+                                      "Pod {{ $labels.namespace }}/{{ $labels.pod }} holds {{ $labels.resource }} on "
+                                      "{{ $labels.node }}, which the policy of {{ $labels.tenant }} rules out"},
+                                     join(selectors, "\nor "));
+}
+
+std::string pod_alerts() {
+  return alert_entry({"GpuBusyWithoutPod", "10m", "critical",
+                      "GPU {{ $labels.UUID }} on {{ $labels.Hostname }}{{ $labels.hostname }} is at work, but no pod "
+                      "is assigned to it"},
+                     "gpulint:gpu_busy:ratio{hpc_job=\"\"} > 0.05\nunless on (UUID, GPU_I_ID) gpulint:gpu_pod:info") +
+         alert_entry({"GpuSharedAcrossDomains", "5m", "critical",
+                      "Pod {{ $labels.namespace }}/{{ $labels.pod }} of {{ $labels.tenant }} shares GPU {{ "
+                      "$labels.UUID }} with another trust domain"},
+                     "gpulint:gpu_tenant:info\nand on (UUID, GPU_I_ID)\ncount by (UUID, GPU_I_ID) (group by (UUID, "
+                     "GPU_I_ID, domain) (gpulint:gpu_tenant:info)) > 1") +
+         alert_entry({"GpuContention", "15m", "warning",
+                      "{{ $labels.tenant }} is on GPU {{ $labels.UUID }}, which several pods keep over 90% busy"},
+                     "group by (UUID, GPU_I_ID, Hostname, hostname, tenant) (gpulint:gpu_tenant:info)\n"
+                     "and on (UUID, GPU_I_ID) gpulint:gpu_busy:ratio > 0.9\n"
+                     "and on (UUID, GPU_I_ID) count by (UUID, GPU_I_ID) (gpulint:gpu_pod:info) > 1");
+}
+
+/// A fault often ends the pod, so it goes to whoever held the GPU lately.
+std::string xid_alert() {
+  return alert_entry({"GpuXidFault", "0s", "warning",
+                      "GPU {{ $labels.UUID }} on {{ $labels.Hostname }}{{ $labels.hostname }} reported XID {{ $value "
+                      "}}{{ if $labels.tenant }}, which affects {{ $labels.tenant }}{{ end }}"},
+                     "group by (UUID, Hostname, hostname, tenant) (max_over_time(gpulint:gpu_tenant:info[20m]))\n"
+                     "* on (UUID) group_left max by (UUID) (gpulint:gpu_xid:recent)\n"
+                     "or on (UUID) gpulint:gpu_xid:recent");
+}
+
+}  // namespace
+
+std::string alert_rules(const Survey& survey, bool as_object) {
+  std::vector<const Site*> sites;
+  for (const auto& site : survey.sites) {
+    if (site->cluster.scheduler == Scheduler::kubernetes) sites.push_back(site.get());
+  }
+  std::string rules = namespace_records(sites) + device_records + tenant_record(sites);
+  rules += sites.empty() ? "      # The input holds no Kubernetes cluster, so the alerts about pods are left out.\n"
+                         : ruled_out_alert(sites) + pod_alerts();
+  // One group, since its rules run in order and each reads those above it.
+  const std::string groups = "groups:\n  - name: gpulint\n    rules:\n" + rules + xid_alert();
+  const std::string heading =
+      "# Written by `gpulint alerts`; run it again when tenants or pools change.\n"
+      "# Needs kube-state-metrics, and DCGM Exporter with KUBERNETES_VIRTUAL_GPUS=true to see every pod on a shared "
+      "GPU.\n";
+  if (!as_object) return heading + groups;
+  return heading + "apiVersion: monitoring.coreos.com/v1\nkind: PrometheusRule\nmetadata:\n  name: gpulint\nspec:\n" +
+         indented(groups, 2);
+}
+
+}  // namespace gpulint::report

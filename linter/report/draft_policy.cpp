@@ -1,0 +1,163 @@
+// A first .gpulint.yaml. It states the tenants that were found; whatever could change a verdict stays a comment.
+#include "report/overview.hpp"
+#include "report/prose.hpp"
+#include "report/views.hpp"
+#include "source/path.hpp"
+
+namespace gpulint::report {
+namespace {
+
+struct DraftTenant {
+  Strings namespaces{};
+  Strings accounts{};
+  Strings groups{};
+  std::vector<Mechanism> mechanisms{};
+};
+
+/// Bare only if no YAML reader could take it for anything but this string.
+std::string yaml_scalar(const std::string& text) {
+  const bool is_plain = !text.empty() && is_letter(text[0]) &&
+                        all_of(text, [](char c) { return is_word(c) || c == '-' || c == '.' || c == '/'; }) &&
+                        !is_one_of(lower(text), {"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
+  return is_plain ? text : double_quoted(text);
+}
+
+/// A list of patterns of which each matches one name, even if that name looks like a glob.
+std::string exact_names(Strings names) {
+  sort_unique(names);
+  for (std::string& name : names) {
+    name = yaml_scalar(contains_any(name, {"*", "?", "["}) || name.starts_with('/') ? say("/{}/", literal_pattern(name))
+                                                                                    : name);
+  }
+  return say("[{}]", join(names, ", "));
+}
+
+void add_slurm_names(const slurm::Facts& facts, const std::string& name, DraftTenant& draft) {
+  const auto is_listed = [&](slurm::AccessList slurm::Partition::*list) {
+    return any_of(facts.config.partitions,
+                  [&](const slurm::Partition& partition) { return has((partition.*list).value, name); });
+  };
+  const bool is_group = is_listed(&slurm::Partition::allow_groups);
+  if (is_group) draft.groups.push_back(name);
+  if (!is_group || is_listed(&slurm::Partition::allow_accounts) ||
+      (facts.accounts && facts.accounts->accounts.contains(name)))
+    draft.accounts.push_back(name);
+}
+
+std::map<std::string, DraftTenant> found_tenants(const Survey& survey) {
+  std::map<std::string, DraftTenant> drafts;
+  std::map<std::string, Strings> owners;
+  for (const auto& site : survey.sites) {
+    for (const auto& [name, tenant] : site->cluster.tenants) {
+      if (tenant.anonymous) continue;
+      DraftTenant& draft = drafts[name];
+      if (site->cluster.scheduler == Scheduler::slurm) add_slurm_names(site->slurm, name, draft);
+      if (const Strings* spaces = lookup(site->kubernetes.namespaces, name)) {
+        append(draft.namespaces, *spaces);
+        for (const std::string& space : *spaces) add_once(owners[space], name);
+      }
+      for (const auto& [pool, use] : pools_used(site->cluster, tenant)) append(draft.mechanisms, use.mechanisms);
+    }
+  }
+  for (auto& [name, draft] : drafts) {
+    // A namespace that clusters label for different tenants is left to those labels.
+    std::erase_if(draft.namespaces, [&](const std::string& space) { return owners[space].size() > 1; });
+    sort_unique(draft.mechanisms);
+  }
+  return drafts;
+}
+
+std::string drafted_tenants(const Survey& survey) {
+  std::string text = R"(
+# Each tenant is a trust domain of its own. Say more of one with these keys:
+#   domain: corp       tenants of one domain trust each other, and may share anything
+#   trust: external    internal (the default), external (needs a VM or its own nodes) or confidential
+#   class: serving     training, serving, research or batch: implies mechanisms, SLO and quota
+#   slo: hard          needs a whole GPU or a MIG instance
+)";
+  const std::map<std::string, DraftTenant> drafts = found_tenants(survey);
+  if (drafts.empty())
+    return text +
+           "# No tenant was found. A namespace or a Slurm account makes one:\n# tenants:\n#   acme: {namespaces: "
+           "[acme, acme-*], accounts: [acme]}\n";
+  text += "tenants:\n";
+  for (const auto& [name, draft] : drafts) {
+    // YAML allows a key of 1024 characters, unless it is marked as one.
+    const std::string key = yaml_scalar(name);
+    text += key.size() < 1000 ? say("  {}:", key) : say("  ? {}\n  :", key);
+    if (draft.namespaces.empty() && draft.accounts.empty() && draft.groups.empty()) text += " {}";
+    if (!draft.mechanisms.empty()) text += "  # can now be given: " + join(mechanism_names(draft.mechanisms), ", ");
+    text += '\n';
+    for (const auto& [field, names] :
+         {std::pair("namespaces", &draft.namespaces), {"accounts", &draft.accounts}, {"groups", &draft.groups}}) {
+      if (!names->empty()) text += say("    {}: {}\n", field, exact_names(*names));
+    }
+  }
+  return text;
+}
+
+std::string drafted_clusters(const Survey& survey, const Context& context) {
+  std::string entries;
+  std::map<std::string, size_t> uses;
+  for (const auto& site : survey.sites) {
+    Strings paths;
+    for (const std::string& path : site->inferred_paths)
+      paths.push_back(yaml_scalar(path == context.folder ? "." : relative_path(path, context.folder)));
+    if (paths.empty()) continue;
+    const size_t use = ++uses[site->cluster.name];
+    entries +=
+        say("#   {}: {{paths: [{}]}}\n",
+            yaml_scalar(use > 1 ? say("{}-{}", site->cluster.name, use) : site->cluster.name), join(paths, ", "));
+  }
+  return entries.empty() ? ""
+                         : "\n# Nothing is compared across clusters. This split is a guess; correct it and uncomment "
+                           "it.\n# clusters:\n" +
+                               entries;
+}
+
+constexpr const char* pools_advice = R"(
+# The files do not show all GPU nodes, so findings about them are `likely` at best. Describe every pool to have proofs.
+# pools:
+#   a100:
+#     labels: {pool: a100}
+#     taints: ["nvidia.com/gpu=true:NoSchedule"]
+#     model: A100-80GB
+#     gpus-per-node: 8
+)";
+
+constexpr const char* kubernetes_advice = R"(
+# Namespaces that belong to the platform, besides kube-system. Take them out of `tenants` too.
+# system-namespaces: [monitoring]
+
+# The optional admission plugins that are on; [] if none is.
+# admission: [ExtendedResourceToleration]
+)";
+
+constexpr const char* slurm_advice = R"(
+# Some of Slurm's defaults differ by release.
+# slurm-version: "24.11"
+)";
+
+constexpr const char* exceptions_advice = R"(
+# Accept one finding, with a reason and until a date.
+# exceptions:
+#   - {rule: privileged-gpu-workload, object: Job/acme/burn-in, reason: hardware test, expires: 2030-01-31}
+)";
+
+}  // namespace
+
+std::string draft_policy(const Survey& survey, const Context& context) {
+  const auto some_cluster = [&](auto accept) {
+    return any_of(survey.sites, [&](const auto& site) { return accept(site->cluster); });
+  };
+  std::string text = "# Who the GPU tenants are, and what each is promised. Every key is optional.\nversion: 1\n";
+  text += drafted_tenants(survey) + drafted_clusters(survey, context);
+  if (some_cluster([](const Cluster& each) { return each.scheduler == Scheduler::kubernetes && !each.pools_complete; }))
+    text += pools_advice;
+  if (some_cluster([](const Cluster& each) { return each.scheduler == Scheduler::kubernetes; }))
+    text += kubernetes_advice;
+  if (some_cluster([](const Cluster& each) { return each.scheduler == Scheduler::slurm; })) text += slurm_advice;
+  return text + exceptions_advice;
+}
+
+}  // namespace gpulint::report

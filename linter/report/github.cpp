@@ -1,0 +1,69 @@
+// Workflow commands, which GitHub Actions shows as annotations.
+#include "report/escape.hpp"
+#include "report/prose.hpp"
+#include "source/path.hpp"
+
+namespace gpulint::report {
+namespace {
+
+/// A step shows this many annotations of each level, and drops the rest without a word.
+constexpr size_t annotations_shown = 10;
+constexpr size_t annotation_length = 4096;
+
+std::string command_data(std::string_view text) { return replace_all(replace_all(text, "%", "%25"), "\n", "%0A"); }
+
+std::string command_property(std::string_view text) {
+  return replace_all(replace_all(command_data(terminal_text(text)), ":", "%3A"), ",", "%2C");
+}
+
+std::string annotation(Severity severity, const Location& location, std::string_view title, Strings lines,
+                       const Context& context) {
+  std::string command = say("::{} ", severity == Severity::note ? "notice" : name_of(severity));
+  if (!location.path.empty() && location.path != standard_input) {
+    command += say("file={0},line={1},endLine={1},", command_property(relative_path(location.path, context.root)),
+                   std::max(1, location.line));
+    if (location.column > 0)
+      command += say("col={},endColumn={},", location.column, std::max(location.column, location.end_column));
+  } else if (!location.path.empty()) {
+    lines[0] = say("{}: {}", file_and_line(location.path, location.line, context.root), lines[0]);
+  }
+  // The log prints the message line by line, so each line is made safe by itself.
+  for (std::string& line : lines) line = terminal_text(line);
+  return command +
+         say("title={}::{}\n", command_property(title), command_data(shortened(join(lines, "\n"), annotation_length)));
+}
+
+}  // namespace
+
+std::string github(const Outcome& outcome, const Context& context) {
+  std::string output;
+  std::map<Severity, size_t> written;
+  const auto add = [&](Severity severity, const Location& location, std::string_view title, Strings lines) {
+    output += annotation(severity, location, title, std::move(lines), context);
+    ++written[severity];
+  };
+  for (const Diagnostic& problem : outcome.diagnostics.problems) {
+    add(Severity::error, {problem.path, problem.line}, "gpulint could not read this", {problem.message});
+  }
+  for (const Finding& finding : outcome.findings) {
+    Strings lines{finding.message()};
+    append(lines, supporting_lines(finding, context.root));
+    add(finding.severity, finding.location, finding.rule, std::move(lines));
+  }
+  for (const Diagnostic& skipped : outcome.diagnostics.skipped) {
+    add(Severity::note, {skipped.path, skipped.line}, "gpulint skipped this", {skipped.message});
+  }
+
+  output +=
+      say("gpulint: {} in {}; {}, {} skipped\n",
+          outcome.findings.empty() ? "no findings" : severity_tally(outcome.findings), counted(outcome.files, "file"),
+          counted(outcome.diagnostics.problems.size(), "problem"), outcome.diagnostics.skipped.size());
+  size_t hidden = 0;
+  for (const auto& [severity, count] : written) hidden += count - std::min(count, annotations_shown);
+  if (hidden > 0)
+    output += say("gpulint: GitHub shows {} annotations of each level, which leaves {} only in this log\n",
+                  annotations_shown, hidden);
+  return output;
+}
+
+}  // namespace gpulint::report

@@ -1,0 +1,123 @@
+// The model as three tables for each cluster: tenants, pools, and who shares what.
+#include "report/escape.hpp"
+#include "report/overview.hpp"
+#include "report/prose.hpp"
+#include "report/views.hpp"
+
+namespace gpulint::report {
+namespace {
+
+/// The first row is the heading. A long cell pushes its own row out, and does not widen the others.
+std::string aligned_table(std::vector<Strings> rows) {
+  constexpr size_t widest = 44;
+  std::vector<size_t> widths(rows[0].size());
+  for (Strings& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      row[i] = printable(row[i]);
+      widths[i] = std::max(widths[i], std::min(widest, count_code_points(row[i])));
+    }
+  }
+  std::string table = "\n";
+  for (const Strings& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      line += "  " + row[i] + std::string(widths[i] - std::min(widths[i], count_code_points(row[i])), ' ');
+    }
+    table += terminal_text(line.substr(0, line.find_last_not_of(' ') + 1)) + '\n';
+  }
+  return table;
+}
+
+std::string or_dash(const std::string& cell) { return cell.empty() ? "-" : cell; }
+
+std::string table_of_tenants(const Cluster& cluster) {
+  std::vector<Strings> rows{{"TENANT", "DOMAIN", "TRUST", "CLASS", "WORKLOADS", "TIER", "MECHANISMS", "POOLS"}};
+  for (const auto& [key, tenant] : cluster.tenants) {
+    const Workloads workloads = workloads_of(cluster, tenant);
+    Strings pools;
+    std::vector<Mechanism> mechanisms;
+    for (const auto& [pool, use] : pools_used(cluster, tenant)) {
+      pools.push_back(use.confidence == Confidence::possible ? pool->name + " (possible)" : pool->name);
+      append(mechanisms, use.mechanisms);
+    }
+    sort_unique(mechanisms);
+    Tier weakest = Tier::confidential_vm;
+    for (const Workload* workload : workloads) weakest = std::min(weakest, workload->tier.value);
+    rows.push_back({tenant.name, tenant.domain, name_of(tenant.trust.value),
+                    tenant.tenant_class.value ? name_of(*tenant.tenant_class.value) : "-",
+                    std::to_string(workloads.size()), workloads.empty() ? "-" : name_of(weakest),
+                    or_dash(join(mechanism_names(mechanisms), ", ")), or_dash(prose_list(pools, 3))});
+  }
+  return aligned_table(std::move(rows));
+}
+
+std::string table_of_pools(const Cluster& cluster, const Context& context) {
+  std::vector<Strings> rows{{"POOL", "NODES", "GPU", "OFFERS PER NODE", "SOURCE"}};
+  for (const Pool& pool : cluster.pools) {
+    const Location source = locate(pool.span);
+    const std::string nodes = pool.node_count      ? std::to_string(*pool.node_count)
+                              : pool.nodes.empty() ? "?"
+                                                   : std::to_string(pool.nodes.size());
+    rows.push_back({pool.name, nodes, pool.product.value.empty() ? "?" : pool.product.value,
+                    pool.offers.empty() ? "-" : offer_in_brief(pool.offers[0]),
+                    pool.is_assumed() ? "assumed" : file_and_line(source.path, source.line, context.folder)});
+    for (size_t i = 1; i < pool.offers.size(); ++i) rows.push_back({"", "", "", offer_in_brief(pool.offers[i])});
+  }
+  return aligned_table(std::move(rows));
+}
+
+std::string table_of_sharing(const Site& site) {
+  constexpr size_t tenants_named = 8;
+  std::vector<Strings> rows{{"ON POOL", "CAN SHARE", "DOMAINS", "CONFIDENCE", "TENANTS"}};
+  for (const SharedPlace& place : shared_places(site)) {
+    Strings names;
+    for (const Tenant* tenant : place.tenants) names.push_back(tenant->name);
+    rows.push_back({place.pool->name, shared_thing(place.mechanism), place.crosses_domains ? "across" : "within",
+                    name_of(place.confidence), prose_list(names, tenants_named)});
+  }
+  if (rows.size() > 1) return aligned_table(std::move(rows));
+  return site.cluster.tenants.size() < 2
+             ? ""
+             : "\n  No two tenants meet on what the input shows; `gpulint why A B` says what keeps them apart.\n";
+}
+
+/// What the tables leave out.
+std::string gaps_in_tables(const Cluster& cluster) {
+  Strings ownerless;
+  Strings stranded;
+  for (const Workload& workload : cluster.workloads) {
+    if (workload.infrastructure || !workload.uses_gpu()) continue;
+    if (workload.tenant == nullptr) ownerless.push_back(workload.id);
+    if (workload.placements.empty()) stranded.push_back(workload.id);
+  }
+  std::string notes;
+  const auto note = [&](const std::string& sentence) { notes += "  " + terminal_text(sentence) + '\n'; };
+  if (!ownerless.empty())
+    note(say("No known tenant{}: {}", cluster.scheduler == Scheduler::kubernetes ? " (--namespace gives one)" : "",
+             prose_list(ownerless, 3)));
+  if (!stranded.empty()) note("Given GPUs by no pool: " + prose_list(stranded, 3));
+  if (!cluster.pools_complete)
+    note("There may be GPU nodes that the input does not describe; `pools` in .gpulint.yaml settles it.");
+  return notes.empty() ? "" : '\n' + notes;
+}
+
+}  // namespace
+
+std::string model_text(const Survey& survey, const Context& context) {
+  Strings sections;
+  for (const auto& site : survey.sites) {
+    const Cluster& cluster = site->cluster;
+    if (cluster.scheduler == Scheduler::none) continue;
+    std::string section =
+        terminal_text(say("Cluster {} ({}): {}, {}, {}", cluster.name, name_of(cluster.scheduler),
+                          counted(cluster.tenants.size(), "tenant"), counted(cluster.pools.size(), "pool"),
+                          counted(cluster.workloads.size(), "workload"))) +
+        '\n';
+    if (!cluster.tenants.empty()) section += table_of_tenants(cluster);
+    if (!cluster.pools.empty()) section += table_of_pools(cluster, context);
+    sections.push_back(section + table_of_sharing(*site) + gaps_in_tables(cluster));
+  }
+  return sections.empty() ? "The input holds no Kubernetes or Slurm cluster.\n" : join(sections, "\n");
+}
+
+}  // namespace gpulint::report

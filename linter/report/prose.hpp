@@ -1,0 +1,26 @@
+// Wording that several formats share. Nothing here is escaped: each format does that its own way.
+#pragma once
+
+#include "report/formats.hpp"
+
+namespace gpulint::report {
+
+/// `file:line`, with the file as seen from `base`.
+std::string file_and_line(std::string_view path, int line, std::string_view base);
+
+/// What follows a finding's message, a line each: its proof, what it assumes, and the fix.
+Strings supporting_lines(const Finding& finding, std::string_view base);
+
+/// "2 errors and 1 note"; empty if there is no finding.
+std::string severity_tally(const std::vector<Finding>& findings);
+
+/// At most `most` bytes of the text, ending in "..." if it was cut. No character is split.
+std::string shortened(std::string_view text, size_t most);
+
+/// A string in double quotes, of printable ASCII only, which YAML and PromQL both read back as the text.
+std::string double_quoted(std::string_view text);
+
+/// An RE2 pattern that matches just this text.
+std::string literal_pattern(std::string_view text);
+
+}  // namespace gpulint::report
