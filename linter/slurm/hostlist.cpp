@@ -53,7 +53,12 @@ Hostlist::Hostlist(const Located<std::string>& text) {
       part.ranges = read_ranges(before(rest, "]"), text.span);
       rest = after(rest, "]");
       size_t count = 0;
-      for (const Range& range : part.ranges) count = std::min<size_t>(count + (range.high - range.low) + 1, limits::hosts + 1);
+      size_t widest = 0;
+      for (const Range& range : part.ranges) {
+        count = std::min<size_t>(count + (range.high - range.low) + 1, limits::hosts + 1);
+        widest = std::max(widest, range.width);
+      }
+      length += widest;
       product = std::min(product * count, limits::hosts + 1);
     }
     if (parts.size() == 1 && parts[0].text.empty()) continue;

@@ -16,6 +16,7 @@ constexpr size_t includes = 50'000;
 
 constexpr const char* file_too_large = "the file is larger than the limit of 1 GiB a file";
 constexpr const char* document_too_large = "the document is larger than the limit of 8 MiB a document";
+constexpr const char* too_large_after_aliases = "the document exceeds the limit of 8 MiB a document after aliases";
 constexpr const char* nested_too_deep = "the document is nested deeper than the nesting limit of 200";
 constexpr const char* too_many_nodes = "the document exceeds the limit of 1,000,000 nodes after aliases";
 constexpr const char* included_too_deep = "this exceeds the include depth limit of 32";

@@ -27,7 +27,7 @@ std::optional<double> decimal_number(const std::string& text) {
   if (text.empty() || text.find_first_not_of("0123456789+-.eE") != std::string::npos) return std::nullopt;
   char* end = nullptr;
   const double value = std::strtod(text.c_str(), &end);
-  return *end == '\0' ? std::optional(value) : std::nullopt;
+  return *end == '\0' && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 /// `010` and `0o10` are 8, `08` is 8, `0x10` is 16, `0b11` is 3, and `1_000` and `1e3` are 1000.
@@ -219,12 +219,14 @@ Node merge_values(const Node& base, const Node& over) {
 
 void refuse_oversized(const Node& node, Span cause) {
   size_t nodes = 0;
+  size_t bytes = 0;
   for (std::vector<std::pair<const Node*, size_t>> pending{{&node, 0}}; !pending.empty();) {
     const auto [next, depth] = pending.back();
     pending.pop_back();
     if (depth > limits::nesting) throw InputError(cause, limits::nested_too_deep);
     if (++nodes > limits::document_nodes) throw InputError(cause, limits::too_many_nodes);
-    if (next->text().size() > limits::document_bytes) throw InputError(cause, limits::document_too_large);
+    bytes += next->key().size() + next->text().size();
+    if (bytes > limits::document_bytes) throw InputError(cause, limits::document_too_large);
     for (const Node& child : next->children()) pending.emplace_back(&child, depth + 1);
   }
 }

@@ -27,6 +27,11 @@ struct SecondDocument {
   size_t offset;
 };
 
+bool is_not_finite(std::string_view plain) {
+  if (plain.starts_with('+') || plain.starts_with('-')) return is_one_of(plain.substr(1), {".inf", ".Inf", ".INF"});
+  return plain.starts_with('.') && is_one_of(plain, {".inf", ".Inf", ".INF", ".nan", ".NaN", ".NAN"});
+}
+
 class TreeBuilder : public YAML::EventHandler {
  public:
   TreeBuilder(const Excerpt& excerpt, std::string_view text, Dialect dialect)
@@ -46,6 +51,7 @@ class TreeBuilder : public YAML::EventHandler {
     Built copy = anchors_[anchor];
     if (open_.size() + copy.depth > limits::nesting) fail(offset_of(mark), limits::nested_too_deep);
     count(offset_of(mark), copy.nodes);
+    if ((bytes_ += copy.bytes) > limits::document_bytes) fail(offset_of(mark), limits::too_large_after_aliases);
     add(std::move(copy), 0);
   }
 
@@ -67,8 +73,12 @@ class TreeBuilder : public YAML::EventHandler {
       const bool typed = is_one_of(after_last(tag, ':'), {"int", "float", "bool", "null"});
       style = typed ? Style::plain : style == Style::plain ? Style::single_quoted : style;
     }
+    if (style == Style::plain && dialect_ == Dialect::kubernetes && is_not_finite(value)) {
+      fail(start, "Kubernetes takes no infinity or NaN; quote this if it is text");
+    }
     count(start, 1);
-    add({Node::scalar(value, span(start, end - start), style)}, anchor);
+    bytes_ += value.size();
+    add({.node = Node::scalar(value, span(start, end - start), style), .bytes = value.size()}, anchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor, YAML::EmitterStyle::value style) override {
@@ -93,6 +103,7 @@ class TreeBuilder : public YAML::EventHandler {
   struct Built {
     Node node;
     size_t nodes = 1;
+    size_t bytes = 0;
     size_t depth = 0;
   };
 
@@ -102,6 +113,7 @@ class TreeBuilder : public YAML::EventHandler {
     bool is_map;
     bool is_flow;
     size_t nodes_before;
+    size_t bytes_before;
     size_t depth = 0;
     Node key{};
     std::vector<Node> children{};
@@ -134,7 +146,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   void open(size_t start, YAML::anchor_t anchor, bool is_map, YAML::EmitterStyle::value style) {
     if (open_.size() >= limits::nesting) fail(start, limits::nested_too_deep);
-    open_.push_back({start, anchor, is_map, style == YAML::EmitterStyle::Flow, nodes_});
+    open_.push_back({start, anchor, is_map, style == YAML::EmitterStyle::Flow, nodes_, bytes_});
     open_.back().children.reserve(is_map ? 4 : 1);
     count(start, 1);
   }
@@ -144,7 +156,7 @@ class TreeBuilder : public YAML::EventHandler {
     open_.pop_back();
     const Span where = span(done.start, 1);
     Node node = done.is_map ? Node::map(std::move(done.children), where) : Node::list(std::move(done.children), where);
-    add({std::move(node), nodes_ - done.nodes_before, done.depth + 1}, done.anchor);
+    add({std::move(node), nodes_ - done.nodes_before, bytes_ - done.bytes_before, done.depth + 1}, done.anchor);
   }
 
   void add(Built built, YAML::anchor_t anchor) {
@@ -193,6 +205,7 @@ class TreeBuilder : public YAML::EventHandler {
   Dialect dialect_;
   bool started_ = false;
   size_t nodes_ = 0;
+  size_t bytes_ = 0;
   std::vector<Open> open_;
   std::vector<Built> anchors_;
 };
@@ -202,6 +215,8 @@ void refuse_control_characters(const TreeBuilder& builder, std::string_view text
   for (size_t at = 0; at < text.size(); ++at) {
     const auto byte = static_cast<uint8_t>(text[at]);
     if ((byte >= 0x20 && byte < 0x7F) || byte == '\n' || byte == '\t') continue;
+    // Only embedded text still has CRLF here.
+    if (text.substr(at).starts_with("\r\n")) continue;
     const char32_t code = first_code_point(text.substr(at)).first;
     if (code < 0x80) builder.fail(at, "control characters are not allowed in YAML; is this a binary file?");
     if (code == 0x85 || code == 0x2028 || code == 0x2029) {
