@@ -1,0 +1,42 @@
+// Every reader at once: Slurm's files with their includes, manifests, kustomizations and the policy.
+#include "engine/survey.hpp"
+#include "source/workspace.hpp"
+#include "targets.hpp"
+
+namespace gpulint::fuzz {
+namespace {
+
+MemoryFiles unpack(std::string_view archive) {
+  MemoryFiles unpacked;
+  std::string* content = nullptr;
+  for (const std::string_view line : lines_of(archive)) {
+    if (line.size() > 6 && line.starts_with("-- ") && line.ends_with(" --")) {
+      Strings steps = split(line.substr(3, line.size() - 6), "/");
+      std::erase_if(steps, [](const std::string& step) { return step == "." || step == ".."; });
+      content = steps.empty() ? nullptr : &unpacked.files["/repository/" + join(steps, "/")];
+    } else if (content != nullptr) {
+      content->append(line).append("\n");
+    }
+  }
+  return unpacked;
+}
+
+}  // namespace
+
+void repository(const SourceFile& file) {
+  const MemoryFiles files = unpack(file.text);
+  Workspace workspace(files, "/repository");
+  const std::string policy_path = "/repository/" + std::string(policy_file_name);
+  Diagnostics diagnostics;
+  const Policy policy =
+      files.files.contains(policy_path) ? read_policy(workspace.open(policy_path), {}, diagnostics) : Policy();
+  try {
+    const Survey result = survey(workspace, policy, {.paths = {"/repository"}, .all_pods = true, .threads = 1});
+    for (const Diagnostic& problem : result.diagnostics.problems)
+      require(!problem.message.empty(), "a problem gives its cause");
+  } catch (const InputError&) {
+    require(false, "a bad input becomes a problem, and the others are still read");
+  }
+}
+
+}  // namespace gpulint::fuzz

@@ -1,0 +1,84 @@
+"""Writes a starting corpus into FOLDER/TARGET for each target, from fixtures, rule pages and acceptance cases."""
+
+import hashlib
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+LARGEST = 8192
+
+# The repository's own patches are written for their own targets, so these apply to any object.
+CHANGES = [
+    """\
+- {op: add, path: /metadata/labels, value: {a: [1, 2]}}
+- {op: copy, from: /metadata, path: /metadata/labels/a/-}
+- {op: move, from: /metadata/labels/a/0, path: /a~1b}
+- {op: test, path: /a~1b, value: 1}
+- {op: remove, path: /kind}
+""",
+    """\
+source: {fieldPath: metadata.name, options: {delimiter: '-', index: 0}}
+targets:
+- select: {name: .*}
+  reject: [{labelSelector: 'a in (b,c),!d'}]
+  options: {create: true, delimiter: /, index: 1}
+  fieldPaths: ['spec.containers.[name=main].image', 'metadata.annotations.[a.b/c]', spec.containers.*.name]
+""",
+    """\
+spec:
+  containers:
+  - {name: main, env: [{name: A, value: '${NAME:=4}'}], ports: [{$patch: replace}]}
+  - {name: old, $patch: delete}
+  volumes: null
+""",
+    """\
+target: {kind: .*}
+namespace: a
+namePrefix: b-
+commonLabels: {c: d}
+labels: [{pairs: {e: f}, includeTemplates: true}]
+images: [{name: app, newName: g, newTag: h, digest: i}]
+replicas: [{name: app, count: 2}]
+""",
+]
+
+
+def archives():
+    """Groups of files that belong together, as lists of names and texts."""
+    for path in sorted(ROOT.glob("tests/acceptance/*/*.case")):
+        parts = re.split(r"^-- (.+) --\n", path.read_text(errors="replace"), flags=re.MULTILINE)
+        yield list(zip(parts[1::2], parts[2::2]))
+    for page in sorted(ROOT.glob("rules/*/*.md")):
+        blocks = re.findall(r"^```(\w*).*?\n(.*?)^```", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+        yield [(f"{i}.yaml" if language == "yaml" else f"{i}.conf", text) for i, (language, text) in enumerate(blocks)]
+    for folder in sorted({path.parent for path in ROOT.glob("fixtures/**/*") if path.is_file()}):
+        yield [(path.name, path.read_text(errors="replace")) for path in sorted(folder.iterdir()) if path.is_file()]
+
+
+def seeds_of(name, text):
+    if name.endswith(".gpulint.yaml") or re.search(r"^(tenants|pools|exceptions):", text, flags=re.MULTILINE):
+        yield "policy", text
+    elif name.endswith((".yaml", ".yml", ".json")):
+        yield "yaml", text
+        yield "patches", text.split("\n---")[-1] + "\n---\n" + CHANGES[len(text) % len(CHANGES)]
+    elif re.search(r"^(Cluster|Parent) - ", text, flags=re.MULTILINE):
+        yield "accounts", text
+    else:
+        yield "slurm", text
+    for hosts in re.findall(r"\b(?:NodeName|Nodes|File)=(\S+)", text):
+        yield "hostlist", hosts
+
+
+def main(corpus):
+    for files in archives():
+        seeds = [seed for name, text in files for seed in seeds_of(name, text)]
+        seeds.append(("repository", "".join(f"-- {name} --\n{text}" for name, text in files)))
+        for target, text in seeds:
+            if len(text) <= LARGEST:
+                (corpus / target).mkdir(parents=True, exist_ok=True)
+                (corpus / target / hashlib.sha1(text.encode()).hexdigest()).write_text(text)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
