@@ -1,0 +1,133 @@
+// From findings and coverage to a status for each rule and control.
+#include <set>
+
+#include "report/audit/audit.hpp"
+
+namespace gpulint::report::audit {
+namespace {
+
+void file_finding(RuleResult& rule, const Finding& finding) {
+  const bool is_possible = finding.confidence == Confidence::possible;
+  const bool is_excepted = finding.suppression && (finding.suppression->kind == Suppression::Kind::exception ||
+                                                   finding.suppression->kind == Suppression::Kind::inline_ignore);
+  if (finding.severity == Severity::note && !is_possible) {
+    rule.remarks.push_back(&finding);
+  } else {
+    (is_excepted ? rule.excepted : is_possible ? rule.possible : rule.failures).push_back(&finding);
+  }
+}
+
+/// An object counts once, and one that any cluster could not judge has not passed.
+void sort_subjects(RuleResult& rule, const Coverage& coverage) {
+  std::set<std::string_view> seen;
+  for (const FindingList* list : {&rule.failures, &rule.excepted, &rule.possible, &rule.remarks}) {
+    for (const Finding* finding : *list) seen.insert(finding->object);
+  }
+  for (const Subject& subject : coverage.subjects) {
+    if (!subject.gap.empty() && seen.insert(subject.object).second) rule.unjudged.push_back(&subject);
+  }
+  for (const Subject& subject : coverage.subjects) {
+    if (seen.insert(subject.object).second) rule.passed.push_back(&subject);
+  }
+}
+
+std::set<std::string_view> judged_objects(const RuleResult& rule) {
+  std::set<std::string_view> objects;
+  for (const FindingList* list : {&rule.failures, &rule.excepted, &rule.remarks}) {
+    for (const Finding* finding : *list) objects.insert(finding->object);
+  }
+  for (const Subject* subject : rule.passed) objects.insert(subject->object);
+  return objects;
+}
+
+Strings missing_input(const RuleResult& rule, const Diagnostics& diagnostics) {
+  if (rule.switched_off) return {say("the policy switches {} off", rule.id)};
+  Strings missing;
+  if (judged_objects(rule).empty() && rule.unjudged.empty() && rule.possible.empty()) {
+    missing.push_back(rule.page.needs.empty() ? say("{} examined nothing", rule.id)
+                                              : say("{} needs {}", rule.id, rule.page.needs));
+  }
+  for (const Subject* subject : rule.unjudged) missing.push_back(subject->gap);
+  sort_unique(missing);
+  if (!rule.possible.empty())
+    missing.push_back(say("{} has {} to settle", rule.id, counted(rule.possible.size(), "possible finding")));
+  if (!diagnostics.problems.empty())
+    missing.push_back(counted(diagnostics.problems.size(), "input") + " could not be read");
+  if (!diagnostics.skipped.empty())
+    missing.push_back(counted(diagnostics.skipped.size(), "input") + " had to be skipped");
+  return missing;
+}
+
+void conclude_rule(RuleResult& rule, const Outcome& outcome) {
+  if (const Coverage* coverage = lookup(outcome.coverage, rule.id)) {
+    rule.switched_off = coverage->switched_off;
+    sort_subjects(rule, *coverage);
+    if (judged_objects(rule).empty() && rule.possible.empty()) rule.inapplicable = coverage->inapplicable;
+  }
+  // What could not be read may be just what the rule applies to.
+  if (!rule.inapplicable.empty() && outcome.diagnostics.problems.empty() && outcome.diagnostics.skipped.empty()) {
+    rule.status = Status::not_applicable;
+    return;
+  }
+  rule.missing = missing_input(rule, outcome.diagnostics);
+  rule.status = !rule.failures.empty()   ? Status::fail
+                : !rule.excepted.empty() ? Status::excepted
+                : !rule.missing.empty()  ? Status::not_assessed
+                                         : Status::pass;
+}
+
+ControlResult judge_control(const catalog::Control& control, const std::vector<RuleResult>& rules) {
+  ControlResult result{.control = &control, .status = Status::not_applicable};
+  std::set<std::string_view> examined;
+  for (const RuleResult& rule : rules) {
+    if (!has(rule.page.controls, std::pair(control.framework, control.id))) continue;
+    result.rules.push_back(&rule);
+    result.status = std::min(result.status, rule.status);
+    examined.merge(judged_objects(rule));
+    for (const std::string& each : rule.missing) add_once(result.missing, each);
+  }
+  result.examined = examined.size();
+  if (result.rules.empty()) {
+    result.status = Status::not_assessed;
+    result.missing = {"no rule examines this control"};
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<RuleResult> judge_rules(const Outcome& outcome, const Context& context) {
+  std::map<std::string, RuleResult, std::less<>> by_id;
+  for (const Rule& rule : context.rules) by_id[std::string(rule.id)].page = read_page(rule);
+  for (const CustomRule& rule : context.policy.custom_rules) by_id[rule.id].page.summary = rule.message;
+  for (const std::vector<Finding>* list : {&outcome.findings, &outcome.suppressed}) {
+    for (const Finding& finding : *list) file_finding(by_id[finding.rule], finding);
+  }
+  std::vector<RuleResult> rules;
+  for (auto& [id, rule] : by_id) {
+    rule.id = id;
+    conclude_rule(rule, outcome);
+    rules.push_back(std::move(rule));
+  }
+  const auto rank = [](const RuleResult& rule) {
+    return std::pair(rule.status,
+                     !any_of(rule.failures, [](const Finding* each) { return each->severity == Severity::error; }));
+  };
+  std::stable_sort(rules.begin(), rules.end(),
+                   [&](const RuleResult& left, const RuleResult& right) { return rank(left) < rank(right); });
+  return rules;
+}
+
+std::vector<FrameworkResult> judge_controls(const std::vector<RuleResult>& rules, const Strings& framework_ids) {
+  std::vector<FrameworkResult> frameworks;
+  for (const catalog::Framework& framework : catalog::all_frameworks()) {
+    if (!framework_ids.empty() && !has(framework_ids, framework.id)) continue;
+    frameworks.push_back({&framework});
+    for (const catalog::Control& control : catalog::all_controls()) {
+      if (control.framework == framework.id) frameworks.back().controls.push_back(judge_control(control, rules));
+    }
+  }
+  return frameworks;
+}
+
+}  // namespace gpulint::report::audit

@@ -1,0 +1,97 @@
+// One file, with no script and nothing to fetch.
+#include "catalog/table.hpp"
+#include "report/audit/outline.hpp"
+#include "report/audit/pictures.hpp"
+#include "report/escape.hpp"
+
+namespace gpulint::report::audit {
+namespace {
+
+std::string html_of(const Line& line) {
+  std::string html;
+  for (const Run& run : line) {
+    if (run.text.empty()) continue;
+    const std::string text = markup_text(run.text);
+    switch (run.style) {
+      case Run::Style::plain: html += text; break;
+      case Run::Style::strong: html += say("<b>{}</b>", text); break;
+      case Run::Style::code: html += say("<code>{}</code>", text); break;
+      case Run::Style::aside: html += say("<small>{}</small>", text); break;
+      case Run::Style::badge: html += say(R"(<span class="badge {}">{}</span>)", run.target, text); break;
+      case Run::Style::link: html += say(R"(<a href="#{}">{}</a>)", run.target, text); break;
+      case Run::Style::anchor: html += say(R"(<span id="{}">{}</span>)", run.target, text); break;
+    }
+  }
+  return html;
+}
+
+class HtmlPage : public Page {
+ public:
+  void heading(int level, const Line& title, std::string_view anchor) override {
+    body += say("<h{0}{1}>{2}</h{0}>\n", level, anchor.empty() ? "" : say(R"( id="{}")", anchor), html_of(title));
+  }
+  void paragraph(const Line& line) override { body += say("<p>{}</p>\n", html_of(line)); }
+  void table(const Table& table) override {
+    body += say(R"(<table class="list {}"><thead><tr>)", table.kind);
+    for (const std::string& head : table.heads) body += say(R"(<th scope="col">{}</th>)", markup_text(head));
+    body += "</tr></thead><tbody>\n";
+    for (const std::vector<Cell>& row : table.rows) {
+      body += "<tr>";
+      for (const Cell& cell : row) {
+        body += "<td>";
+        for (const Line& line : cell) body += say("<div>{}</div>", html_of(line));
+        body += "</td>";
+      }
+      body += "</tr>\n";
+    }
+    body += "</tbody></table>\n";
+  }
+  void verdict(const Verdict& verdict) override {
+    const Wording words = wording(verdict.conclusion);
+    body += say("<section class=\"verdict {}\">\n", name_of(verdict.conclusion));
+    paragraph({badge(words), {" "}, strong(verdict.headline)});
+    list(verdict.statements);
+    if (!verdict.open_questions.empty()) paragraph(plain(open_questions_title));
+    list(verdict.open_questions);
+    body += "</section>\n";
+  }
+  void picture(const Grid& grid) override { body += draw(grid); }
+
+  std::string body;
+
+ private:
+  void list(const Strings& items) {
+    if (items.empty()) return;
+    body += "<ul>\n";
+    for (const std::string& item : items) body += say("<li>{}</li>\n", markup_text(item));
+    body += "</ul>\n";
+  }
+};
+
+}  // namespace
+}  // namespace gpulint::report::audit
+
+namespace gpulint::report {
+
+std::string audit_html(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+                       const Context& context) {
+  audit::HtmlPage page;
+  write_report(page, audit::make_audit(survey, outcome, options, context));
+  return say(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{}, {}</title>
+<style>
+{}</style>
+</head>
+<body>
+{}</body>
+</html>
+)",
+             audit::report_title, markup_text(options.date), catalog::embedded_file("audit.css"), page.body);
+}
+
+}  // namespace gpulint::report

@@ -1,0 +1,90 @@
+#include "report/audit/outline.hpp"
+#include "report/audit/pictures.hpp"
+#include "report/escape.hpp"
+
+namespace gpulint::report::audit {
+namespace {
+
+/// Code is set as plain text, since no fence is safe against every name inside a table.
+std::string markdown_of(const Line& line) {
+  std::string markdown;
+  for (const Run& run : line) {
+    if (run.text.empty()) continue;
+    const std::string text = markdown_text(run.text);
+    const bool is_bold = run.style == Run::Style::strong || run.style == Run::Style::badge;
+    markdown += is_bold ? say("**{}**", text) : text;
+  }
+  return markdown;
+}
+
+class MarkdownPage : public Page {
+ public:
+  void heading(int level, const Line& title, std::string_view /*anchor*/) override {
+    block(std::string(static_cast<size_t>(level), '#') + " " + markdown_of(title));
+  }
+  void paragraph(const Line& line) override { block(markdown_of(line)); }
+  void table(const Table& table) override {
+    Strings heads;
+    for (const std::string& head : table.heads) heads.push_back(markdown_text(head));
+    Strings rows{table_row(heads), table_row(Strings(heads.size(), "---"))};
+    for (const std::vector<Cell>& row : table.rows) {
+      Strings cells;
+      for (const Cell& cell : row) {
+        Strings lines;
+        for (const Line& line : cell) lines.push_back(markdown_of(line));
+        std::erase(lines, "");
+        cells.push_back(join(lines, "<br>"));
+      }
+      rows.push_back(table_row(cells));
+    }
+    block(join(rows, "\n"));
+  }
+  void verdict(const Verdict& verdict) override {
+    paragraph({strong(say("{}. {}", wording(verdict.conclusion).brief, verdict.headline))});
+    list(verdict.statements);
+    if (!verdict.open_questions.empty()) paragraph(plain(open_questions_title));
+    list(verdict.open_questions);
+  }
+  void picture(const Grid& grid) override {
+    paragraph({strong(grid.title)});
+    if (!grid.has_room_for_names())
+      return paragraph(plain("Too wide for a table: the HTML report draws it, and the JSON report lists it."));
+    Table squares{"", {""}};
+    for (const Grid::Head& column : grid.columns)
+      squares.heads.push_back(column.detail.empty() ? column.name : say("{} ({})", column.name, column.detail));
+    for (size_t row = 0; row < grid.rows.size(); ++row) {
+      squares.rows.push_back({Cell{Line{strong(grid.rows[row].name)}}});
+      for (const Grid::Square& square : grid.squares[row]) squares.rows.back().push_back({plain(square.text())});
+    }
+    table(squares);
+    Strings legend;
+    for (const Wording words : grid.legend) legend.push_back(say("{}: {}.", words.brief, words.meaning));
+    append(legend, grid.notes);
+    list(legend);
+  }
+
+  std::string body;
+
+ private:
+  static std::string table_row(const Strings& cells) { return say("| {} |", join(cells, " | ")); }
+  void block(const std::string& text) { body += (body.empty() ? "" : "\n") + text + "\n"; }
+  void list(const Strings& items) {
+    Strings lines;
+    for (const std::string& item : items) lines.push_back("- " + markdown_text(item));
+    if (!lines.empty()) block(join(lines, "\n"));
+  }
+};
+
+}  // namespace
+}  // namespace gpulint::report::audit
+
+namespace gpulint::report {
+
+std::string audit_markdown(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+                           const Context& context) {
+  audit::MarkdownPage page;
+  write_report(page, audit::make_audit(survey, outcome, options, context));
+  return std::move(page.body);
+}
+
+}  // namespace gpulint::report

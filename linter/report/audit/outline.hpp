@@ -1,0 +1,56 @@
+// The order and words of the report for people, which HTML and Markdown each set in their own way.
+#pragma once
+
+#include "report/audit/pictures.hpp"
+
+namespace gpulint::report::audit {
+
+/// A run of plain text. Only a `Page` escapes it.
+struct Run {
+  enum class Style : uint8_t { plain, strong, code, aside, badge, link, anchor };
+  std::string text{};
+  Style style = Style::plain;
+  /// A badge's tone, or the name of an anchor.
+  std::string target{};
+};
+
+using Line = std::vector<Run>;
+using Cell = std::vector<Line>;
+
+struct Table {
+  /// Its class in audit.css.
+  const char* kind;
+  Strings heads;
+  std::vector<std::vector<Cell>> rows{};
+};
+
+class Page {
+ public:
+  virtual ~Page() = default;
+  virtual void heading(int level, const Line& title, std::string_view anchor) = 0;
+  virtual void paragraph(const Line& line) = 0;
+  virtual void table(const Table& table) = 0;
+  virtual void verdict(const Verdict& verdict) = 0;
+  virtual void picture(const Grid& grid) = 0;
+};
+
+constexpr const char* report_title = "GPU tenancy audit";
+constexpr const char* open_questions_title = "Left open:";
+
+inline Run strong(std::string text) { return {std::move(text), Run::Style::strong}; }
+inline Run code(std::string text) { return {std::move(text), Run::Style::code}; }
+inline Run aside(std::string text) { return {std::move(text), Run::Style::aside}; }
+inline Run badge(Wording words) { return {words.brief, Run::Style::badge, words.tone}; }
+inline Line plain(std::string text) { return {Run{std::move(text)}}; }
+inline Run place(const Audit& audit, const Location& location) {
+  return aside(location.path.empty() ? "" : say("{}:{}", audit.path(location.path), location.line));
+}
+
+/// Says how many of `count` items are left out, if any are.
+void write_remainder(Page& page, size_t count, size_t shown, std::string_view noun);
+
+void write_report(Page& page, const Audit& audit);
+void write_controls(Page& page, const Audit& audit);
+void write_evidence(Page& page, const Audit& audit);
+
+}  // namespace gpulint::report::audit

@@ -1,0 +1,153 @@
+// The controls, and then each rule's evidence once, however many controls cite it.
+#include "report/audit/outline.hpp"
+
+namespace gpulint::report::audit {
+namespace {
+
+constexpr size_t most_findings = 5;
+constexpr size_t most_subjects = 3;
+constexpr size_t most_missing = 2;
+
+/// A custom rule's id comes from the policy, and may hold anything.
+std::string anchor_of(const RuleResult& rule) {
+  std::string anchor = "rule-" + rule.id;
+  std::replace_if(
+      anchor.begin(), anchor.end(), [](char c) { return !is_word(c); }, '-');
+  return anchor;
+}
+
+void write_tally(Page& page, const Audit& audit) {
+  Table tally{"tally", {"Framework"}};
+  constexpr std::array statuses{Status::fail, Status::excepted, Status::not_assessed, Status::pass,
+                                Status::not_applicable};
+  Strings meanings;
+  for (const Status status : statuses) {
+    tally.heads.emplace_back(wording(status).brief);
+    meanings.push_back(say("{}: {}.", wording(status).brief, wording(status).meaning));
+  }
+  for (const FrameworkResult& framework : audit.frameworks) {
+    std::vector<Cell> row{{plain(framework.framework->title)}};
+    for (const Status status : statuses) {
+      const auto count = std::count_if(framework.controls.begin(), framework.controls.end(),
+                                       [&](const ControlResult& each) { return each.status == status; });
+      row.push_back({{count == 0 ? aside("0") : Run{std::to_string(count), Run::Style::badge, wording(status).tone}}});
+    }
+    tally.rows.push_back(std::move(row));
+  }
+  page.table(tally);
+  page.paragraph({aside(join(meanings, " "))});
+}
+
+/// The control's rules, a line for each status, and what is missing if that decides.
+Cell basis_of(const ControlResult& control) {
+  std::map<Status, Line> lines;
+  for (const RuleResult* rule : control.rules) {
+    Line& line = lines[rule->status];
+    line.push_back(aside(line.empty() ? say("{}: ", wording(rule->status).brief) : ", "));
+    line.push_back({rule->id, Run::Style::link, anchor_of(*rule)});
+  }
+  Cell basis;
+  for (const auto& [status, line] : lines) basis.push_back(line);
+  if (control.status == Status::fail) return basis;
+  for (const std::string& missing : std::span(control.missing).first(std::min(control.missing.size(), most_missing)))
+    basis.push_back({aside("Open: " + missing)});
+  if (control.missing.size() > most_missing)
+    basis.push_back({aside(say("and {} more, under each rule", control.missing.size() - most_missing))});
+  return basis;
+}
+
+Cell found_at(const Audit& audit, const Location& location) {
+  return {{code(value_found(location))}, {place(audit, location)}};
+}
+
+void add_findings(Table& table, const Audit& audit, const FindingList& findings, Wording words) {
+  for (const Finding* finding : std::span(findings).first(std::min(findings.size(), most_findings))) {
+    Cell result{{badge(words)}};
+    if (finding->severity != Severity::note)
+      result.push_back({aside(finding->severity == Severity::error ? "serious" : "warning")});
+    Cell what{{strong(finding->object)}, plain(finding->message())};
+    for (const std::string& assumption : finding->assumptions)
+      what.push_back({aside(say("{}: {}", capitalized(name_of(finding->confidence)), assumption))});
+    if (finding->suppression) {
+      what.push_back({aside("Accepted: " + finding->suppression->reason)});
+    } else if (!finding->help.empty()) {
+      what.push_back({aside("Fix: " + finding->help)});
+    }
+    table.rows.push_back({result, what, found_at(audit, finding->location)});
+  }
+}
+
+void add_subjects(Table& table, const Audit& audit, const std::vector<const Subject*>& subjects, Status status) {
+  for (const Subject* subject : std::span(subjects).first(std::min(subjects.size(), most_subjects))) {
+    Cell what{plain(subject->object)};
+    if (!subject->gap.empty()) what.push_back({aside(subject->gap)});
+    table.rows.push_back({{{badge(wording(status))}}, what, found_at(audit, locate(subject->span))});
+  }
+}
+
+size_t count_evidence(const RuleResult& rule) {
+  return rule.failures.size() + rule.excepted.size() + rule.possible.size() + rule.remarks.size() +
+         rule.unjudged.size() + rule.passed.size();
+}
+
+void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
+  Strings counts;
+  for (const auto& [count, what] :
+       {std::pair(rule.failures.size(), "failed"), std::pair(rule.excepted.size(), "excepted"),
+        std::pair(rule.possible.size(), "possible"), std::pair(rule.remarks.size(), "remarked on"),
+        std::pair(rule.unjudged.size(), "not assessed"), std::pair(rule.passed.size(), "passed")}) {
+    if (count > 0) counts.push_back(say("{} {}", count, what));
+  }
+  Table table{"evidence", {"Result", "Object", "Found"}};
+  add_findings(table, audit, rule.failures, wording(Status::fail));
+  add_findings(table, audit, rule.excepted, wording(Status::excepted));
+  add_findings(table, audit, rule.possible, {"Possible", "", "unknown"});
+  add_findings(table, audit, rule.remarks, {"Remark", "", "plain"});
+  add_subjects(table, audit, rule.unjudged, Status::not_assessed);
+  add_subjects(table, audit, rule.passed, Status::pass);
+  const std::string shown = table.rows.size() < count_evidence(rule) ? say("; {} shown", table.rows.size()) : "";
+  page.heading(4, {badge(wording(rule.status)), {" " + rule.id}, aside(say(" {}{}", join(counts, ", "), shown))},
+               anchor_of(rule));
+  Line expected = plain(rule.page.expects.empty() ? rule.page.summary : say("Expected: {}.", rule.page.expects));
+  if (!rule.missing.empty()) expected.push_back(aside(say(" Open: {}.", join(rule.missing, "; "))));
+  page.paragraph(expected);
+  page.table(table);
+}
+
+}  // namespace
+
+void write_controls(Page& page, const Audit& audit) {
+  page.heading(2, plain("Controls"), "controls");
+  write_tally(page, audit);
+  for (const FrameworkResult& framework : audit.frameworks) {
+    page.heading(3, plain(framework.framework->title), "");
+    Table table{"controls", {"Control", "Status", "Basis"}};
+    for (const ControlResult& control : framework.controls) {
+      table.rows.push_back({{{strong(control.control->id)}, plain(control.control->title)},
+                            {{badge(wording(control.status))}, {aside(say("{} examined", control.examined))}},
+                            basis_of(control)});
+    }
+    page.table(table);
+  }
+}
+
+void write_evidence(Page& page, const Audit& audit) {
+  page.heading(2, plain("Evidence"), "evidence");
+  page.paragraph(
+      plain("What each rule examined, faults first. Long lists are cut short here; the JSON report holds them whole."));
+  Table idle{"idle", {"Rule", "Status", "Why"}};
+  for (const RuleResult& rule : audit.rules) {
+    if (count_evidence(rule) > 0) {
+      write_rule(page, audit, rule);
+    } else {
+      const std::string why = rule.status == Status::not_applicable ? rule.inapplicable : join(rule.missing, "; ");
+      idle.rows.push_back(
+          {{{{rule.id, Run::Style::anchor, anchor_of(rule)}}}, {{badge(wording(rule.status))}}, {plain(why)}});
+    }
+  }
+  if (idle.rows.empty()) return;
+  page.heading(3, plain("Rules that examined nothing"), "");
+  page.table(idle);
+}
+
+}  // namespace gpulint::report::audit

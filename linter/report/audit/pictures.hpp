@@ -1,0 +1,39 @@
+// The two pictures of a cluster: first as a grid of words and colours, then drawn.
+#pragma once
+
+#include "report/audit/words.hpp"
+
+namespace gpulint::report::audit {
+
+struct Grid {
+  struct Square {
+    Wording words{"", "", "blank"};
+    Confidence confidence = Confidence::proven;
+    std::string text() const { return std::string(words.brief) + doubt_mark(confidence); }
+  };
+  struct Head {
+    std::string name;
+    std::string detail{};
+  };
+
+  std::string title;
+  std::vector<Head> columns{};
+  std::vector<Head> rows{};
+  std::vector<std::vector<Square>> squares{};
+  /// The wordings that occur, weakest first.
+  std::vector<Wording> legend{};
+  /// What the marks mean, and who is in each group.
+  Strings notes{};
+
+  /// Whether it fits the width of a page with words in its squares.
+  bool has_room_for_words() const { return columns.size() <= 9; }
+  bool has_room_for_names() const { return columns.size() <= 36; }
+};
+
+Grid wall_grid(const ClusterResult& cluster);
+Grid reach_grid(const ClusterResult& cluster);
+
+/// An HTML figure: a table while its names fit a page, and past that a map of colours.
+std::string draw(const Grid& grid);
+
+}  // namespace gpulint::report::audit

@@ -1,0 +1,39 @@
+// How an audit says things to a reader who is no engineer.
+#pragma once
+
+#include "report/audit/audit.hpp"
+
+namespace gpulint::report::audit {
+
+struct Wording {
+  /// Fits a cell of a picture.
+  const char* brief;
+  const char* meaning;
+  /// A colour, as a class of audit.css.
+  const char* tone;
+  /// Stands for `brief` in a crowded picture.
+  const char* letter = "";
+};
+
+Wording wording(Conclusion conclusion);
+Wording wording(Status status);
+Wording wording(Wall wall);
+/// Within one trust domain any wall will do, so it is not coloured as a danger.
+Wording wording(Relation relation);
+Wording wording(PoolAccess access);
+/// What follows a picture's cell that is not proven.
+const char* doubt_mark(Confidence confidence);
+
+/// A stand-in is named as one.
+std::string tenant_title(const Tenant& tenant);
+Group group_of(std::vector<const Tenant*> tenants);
+/// "4 nodes, A100-80GB".
+std::string pool_facts(const Pool& pool);
+std::string capitalized(std::string text);
+/// The part of the line that holds the value.
+std::string value_found(const Location& location);
+
+/// What files cannot show: a topic and a sentence.
+std::vector<std::pair<std::string, std::string>> limits_of_method();
+
+}  // namespace gpulint::report::audit
