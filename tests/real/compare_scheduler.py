@@ -1,0 +1,98 @@
+"""Compares where gpulint says pods can land, alone and in pairs, with the real kube-apiserver and kube-scheduler."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from support import model, write
+
+from real import random_cluster
+from real.comparison import HERE, Tally, command_line, remembered
+
+LONG = {"nodes": 120, "pods": 120, "pair_nodes": 20, "pair_pods": 18}
+
+
+def ask_scheduler(scenario):
+    done = subprocess.run(
+        [HERE / "with-control-plane", sys.executable, HERE / "kube_oracle.py"],
+        input=json.dumps(scenario),
+        env={**os.environ, "CONTROL_PLANE_ADMISSION": ",".join(scenario["admission"])},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    )
+    return json.loads(done.stdout)
+
+
+def ask_gpulint(scenario, folder):
+    """The nodes of each pod, and of each two pods."""
+    documents = "".join(f"---\n{json.dumps(each)}\n" for each in scenario["objects"] + scenario["pods"])
+    write(folder, {"cluster.yaml": documents, ".gpulint.yaml": f"admission: {json.dumps(scenario['admission'])}\n"})
+    (cluster,) = model(folder, "--pairs")["clusters"]
+    members = {pool["name"]: pool["nodes"] for pool in cluster["pools"]}
+
+    def name(workload):
+        return workload.split("/")[2]
+
+    def nodes(entry):
+        return {node for pool in entry["pools"] for node in members[pool]}
+
+    fits = {name(workload["id"]): nodes(workload) for workload in cluster["workloads"]}
+    return fits, {frozenset(map(name, pair["workloads"])): nodes(pair) for pair in cluster["pairs"]}
+
+
+def trips_scheduler_bug(pod):
+    """An arriving pod's namespaceSelector that accepts a namespace with no labels is taken to accept every one."""
+    terms = pod["spec"]["affinity"].get("podAntiAffinity", {}).get(random_cluster.REQUIRED, [])
+    return any(
+        not selector.get("matchLabels")
+        and {each["operator"] for each in selector.get("matchExpressions", [])} & {"NotIn", "DoesNotExist"}
+        for selector in (term.get("namespaceSelector", {}) for term in terms)
+    )
+
+
+def compare(seed, size, folder, tally, cache=None):
+    scenario = random_cluster.scenario(seed, **size)
+    real = remembered(cache, scenario, lambda: ask_scheduler(scenario))
+    fits, pairs = ask_gpulint(scenario, folder)
+    pods = {pod["metadata"]["name"]: pod for pod in scenario["pods"]}
+
+    def note(subject, theirs, ours):
+        for who, nodes in (("kube-scheduler", theirs - ours), ("gpulint", ours - theirs)):
+            if nodes:
+                tally.differences.append(f"seed {seed}: only {who} puts {subject} on {' '.join(sorted(nodes))}")
+
+    tally.counts["pods"] += len(pods)
+    tally.counts["pods that admission refuses"] += len(real["refused"])
+    for name in pods:
+        tally.counts["pod-node verdicts"] += size["nodes"]
+        tally.counts["pod-node verdicts that are yes"] += len(real["fits"][name])
+        note(name, set(real["fits"][name]), fits[name])
+    for first, second, shared in real["pairs"]:
+        asked = set(scenario["pair_nodes"])
+        # Elsewhere the answer follows from the verdicts above, so it is compared but not counted.
+        both_fit = asked.intersection(real["fits"][first], real["fits"][second])
+        ours = pairs.get(frozenset((first, second)), set()) & asked
+        if trips_scheduler_bug(pods[first]) and trips_scheduler_bug(pods[second]):
+            excused = (ours & both_fit).difference(shared)
+            tally.counts["pair verdicts left out for the scheduler's namespaceSelector bug"] += len(excused)
+            ours, both_fit = ours - excused, both_fit - excused
+        tally.counts["pair verdicts"] += len(both_fit)
+        tally.counts["pair verdicts that are yes"] += len(shared)
+        note(f"{first} with {second}", set(shared), ours)
+
+
+def main():
+    options = command_line(__doc__, rounds=32).parse_args()
+    tally = Tally()
+    with tempfile.TemporaryDirectory() as scratch:
+        for seed in range(options.seed, options.seed + options.rounds):
+            compare(seed, LONG, Path(options.keep or scratch, str(seed)), tally, options.cache)
+    return tally.report()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

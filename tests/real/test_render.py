@@ -1,0 +1,146 @@
+"""`--render` with the real helm and kustomize. No chart here has a dependency, so nothing is fetched."""
+
+import json
+
+from support import Case, check, findings, gpulint, model, needs_programs
+
+TEMPLATE = """\
+{{- range .Values.models }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ . }}
+  namespace: {{ $.Release.Namespace }}
+spec:
+  template:
+    spec:
+      containers:
+        - name: server
+          image: example.com/server:1.0
+          securityContext:
+            privileged: {{ $.Values.debug }}
+          resources:
+            limits:
+              nvidia.com/gpu: {{ $.Values.cards }}
+{{- end }}
+"""
+CHART = {
+    "charts/chat/Chart.yaml": "apiVersion: v2\nname: serving\nversion: 1.0.0\n",
+    "charts/chat/values.yaml": "models: [small]\ndebug: true\ncards: 1\n",
+    "charts/chat/templates/server.yaml": TEMPLATE,
+}
+TEMPLATE_FILE = "charts/chat/templates/server.yaml"
+PRIVILEGED_LINE = TEMPLATE[: TEMPLATE.index("privileged")].count("\n") + 1
+RULE = "privileged-gpu-workload"
+
+TRANSFORMED = {
+    "app/kustomization.yaml": "resources: [pod.yaml]\ntransformers: [move.yaml]\n",
+    "app/move.yaml": "apiVersion: builtin\nkind: NamespaceTransformer\nmetadata: {name: move, namespace: acme}\n"
+    "fieldSpecs: [{path: metadata/namespace, create: true}]\n",
+    "app/pod.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: chat}\nspec:\n"
+    "  containers: [{name: main, image: 'chat:1', resources: {limits: {nvidia.com/gpu: 1}}}]\n",
+}
+
+
+def workloads(folder, *arguments):
+    clusters = model(folder, *arguments)["clusters"]
+    return sorted((cluster["name"], workload["id"]) for cluster in clusters for workload in cluster["workloads"])
+
+
+def ids(folder, *arguments):
+    return [workload for _, workload in workloads(folder, *arguments)]
+
+
+@needs_programs("helm")
+class Helm(Case):
+    def test_a_template_is_skipped_unless_it_is_rendered(self):
+        folder = self.folder(CHART)
+        plain, rendered = check(folder), check(folder, "--render")
+        self.assertEqual([each["file"] for each in plain["skipped"]], [TEMPLATE_FILE])
+        self.assertEqual(findings(plain, RULE), [])
+        self.assertEqual((rendered["skipped"], rendered["problems"]), ([], []))
+
+    def test_a_finding_is_at_the_line_of_the_template(self):
+        (finding,) = findings(check(self.folder(CHART), "--render"), RULE)
+        self.assertEqual((finding["location"]["file"], finding["location"]["line"]), (TEMPLATE_FILE, PRIVILEGED_LINE))
+
+    def test_a_finding_in_a_subchart_is_in_the_subcharts_template(self):
+        files = {f"stack/{name}": text for name, text in CHART.items()}
+        files["stack/Chart.yaml"] = "apiVersion: v2\nname: stack\nversion: 1.0.0\n"
+        (finding,) = findings(check(self.folder(files), "--render"), RULE)
+        self.assertEqual(finding["location"]["file"], f"stack/{TEMPLATE_FILE}")
+
+    def test_the_namespace_is_unknown_unless_it_is_given(self):
+        folder = self.folder(CHART)
+        self.assertEqual(ids(folder, "--render"), ["Deployment/-/small"])
+        self.assertEqual(ids(folder, "--render", "--namespace", "acme"), ["Deployment/acme/small"])
+
+    def test_the_policy_renders_a_chart_for_each_cluster_with_its_values(self):
+        files = {
+            ".gpulint.yaml": "clusters:\n"
+            "  lab: {charts: [{path: charts/chat, values: [lab.yaml], namespace: research}]}\n"
+            "  prod: {charts: [{path: charts/chat, values: [lab.yaml, prod.yaml], namespace: acme}]}\n",
+            "lab.yaml": "models: [tiny, large]\n",
+            "prod.yaml": "debug: false\n",
+        }
+        folder = self.folder(CHART | files)
+        self.assertEqual(
+            workloads(folder, "--render"),
+            [
+                ("lab", "Deployment/research/large"),
+                ("lab", "Deployment/research/tiny"),
+                ("prod", "Deployment/acme/large"),
+                ("prod", "Deployment/acme/tiny"),
+            ],
+        )
+        self.assertEqual([each["clusters"] for each in findings(check(folder, "--render"), RULE)], [["lab"], ["lab"]])
+
+    def test_a_flux_release_of_a_local_chart_is_rendered_with_its_values(self):
+        release = {
+            "apiVersion": "helm.toolkit.fluxcd.io/v2",
+            "kind": "HelmRelease",
+            "metadata": {"name": "chat", "namespace": "acme"},
+            "spec": {
+                "chart": {"spec": {"chart": "./charts/chat", "sourceRef": {"kind": "GitRepository", "name": "here"}}},
+                "values": {"models": ["large"]},
+            },
+        }
+        folder = self.folder(CHART | {"release.yaml": json.dumps(release)})
+        self.assertEqual(ids(folder, "--render"), ["Deployment/acme/large"])
+
+    def test_a_folder_name_reaches_helm_as_one_argument(self):
+        files = {name.replace("charts/chat", "-my $HOME; chart"): text for name, text in CHART.items()}
+        self.assertEqual(ids(self.folder(files), "--render"), ["Deployment/-/small"])
+
+    def test_helms_error_is_a_problem_and_other_charts_are_still_checked(self):
+        broken = {
+            "broken/Chart.yaml": "apiVersion: v2\nname: broken\nversion: 1.0.0\n",
+            "broken/templates/job.yaml": '{{ required "set the queue" .Values.queue }}\n',
+        }
+        output = check(self.folder(CHART | broken), "--render")
+        (problem,) = output["problems"]
+        self.assertEqual((output["status"], problem["file"]), (2, "broken/Chart.yaml"))
+        self.assertIn("set the queue", problem["message"])
+        self.assertEqual(len(findings(output, RULE)), 1)
+
+
+@needs_programs("kustomize")
+class Kustomize(Case):
+    def test_a_transformer_is_applied_only_by_the_real_kustomize(self):
+        folder = self.folder(TRANSFORMED)
+        self.assertEqual(ids(folder), ["Pod/-/chat"])
+        self.assertEqual([each["file"] for each in check(folder)["skipped"]], ["app/kustomization.yaml"])
+        self.assertEqual(ids(folder, "--render"), ["Pod/acme/chat"])
+        self.assertEqual(check(folder, "--render")["skipped"], [])
+
+
+class MissingProgram(Case):
+    def test_the_problem_names_the_program_and_the_way_out(self):
+        for program, files in (("helm", CHART), ("kustomize", TRANSFORMED)):
+            with self.subTest(program):
+                folder = self.folder(files)
+                done = gpulint("check", "--render", "--format", "json", cwd=folder, env={"PATH": str(folder)})
+                (problem,) = json.loads(done.stdout)["problems"]
+                self.assertEqual(done.returncode, 2)
+                self.assertRegex(problem["message"], f"{program} is not installed.*without --render")
