@@ -12,9 +12,9 @@ struct Target {
 };
 
 constexpr std::array targets{
-    Target{"yaml", yaml_tree},        Target{"patches", kustomize_patches}, Target{"policy", policy_file},
-    Target{"slurm", slurm_text},      Target{"hostlist", hostlist},         Target{"accounts", account_dump},
-    Target{"repository", repository},
+    Target{"yaml", yaml_tree},   Target{"patches", kustomize_patches}, Target{"policy", policy_file},
+    Target{"slurm", slurm_text}, Target{"hostlist", hostlist},         Target{"accounts", account_dump},
+    Target{"lists", list_items}, Target{"repository", repository},
 };
 
 const Target& chosen_target() {

@@ -61,6 +61,10 @@ def seeds_of(name, text):
         yield "policy", text
     elif name.endswith((".yaml", ".yml", ".json")):
         yield "yaml", text
+        if name.endswith(".json"):
+            yield "lists", '{\n"items": [' + text + ", {}]}"
+        else:
+            yield "lists", "kind: List\nitems:\n- " + text.replace("\n", "\n  ").replace("  ---\n ", "-")
         yield "patches", text.split("\n---")[-1] + "\n---\n" + CHANGES[len(text) % len(CHANGES)]
     elif re.search(r"^(Cluster|Parent) - ", text, flags=re.MULTILINE):
         yield "accounts", text

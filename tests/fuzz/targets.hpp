@@ -9,6 +9,8 @@
 namespace gpulint::fuzz {
 
 void yaml_tree(const SourceFile& file);
+/// The input is padded after its first line, since only a large List is taken apart.
+void list_items(const SourceFile& file);
 /// The first document is the target of each later one: a JSON patch, a replacement or a strategic merge.
 void kustomize_patches(const SourceFile& file);
 void policy_file(const SourceFile& file);

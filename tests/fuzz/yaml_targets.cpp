@@ -61,6 +61,25 @@ void yaml_tree(const SourceFile& file) {
   }
 }
 
+void list_items(const SourceFile& file) {
+  const std::string padding(size_t{128} << 10U, ' ');
+  const SourceFile padded(file.path,
+                          std::string(before(file.text, "\n")) + padding + "\n" + std::string(after(file.text, "\n")));
+  for (const yaml::Piece& piece : yaml::split_documents(padded.text)) {
+    const char* reached = piece.text.data();
+    for (const yaml::Piece& item : yaml::split_items(piece)) {
+      require(!item.text.empty() && item.text.data() >= reached, "items follow each other");
+      reached = item.text.data() + item.text.size();
+      require(reached <= piece.text.data() + piece.text.size(), "an item lies inside its List");
+      try {
+        require_printable(yaml::parse(Excerpt(padded), item).root.span());
+      } catch (const InputError& error) {
+        require_printable(error.span);
+      }
+    }
+  }
+}
+
 void kustomize_patches(const SourceFile& file) {
   const std::vector<Node> documents = yaml::parse_all(Excerpt(file));
   if (documents.size() < 2 || !documents[0].is_map()) return;
