@@ -14,7 +14,9 @@ size_t firmness_of(Doubts doubts, bool guessed) {
   return guessed ? 2 : doubts.empty() ? 0 : 1;
 }
 
-bool may_act_on(const Repulsion& repulsion, const Pool& pool) { return !has(pool.lacking_keys, repulsion.topology_key); }
+bool may_act_on(const Repulsion& repulsion, const Pool& pool) {
+  return !has(pool.lacking_keys, repulsion.topology_key);
+}
 
 bool surely_acts_on(const Repulsion& repulsion, const Pool& pool) {
   return repulsion.doubts.empty() && may_act_on(repulsion, pool) && !has(pool.unsure_keys, repulsion.topology_key);
@@ -23,7 +25,8 @@ bool surely_acts_on(const Repulsion& repulsion, const Pool& pool) {
 double amount_taken(const Presence& presence, const Offer* offer) {
   double total = 0;
   for (const Request& request : presence.workload->requests) {
-    if (request.resource == offer->resource && request.layers.empty()) total = std::max(total, request.amount.value_or(0));
+    if (request.resource == offer->resource && request.layers.empty())
+      total = std::max(total, request.amount.value_or(0));
   }
   return total;
 }
@@ -32,7 +35,8 @@ double amount_taken(const Presence& presence, const Offer* offer) {
 std::optional<Doubts> together(const Presence& one, const Presence& other) {
   if (one.placement != nullptr && other.placement != nullptr) {
     const Offer* offer = one.placement->offer;
-    if (offer->count && amount_taken(one, offer) + amount_taken(other, offer) > static_cast<double>(*offer->count)) return std::nullopt;
+    if (offer->count && amount_taken(one, offer) + amount_taken(other, offer) > static_cast<double>(*offer->count))
+      return std::nullopt;
   }
   Doubts doubts = one.doubts | other.doubts;
   for (const auto& [from, to] : {std::pair(one.workload, other.workload), std::pair(other.workload, one.workload)}) {
@@ -70,7 +74,9 @@ const Repulsion* repulsion_between(const Workload& one, const Workload& other, c
 }
 
 Exposures::Exposures(const Cluster& cluster)
-    : attendances_(cluster.workloads.size()), tenant_runs_(cluster.workloads.size()), domain_runs_(cluster.workloads.size()) {
+    : attendances_(cluster.workloads.size()),
+      tenant_runs_(cluster.workloads.size()),
+      domain_runs_(cluster.workloads.size()) {
   std::set<const Pool*> with_unmanaged;
   std::map<const Tenant*, Run> tenants;
   std::map<std::string_view, Run> domains;
@@ -95,7 +101,8 @@ Exposures::Exposures(const Cluster& cluster)
     for (const Placement& placement : workload.placements) {
       Presence presence{&workload, placement.pool, &placement, nullptr, placement.doubts};
       attend(venue(placement.pool, Mechanism::whole, ""), presence, guessed);
-      if (with_unmanaged.contains(placement.pool)) attend(venue(placement.pool, Mechanism::unmanaged, ""), presence, guessed);
+      if (with_unmanaged.contains(placement.pool))
+        attend(venue(placement.pool, Mechanism::unmanaged, ""), presence, guessed);
       for (const Layer* layer : placement.layers()) {
         presence.layer = layer;
         attend(venue(placement.pool, layer->mechanism, layer->channel), presence, guessed);
@@ -128,19 +135,22 @@ void Exposures::attend(Venue& venue, const Presence& presence, bool guessed) {
   block.by_firmness[firmness_of(venue.presences.back().doubts, guessed)] |= bit;
 }
 
-void Exposures::neighbors(const Attendance& own, size_t firmness, Run left_out, const std::function<bool(const Meeting&)>& visit) const {
+void Exposures::neighbors(const Attendance& own, size_t firmness, Run left_out,
+                          const std::function<bool(const Meeting&)>& visit) const {
   const Venue& venue = *own.venue;
   const Presence& presence = venue.presences[own.presence];
   if (venue.mechanism == Mechanism::unmanaged && !presence.workload->unmanaged) return;
   size_t next = 0;
   for (const Venue::Block& block : venue.blocks) {
-    uint64_t bits = block.by_firmness[firmness] & (bits_below(left_out.begin, block.word) | ~bits_below(left_out.end, block.word));
+    uint64_t bits =
+        block.by_firmness[firmness] & (bits_below(left_out.begin, block.word) | ~bits_below(left_out.end, block.word));
     for (const Repulsion& repulsion : presence.workload->repulsions) {
       if (bits != 0 && surely_acts_on(repulsion, *venue.pool)) bits &= ~repulsion.targets->word(block.word);
     }
     while ((bits &= ~bits_below(next, block.word)) != 0) {
       const uint64_t lowest = bits & -bits;
-      const Presence& other = venue.presences[block.first_presence + static_cast<size_t>(std::popcount(block.all & (lowest - 1)))];
+      const Presence& other =
+          venue.presences[block.first_presence + static_cast<size_t>(std::popcount(block.all & (lowest - 1)))];
       bits &= ~lowest;
       const std::optional<Doubts> doubts = together(presence, other);
       if (!doubts) continue;
@@ -156,18 +166,22 @@ std::optional<Meeting> Exposures::meeting(const Workload& workload, Mechanism me
   Strings others;
   const auto is_full = [&] { return others.size() + 1 >= most_tenants; };
   for (size_t firmness = 0; firmness < firmness_levels; ++firmness) {
-    const Confidence at_most = firmness == 3 ? Confidence::possible : firmness == 1 ? Confidence::likely : Confidence::proven;
+    const Confidence at_most = firmness == 3   ? Confidence::possible
+                               : firmness == 1 ? Confidence::likely
+                                               : Confidence::proven;
     for (const Attendance& own : attendances_[workload.index]) {
       if (own.venue->mechanism != mechanism) continue;
       const Confidence reachable = std::min(at_most, own.venue->presences[own.presence].doubts.confidence());
-      if (best && (reachable < best->doubts.confidence() || (reachable == best->doubts.confidence() && is_full()))) continue;
+      if (best && (reachable < best->doubts.confidence() || (reachable == best->doubts.confidence() && is_full())))
+        continue;
       neighbors(own, firmness, domain_runs_[workload.index], [&](const Meeting& found) {
         const bool stands_firm = best && firmness == 2 && best->doubts.confidence() != Confidence::possible;
         if (!best || (found.doubts.firmer_than(best->doubts) && !stands_firm)) {
           best = found;
           others.clear();
         }
-        if (!best->doubts.firmer_than(found.doubts) && !is_full()) add_once(others, found.neighbor->workload->tenant->name);
+        if (!best->doubts.firmer_than(found.doubts) && !is_full())
+          add_once(others, found.neighbor->workload->tenant->name);
         return !is_full();
       });
     }
@@ -193,9 +207,11 @@ std::vector<Meeting> Exposures::meetings(const Workload& one, const Workload& ot
   std::vector<Meeting> found;
   for (const Attendance& own : attendances_[one.index]) {
     const Presence* const* neighbor = lookup(theirs, own.venue);
-    if (neighbor == nullptr || (own.venue->mechanism == Mechanism::unmanaged && !one.unmanaged && !other.unmanaged)) continue;
+    if (neighbor == nullptr || (own.venue->mechanism == Mechanism::unmanaged && !one.unmanaged && !other.unmanaged))
+      continue;
     const Presence& presence = own.venue->presences[own.presence];
-    if (const std::optional<Doubts> doubts = together(presence, **neighbor)) found.push_back({own.venue->mechanism, &presence, *neighbor, *doubts});
+    if (const std::optional<Doubts> doubts = together(presence, **neighbor))
+      found.push_back({own.venue->mechanism, &presence, *neighbor, *doubts});
   }
   return found;
 }

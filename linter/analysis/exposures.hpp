@@ -79,7 +79,8 @@ class Exposures {
   };
 
   void attend(Venue& venue, const Presence& presence, bool guessed);
-  void neighbors(const Attendance& own, size_t firmness, Run left_out, const std::function<bool(const Meeting&)>& visit) const;
+  void neighbors(const Attendance& own, size_t firmness, Run left_out,
+                 const std::function<bool(const Meeting&)>& visit) const;
 
   std::deque<Venue> venues_;
   std::vector<std::vector<Attendance>> attendances_;

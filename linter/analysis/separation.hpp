@@ -19,13 +19,15 @@ struct Apart {
 bool is_closer(const Meeting& one, const Meeting& other);
 
 /// The closest meeting of each pair of tenants that can meet. The names in a key are in order.
-std::map<std::pair<std::string, std::string>, Meeting> closest_meetings(const Cluster& cluster, const Exposures& exposures);
+std::map<std::pair<std::string, std::string>, Meeting> closest_meetings(const Cluster& cluster,
+                                                                        const Exposures& exposures);
 
 /// The workloads of a tenant.
 Workloads workloads_of(const Cluster& cluster, const Tenant& tenant);
 
 /// For two tenants whose given workloads cannot meet.
-Apart why_apart(const Cluster& cluster, const Tenant& one, const Workloads& ones, const Tenant& other, const Workloads& others);
+Apart why_apart(const Cluster& cluster, const Tenant& one, const Workloads& ones, const Tenant& other,
+                const Workloads& others);
 
 /// How firmly the tenant is kept off the pool: `voluntary` if only its own pods say so.
 Separation kept_off(const Cluster& cluster, const Tenant& tenant, const Pool& pool);

@@ -22,7 +22,9 @@ const std::vector<Advisory>& all_advisories() {
   return advisories;
 }
 
-std::string_view advisories_complete_to() { return before(after(embedded_file("advisories.tsv"), "# Complete to: "), "\n"); }
+std::string_view advisories_complete_to() {
+  return before(after(embedded_file("advisories.tsv"), "# Complete to: "), "\n");
+}
 
 std::string shipped_with_operator(const Version& release, std::string_view component) {
   static const std::vector<Strings> rows = read_table("operator-releases.tsv");

@@ -5,12 +5,16 @@
 namespace gpulint::catalog {
 
 const std::vector<Framework>& all_frameworks() {
-  static const auto frameworks = table_of("frameworks.tsv", [](const Strings& row) { return Framework{row[0], row[1]}; });
+  static const auto frameworks = table_of("frameworks.tsv", [](const Strings& row) {
+    return Framework{row[0], row[1]};
+  });
   return frameworks;
 }
 
 const std::vector<Control>& all_controls() {
-  static const auto controls = table_of("controls.tsv", [](const Strings& row) { return Control{row[0], row[1], row[2]}; });
+  static const auto controls = table_of("controls.tsv", [](const Strings& row) {
+    return Control{row[0], row[1], row[2]};
+  });
   return controls;
 }
 

@@ -12,7 +12,8 @@ GpuModel read_gpu_model(const Strings& row, const std::vector<Strings>& slices) 
   const Strings names = split(row[5], " ");
   for (const Strings& slice : slices) {
     if (slice[0] != row[4]) continue;
-    model.profiles.push_back({names.at(model.profiles.size()), cell_number(slice[1]), cell_number(slice[2]), cell_number(slice[3]), slice[4]});
+    model.profiles.push_back({names.at(model.profiles.size()), cell_number(slice[1]), cell_number(slice[2]),
+                              cell_number(slice[3]), slice[4]});
     model.compute_slices = model.profiles.back().compute;
     model.memory_slices = model.profiles.back().memory;
   }

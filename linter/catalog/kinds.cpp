@@ -7,7 +7,8 @@ namespace {
 
 std::string_view stack_component(std::string_view type, std::string_view name) {
   static const std::vector<Strings> rows = read_table("stack-components.tsv");
-  const Strings* row = first_where(rows, [&](const Strings& each) { return each[0] == type && glob_match(each[1], name); });
+  const Strings* row =
+      first_where(rows, [&](const Strings& each) { return each[0] == type && glob_match(each[1], name); });
   return row == nullptr ? std::string_view() : (*row)[2];
 }
 

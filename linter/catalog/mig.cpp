@@ -16,16 +16,16 @@ MigCut by_name(const GpuModel& model, const MigCut& cut) {
     const MigProfile* profile = model.profile(instances.profile);
     const std::string& name = profile != nullptr ? profile->name : instances.profile;
     MigInstances* same = first_where(named, [&](const MigInstances& each) { return each.profile == name; });
-    (same != nullptr ? *same : named.emplace_back(MigInstances{name, 0})).count += std::clamp<int64_t>(instances.count, 0, beyond_any_gpu);
+    (same != nullptr ? *same : named.emplace_back(MigInstances{name, 0})).count +=
+        std::clamp<int64_t>(instances.count, 0, beyond_any_gpu);
   }
   std::erase_if(named, [](const MigInstances& each) { return each.count == 0; });
   return named;
 }
 
 size_t unknown_profiles(const GpuModel& model, const MigCut& cut) {
-  return static_cast<size_t>(std::count_if(cut.begin(), cut.end(), [&](const MigInstances& each) {
-    return model.profile(each.profile) == nullptr;
-  }));
+  return static_cast<size_t>(std::count_if(
+      cut.begin(), cut.end(), [&](const MigInstances& each) { return model.profile(each.profile) == nullptr; }));
 }
 
 }  // namespace
@@ -41,8 +41,10 @@ std::string why_not_fit(const GpuModel& model, const MigCut& cut, int64_t gpus) 
     memory += profile->memory * count;
     if (count > profile->most * gpus) too_many = say("one {} holds at most {} x {}", model.name, profile->most, name);
   }
-  if (compute > model.compute_slices * gpus) return say("it needs {} compute slices of {}", compute, model.compute_slices * gpus);
-  if (memory > model.memory_slices * gpus) return say("it needs {} memory slices of {}", memory, model.memory_slices * gpus);
+  if (compute > model.compute_slices * gpus)
+    return say("it needs {} compute slices of {}", compute, model.compute_slices * gpus);
+  if (memory > model.memory_slices * gpus)
+    return say("it needs {} memory slices of {}", memory, model.memory_slices * gpus);
   return too_many;
 }
 
@@ -51,7 +53,8 @@ const GpuModel* misfit_model(const GpuModels& models, const MigCut& cut, int64_t
   // The ids of four-slice models are unconfirmed. They are reported to be these, for 1, 2 and 4 slices.
   const std::map<std::string, int64_t> reported_slices{{"14", 1}, {"5", 2}, {"0", 4}};
   int64_t slices = 0;
-  for (const auto& [id, count] : cut) slices += reported_slices.contains(id) ? reported_slices.at(id) * count : beyond_any_gpu;
+  for (const auto& [id, count] : cut)
+    slices += reported_slices.contains(id) ? reported_slices.at(id) * count : beyond_any_gpu;
 
   const GpuModel* best = nullptr;
   for (const GpuModel& model : all_gpu_models()) {
@@ -88,7 +91,8 @@ MigCut nearest_fit(const GpuModel& model, const MigCut& cut, int64_t gpus) {
 
 MigCut built_in_cut(const GpuModel& model, std::string_view name) {
   const std::vector<MigProfile>& profiles = model.profiles;
-  if (name == "all-balanced" && model.compute_slices == 7) return {{profiles[0].name, 2}, {profiles[2].name, 1}, {profiles[3].name, 1}};
+  if (name == "all-balanced" && model.compute_slices == 7)
+    return {{profiles[0].name, 2}, {profiles[2].name, 1}, {profiles[3].name, 1}};
   if (name == "all-balanced" && model.compute_slices == 4) return {{profiles[0].name, 2}, {profiles[1].name, 1}};
   const MigProfile* profile = model.profile(mig_profile_in(name));
   return profile == nullptr ? MigCut() : MigCut{{profile->name, profile->most}};
@@ -96,7 +100,8 @@ MigCut built_in_cut(const GpuModel& model, std::string_view name) {
 
 std::string describe(const MigCut& cut) {
   Strings parts;
-  for (const auto& [profile, count] : cut) parts.push_back(say("{} x {}{}", count, parse_integer(profile) ? "profile " : "", profile));
+  for (const auto& [profile, count] : cut)
+    parts.push_back(say("{} x {}{}", count, parse_integer(profile) ? "profile " : "", profile));
   return join(parts, " + ");
 }
 

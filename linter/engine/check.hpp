@@ -46,6 +46,9 @@ std::optional<Finding> make_finding(const Fault& fault, std::string_view rule, S
 /// Puts findings in the order of `Outcome::findings`.
 void sort_findings(std::vector<Finding>& findings);
 
+/// Replaces each `fingerprint`, which holds the cluster's name if the policy gives one, with the real one.
+void add_fingerprints(std::vector<Finding>& findings);
+
 /// Moves findings that have been given a suppression from `findings` to `suppressed`.
 void set_aside_suppressed(Outcome& outcome);
 

@@ -76,6 +76,8 @@ struct RulePage {
 
 RulePage read_page(const Rule& rule);
 
+Strings ids_of(Rules rules);
+
 /// Null if there is none.
 const Rule* find_rule(Rules rules, std::string_view id);
 

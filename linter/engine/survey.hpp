@@ -38,6 +38,8 @@ struct Survey {
   Diagnostics diagnostics;
   /// Every file that was read as YAML, JSON, Slurm text or a script, by path.
   std::map<std::string, const SourceFile*> files;
+  /// The parsed input, kept so that a run that is about to end need not spend time freeing it.
+  std::vector<std::shared_ptr<const void>> trees;
 };
 
 Survey survey(Workspace& workspace, const Policy& policy, const SurveyOptions& options);

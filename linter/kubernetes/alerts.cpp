@@ -24,7 +24,9 @@ std::vector<Matcher> positive_matchers(std::string_view inside) {
     if (close == std::string::npos) break;
     const std::string_view head = trim(after_last(inside.substr(0, open), ','));
     const std::string_view whole(head.data(), static_cast<size_t>(inside.data() + close + 1 - head.data()));
-    if (contains(head, "=") && !contains(head, "!")) matchers.push_back({trim(before(head, "=")), head.ends_with('~'), inside.substr(open + 1, close - open - 1), whole});
+    if (contains(head, "=") && !contains(head, "!"))
+      matchers.push_back(
+          {trim(before(head, "=")), head.ends_with('~'), inside.substr(open + 1, close - open - 1), whole});
     inside.remove_prefix(close + 1);
   }
   return matchers;
@@ -36,8 +38,11 @@ bool matches_no_export(const Matcher& matcher) {
   if (!matcher.is_pattern) return exported_name(matcher.value) != matcher.value;
   if (contains(matcher.value, "[")) return false;
   const std::string_view outside = matcher.value.substr(0, matcher.value.find('('));
-  const auto needs_punctuation = [](std::string_view part) { return contains_any(part, {"/", "\\.", "mig-"}) && !contains(part, "?"); };
-  return (outside.size() < matcher.value.size() && !contains(outside, "|") && needs_punctuation(outside)) || all_of(split(matcher.value, "|"), needs_punctuation);
+  const auto needs_punctuation = [](std::string_view part) {
+    return contains_any(part, {"/", "\\.", "mig-"}) && !contains(part, "?");
+  };
+  return (outside.size() < matcher.value.size() && !contains(outside, "|") && needs_punctuation(outside)) ||
+         all_of(split(matcher.value, "|"), needs_punctuation);
 }
 
 void judge_expression(const Node& expression, Alert& alert) {
@@ -47,13 +52,17 @@ void judge_expression(const Node& expression, Alert& alert) {
   const Strings words = split(text, " \t\n()");
   if (has(words, "or") || has(words, "absent") || has(words, "absent_over_time")) return;
   const std::string_view needed = before(text, "unless");
-  for (const std::string_view metric : {"kube_pod_container_resource_", "kube_pod_init_container_resource_", "kube_node_status_allocatable", "kube_node_status_capacity"}) {
+  for (const std::string_view metric : {"kube_pod_container_resource_", "kube_pod_init_container_resource_",
+                                        "kube_node_status_allocatable", "kube_node_status_capacity"}) {
     for (size_t at = needed.find(metric); at != std::string::npos; at = needed.find(metric, at + 1)) {
       const size_t brace = needed.find_first_not_of("abcdefghijklmnopqrstuvwxyz_ ", at);
       if (brace == std::string::npos || needed[brace] != '{') continue;
       for (const Matcher& matcher : positive_matchers(before(needed.substr(brace + 1), "}"))) {
         if (matcher.label == "resource" && matches_no_export(matcher)) {
-          const std::string meant = matcher.is_pattern ? replace_all(replace_all(replace_all(matcher.value, "\\\\.", "_"), ".com/", "_com_"), "/", "_") : exported_name(matcher.value);
+          const std::string meant =
+              matcher.is_pattern
+                  ? replace_all(replace_all(replace_all(matcher.value, "\\\\.", "_"), ".com/", "_com_"), "/", "_")
+                  : exported_name(matcher.value);
           alert.dead = {excerpt.span(matcher.whole), say("kube-state-metrics never exports {}", matcher.whole)};
           alert.help = say("write resource{}\"{}\"", matcher.is_pattern ? "=~" : "=", replace_all(meant, "-", "_"));
         } else if (matcher.label == "gpu" && !matcher.is_pattern && !matcher.value.empty()) {
@@ -71,7 +80,8 @@ void judge_expression(const Node& expression, Alert& alert) {
 }
 
 void collect_alerts(const Node& node, const Object& object, std::vector<Alert>& alerts) {
-  if (const Node& expression = node["expr"]; node["alert"].is_scalar() && (mentions_gpus(expression.text()) || contains(expression.text(), "DCGM"))) {
+  if (const Node& expression = node["expr"];
+      node["alert"].is_scalar() && (mentions_gpus(expression.text()) || contains(expression.text(), "DCGM"))) {
     judge_expression(expression, alerts.emplace_back(Alert{object.id(), node["alert"].text(), node["alert"].span()}));
   }
   for (const Node& child : node.children()) collect_alerts(child, object, alerts);
@@ -81,14 +91,16 @@ void collect_alerts(const Node& node, const Object& object, std::vector<Alert>& 
 
 std::string exported_name(std::string_view resource) {
   std::string name(resource);
-  std::replace_if(name.begin(), name.end(), [](char c) { return !is_word(c); }, '_');
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return !is_word(c); }, '_');
   return name;
 }
 
 std::vector<Alert> read_alerts(const Objects& objects) {
   std::vector<Alert> alerts;
   for (const Object* object : objects.all()) {
-    if (object->release || is_one_of(object->kind, {"PrometheusRule", "VMRule", "Rules", "ClusterRules", "GlobalRules"})) {
+    if (object->release ||
+        is_one_of(object->kind, {"PrometheusRule", "VMRule", "Rules", "ClusterRules", "GlobalRules"})) {
       collect_alerts(object->release ? object->release->values : object->spec(), *object, alerts);
     }
     for (const Node& text : object->is("", "ConfigMap") ? object->root["data"].entries() : std::span<const Node>()) {

@@ -24,8 +24,11 @@ std::vector<const Object*> pointers_to(const std::vector<Object>& objects) {
 }
 
 bool is_part_of_stack(const Object& object, const Pod& pod) {
-  if (object.release && (stack_view(object) || !catalog::stack_component_of_chart(object.release->chart).empty())) return true;
-  const auto runs_stack_image = [](const Container& each) { return each.phase == Container::Phase::init || !catalog::stack_component_of_image(each.image.value).empty(); };
+  if (object.release && (stack_view(object) || !catalog::stack_component_of_chart(object.release->chart).empty()))
+    return true;
+  const auto runs_stack_image = [](const Container& each) {
+    return each.phase == Container::Phase::init || !catalog::stack_component_of_image(each.image.value).empty();
+  };
   return !pod.containers.empty() && all_of(pod.containers, runs_stack_image);
 }
 
@@ -41,7 +44,8 @@ Demand demand_of(const std::vector<Member>& members, const std::vector<Constrain
     for (const Way& way : constraints[i].ways) {
       for (const Requirement& each : way.needs) {
         auto& values = demand.selected[each.key];
-        for (const std::string& value : each.relation == Operator::in ? each.values : Strings()) values.emplace(value, each.span);
+        for (const std::string& value : each.relation == Operator::in ? each.values : Strings())
+          values.emplace(value, each.span);
       }
     }
   }
@@ -50,9 +54,17 @@ Demand demand_of(const std::vector<Member>& members, const std::vector<Constrain
 
 class ClusterBuilder {
  public:
-  ClusterBuilder(const ClusterInput& input, const Policy& policy, Cluster& cluster, Facts& facts, Diagnostics& diagnostics)
-      : settings_(*input.settings), policy_(policy), cluster_(cluster), facts_(facts), diagnostics_(diagnostics), objects_(pointers_to(input.objects)),
-        tenancy_(objects_, policy, cluster, diagnostics), quotas_(objects_, tenancy_, cluster), queues_(objects_) {}
+  ClusterBuilder(const ClusterInput& input, const Policy& policy, Cluster& cluster, Facts& facts,
+                 Diagnostics& diagnostics)
+      : settings_(*input.settings),
+        policy_(policy),
+        cluster_(cluster),
+        facts_(facts),
+        diagnostics_(diagnostics),
+        objects_(pointers_to(input.objects)),
+        tenancy_(objects_, policy, cluster, diagnostics),
+        quotas_(objects_, tenancy_, cluster),
+        queues_(objects_) {}
 
   void build(const ReadOptions& options) {
     facts_.stack = read_stack(objects_, diagnostics_);
@@ -76,7 +88,8 @@ class ClusterBuilder {
   Located<Slo> slo_of(const Pod& pod, const Namespace& space, const Tenant* tenant) const {
     for (const std::string_view key : {std::string_view("gpulint/slo"), std::string_view(policy_.slo_key)}) {
       for (const Labels* marks : {&pod.annotations, &pod.labels, &pod.owner_marks, &space.labels, &space.annotations}) {
-        if (const Located<std::string>& mark = label(*marks, key); equal_ignoring_case(mark.value, "hard")) return {Slo::hard, mark.span};
+        if (const Located<std::string>& mark = label(*marks, key); equal_ignoring_case(mark.value, "hard"))
+          return {Slo::hard, mark.span};
       }
     }
     return tenant != nullptr ? tenant->promised_slo() : Located<Slo>();
@@ -85,14 +98,25 @@ class ClusterBuilder {
   void add_workload(const Object& object, std::shared_ptr<const Pod> pod, bool keeps_all) {
     const Namespace& space = tenancy_.name_space(object.name_space);
     const std::string role = pod->role.empty() ? "" : "/" + pod->role;
-    Member member{.pod = std::move(pod), .object = object.id(), .name_space = object.name_space, .has_default_memory_limit = space.has_default_memory_limit};
-    Workload workload{.id = member.object + role, .title = say("{} {}{}", object.kind, object.name, role), .kind = object.kind, .span = object.span,
+    Member member{.pod = std::move(pod),
+                  .object = object.id(),
+                  .name_space = object.name_space,
+                  .has_default_memory_limit = space.has_default_memory_limit};
+    Workload workload{.id = member.object + role,
+                      .title = say("{} {}{}", object.kind, object.name, role),
+                      .kind = object.kind,
+                      .span = object.span,
                       .doubts = doubt_if(object.release.has_value(), Doubt::chart_values)};
     read_gpu_use(member, workload, space, objects_, facts_.stack, diagnostics_);
-    const bool can_bypass = !member.pod->node_name.value.empty() || any_of(member.pod->tolerations, [](const Toleration& each) { return each.tolerates_any_key(); });
+    const bool can_bypass =
+        !member.pod->node_name.value.empty() ||
+        any_of(member.pod->tolerations, [](const Toleration& each) { return each.tolerates_any_key(); });
     const bool names_gpus = any_of(member.pod->containers, [](const Container& each) { return !each.amounts.empty(); });
-    if (!keeps_all && !workload.uses_gpu() && member.accesses.empty() && !can_bypass && !names_gpus && member.pod->mark("gpulint/serves").value.empty()) return;
-    workload.infrastructure = tenancy_.is_system(object.name_space) || (is_part_of_stack(object, *member.pod) && !tenancy_.is_declared(object.name_space));
+    if (!keeps_all && !workload.uses_gpu() && member.accesses.empty() && !can_bypass && !names_gpus &&
+        member.pod->mark("gpulint/serves").value.empty())
+      return;
+    workload.infrastructure = tenancy_.is_system(object.name_space) ||
+                              (is_part_of_stack(object, *member.pod) && !tenancy_.is_declared(object.name_space));
     if (!workload.infrastructure) workload.tenant = tenancy_.tenant_of(object.name_space, object.span);
     workload.slo = slo_of(*member.pod, space, workload.tenant);
     cluster_.workloads.push_back(std::move(workload));
@@ -127,18 +151,26 @@ class ClusterBuilder {
     for (const auto& [name, quota] : idle) {
       const bool is_one_of_several = quotas_.by_namespace().at(name).size() > 1;
       const Pod pod{.tolerations = {{std::string(nvidia_gpu), "", "", true}, {quota->resource, "", "", true}}};
-      facts_.members.push_back({.pod = std::make_shared<const Pod>(pod), .object = quota->object, .name_space = name, .is_stand_in = true});
-      cluster_.workloads.push_back({.id = say("{}/{}/{}{}", before(quota->object, "/"), name, after_last(quota->object, '/'), is_one_of_several ? say("/{}", after_last(quota->resource, '/')) : ""),
-                                    .title = say("a pod of namespace {}", name), .kind = std::string(before(quota->object, "/")), .span = quota->span, .tenant = quota->tenant,
-                                    .doubts = Doubt::quota_stand_in, .requests = {{.resource = quota->resource, .span = quota->span}},
-                                    .slo = slo_of(pod, tenancy_.name_space(name), quota->tenant)});
+      facts_.members.push_back(
+          {.pod = std::make_shared<const Pod>(pod), .object = quota->object, .name_space = name, .is_stand_in = true});
+      cluster_.workloads.push_back(
+          {.id = say("{}/{}/{}{}", before(quota->object, "/"), name, after_last(quota->object, '/'),
+                     is_one_of_several ? say("/{}", after_last(quota->resource, '/')) : ""),
+           .title = say("a pod of namespace {}", name),
+           .kind = std::string(before(quota->object, "/")),
+           .span = quota->span,
+           .tenant = quota->tenant,
+           .doubts = Doubt::quota_stand_in,
+           .requests = {{.resource = quota->resource, .span = quota->span}},
+           .slo = slo_of(pod, tenancy_.name_space(name), quota->tenant)});
     }
   }
 
   void put_in_order() {
     std::vector<size_t> order(cluster_.workloads.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) { return precedes(cluster_.workloads[a], cluster_.workloads[b]); });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](size_t a, size_t b) { return precedes(cluster_.workloads[a], cluster_.workloads[b]); });
     std::vector<Workload> workloads = std::exchange(cluster_.workloads, {});
     std::vector<Member> members = std::exchange(facts_.members, {});
     cluster_.workloads.reserve(order.size());
@@ -161,28 +193,42 @@ class ClusterBuilder {
     for (const auto& [claim, indices] : users) {
       for (const size_t index : indices.size() > 1 ? indices : std::set<size_t>()) {
         for (Request& request : cluster_.workloads[index].requests) {
-          if (request.claim != claim || any_of(request.layers, [](const Layer& each) { return is_soft(each.mechanism); })) continue;
-          request.layers.push_back({Mechanism::time_slicing, {request.span, say("{} workloads name this claim", indices.size())}, claim});
+          if (request.claim != claim ||
+              any_of(request.layers, [](const Layer& each) { return is_soft(each.mechanism); }))
+            continue;
+          request.layers.push_back(
+              {Mechanism::time_slicing, {request.span, say("{} workloads name this claim", indices.size())}, claim});
         }
       }
     }
   }
 
   bool shows_managed_cloud(const std::vector<Machine>& machines) const {
-    const auto selects_cloud = [](const Selector& selector) { return any_of(selector, [](const Requirement& each) { return is_managed_cloud_key(each.key); }); };
-    return any_of(machines, [](const Machine& machine) { return any_of(machine.labels, [](const auto& each) { return is_managed_cloud_key(each.first); }); }) ||
-           any_of(facts_.members, [&](const Member& each) { return each.workload->uses_gpu() && (selects_cloud(each.pod->node_selector) || any_of(each.pod->affinity_terms, selects_cloud)); });
+    const auto selects_cloud = [](const Selector& selector) {
+      return any_of(selector, [](const Requirement& each) { return is_managed_cloud_key(each.key); });
+    };
+    return any_of(machines,
+                  [](const Machine& machine) {
+                    return any_of(machine.labels, [](const auto& each) { return is_managed_cloud_key(each.first); });
+                  }) ||
+           any_of(facts_.members, [&](const Member& each) {
+             return each.workload->uses_gpu() &&
+                    (selects_cloud(each.pod->node_selector) || any_of(each.pod->affinity_terms, selects_cloud));
+           });
   }
 
   void place() {
     std::vector<Member>& members = facts_.members;
     std::vector<Machine> machines = described_machines(objects_, settings_, facts_.stack);
-    cluster_.pools_complete = settings_.pools_complete.value_or(any_of(machines, [](const Machine& each) { return each.is_node || each.declared != nullptr; })) && !machines.empty();
+    cluster_.pools_complete = settings_.pools_complete.value_or(any_of(machines, [](const Machine& each) {
+      return each.is_node || each.declared != nullptr;
+    })) && !machines.empty();
     const Admission admission(objects_, settings_, shows_managed_cloud(machines));
     std::vector<Constraints> constraints;
     constraints.reserve(members.size());
     for (const Member& member : members) {
-      constraints.push_back(admission.admit(member, *member.workload, tenancy_.name_space(member.name_space), queues_.flavors(member, *member.workload)));
+      constraints.push_back(admission.admit(member, *member.workload, tenancy_.name_space(member.name_space),
+                                            queues_.flavors(member, *member.workload)));
     }
     Demand demand = demand_of(members, constraints);
     for (const std::string& key : admission.pinned_keys(tenancy_)) demand.selected[key];
@@ -193,7 +239,8 @@ class ClusterBuilder {
     PodScheduler scheduler(cluster_, machines);
     for (size_t i = 0; i < members.size(); ++i) {
       scheduler.place(constraints[i], members[i], cluster_.workloads[i]);
-      if (!members[i].is_stand_in) members[i].mig_miss = mig_miss(cluster_.workloads[i], constraints[i], facts_.stack, cluster_, scheduler);
+      if (!members[i].is_stand_in)
+        members[i].mig_miss = mig_miss(cluster_.workloads[i], constraints[i], facts_.stack, cluster_, scheduler);
     }
     add_repulsions(cluster_, members, constraints, tenancy_);
     for (const auto& [tenant, names] : tenancy_.namespaces_by_tenant()) {
@@ -216,7 +263,8 @@ class ClusterBuilder {
 
 }  // namespace
 
-void build_cluster(const ClusterInput& input, const Policy& policy, const ReadOptions& options, Cluster& cluster, Facts& facts, Diagnostics& diagnostics) {
+void build_cluster(const ClusterInput& input, const Policy& policy, const ReadOptions& options, Cluster& cluster,
+                   Facts& facts, Diagnostics& diagnostics) {
   cluster.name = input.name;
   cluster.named_by_policy = !input.settings->name.empty();
   cluster.scheduler = Scheduler::kubernetes;

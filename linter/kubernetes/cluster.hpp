@@ -7,6 +7,7 @@
 namespace gpulint::kubernetes {
 
 /// `cluster` and `facts` start empty. They point into each other, and must stay where they are.
-void build_cluster(const ClusterInput& input, const Policy& policy, const ReadOptions& options, Cluster& cluster, Facts& facts, Diagnostics& diagnostics);
+void build_cluster(const ClusterInput& input, const Policy& policy, const ReadOptions& options, Cluster& cluster,
+                   Facts& facts, Diagnostics& diagnostics);
 
 }  // namespace gpulint::kubernetes

@@ -58,7 +58,9 @@ struct Member {
   std::optional<Server> server{};
 
   /// Whether the rules about tenants' GPU pods apply.
-  bool is_tenant_gpu_pod() const { return !workload->infrastructure && !is_stand_in && (workload->uses_gpu() || !accesses.empty()); }
+  bool is_tenant_gpu_pod() const {
+    return !workload->infrastructure && !is_stand_in && (workload->uses_gpu() || !accesses.empty());
+  }
 };
 
 /// A job whose GPU pods are of use only together.

@@ -9,9 +9,12 @@ bool limits_ingress(const Object& policy, const Member& member) {
   const Node& spec = policy.spec();
   if (policy.group == "networking.k8s.io") {
     const Strings types = spec["policyTypes"].texts();
-    return (types.empty() || has(types, "Ingress")) && (!spec["podSelector"] || selects(read_label_selector(spec["podSelector"]), member.pod->labels));
+    return (types.empty() || has(types, "Ingress")) &&
+           (!spec["podSelector"] || selects(read_label_selector(spec["podSelector"]), member.pod->labels));
   }
-  if (policy.group == "cilium.io") return (spec["ingress"] || spec["ingressDeny"]) && selects(read_label_selector(spec["endpointSelector"]), member.pod->labels);
+  if (policy.group == "cilium.io")
+    return (spec["ingress"] || spec["ingressDeny"]) &&
+           selects(read_label_selector(spec["endpointSelector"]), member.pod->labels);
   // Calico's selectors are a language of their own, so its policies get the benefit of the doubt.
   return contains(policy.group, "calico") && (spec["ingress"] || has(spec["types"].texts(), "Ingress"));
 }
@@ -23,11 +26,14 @@ bool names_any(const Node& node, const Strings& names) {
 
 /// The text of the routes that lead to the pod, and of the policies on those routes and their gateways.
 std::string front_door(const Objects& objects, const Member& member) {
-  const auto is_near = [&](const Object* each) { return each->name_space == member.name_space || each->name_space.empty(); };
+  const auto is_near = [&](const Object* each) {
+    return each->name_space == member.name_space || each->name_space.empty();
+  };
   Strings names;
   for (const Object* service : objects.of("Service", "")) {
     const Node& selector = service->spec()["selector"];
-    if (is_near(service) && !selector.entries().empty() && selects(read_label_map(selector), member.pod->labels)) names.push_back(service->name);
+    if (is_near(service) && !selector.entries().empty() && selects(read_label_map(selector), member.pod->labels))
+      names.push_back(service->name);
   }
   std::string text;
   Strings targets = names;
@@ -42,7 +48,8 @@ std::string front_door(const Objects& objects, const Member& member) {
   const std::string routes = text;
   for (const Object* each : objects.all()) {
     const bool attached = names_any(each->spec()["targetRefs"].otherwise(each->spec()["targetRef"]), targets);
-    const bool referred = is_one_of(each->kind, {"Middleware", "KongPlugin", "KongClusterPlugin"}) && contains(routes, each->name);
+    const bool referred =
+        is_one_of(each->kind, {"Middleware", "KongPlugin", "KongClusterPlugin"}) && contains(routes, each->name);
     if (attached || referred) text += each->kind + to_json(each->root.without("metadata"));
   }
   return text;
@@ -54,7 +61,8 @@ Server read_server(const Objects& objects, const Member& member, const Located<s
     own += join(container.command, " ") + " ";
     for (const auto& [name, value] : container.environment) {
       // A key that the server itself uses to call others protects nothing.
-      if (!value.value.empty() && !contains_any(name, {"NGC_", "WANDB_", "HF_", "OPENAI_", "ANTHROPIC_"})) own += name + " ";
+      if (!value.value.empty() && !contains_any(name, {"NGC_", "WANDB_", "HF_", "OPENAI_", "ANTHROPIC_"}))
+        own += name + " ";
     }
   }
   const auto plain = [](const std::string& text) { return replace_all(replace_all(lower(text), "-", ""), "_", ""); };
@@ -63,9 +71,13 @@ Server read_server(const Objects& objects, const Member& member, const Located<s
   const bool vouched = !member.pod->mark("gpulint/protected-by").value.empty();
   return {{split(serves.value, ", "), serves.span},
           vouched || contains_any(own, {"apikey", "restrictedapi", "restrictedprotocol", "masterkey"}) ||
-              contains_any(door, {"authurl", "authsecret", "apikey", "keyauth", "\"jwt", "extauth", "basicauth", "forwardauth", "oidc", "authpolicy"}),
+              contains_any(door, {"authurl", "authsecret", "apikey", "keyauth", "\"jwt", "extauth", "basicauth",
+                                  "forwardauth", "oidc", "authpolicy"}),
           // Triton's --rate-limit orders its own model instances, and limits no caller.
-          vouched || (contains(own, "ratelimit") && !contains_any(own, {"executioncount", "ratelimitresource", "ratelimit=off"})) || contains_any(door, {"ratelimit", "limitrps", "limitrpm"})};
+          vouched ||
+              (contains(own, "ratelimit") &&
+               !contains_any(own, {"executioncount", "ratelimitresource", "ratelimit=off"})) ||
+              contains_any(door, {"ratelimit", "limitrps", "limitrpm"})};
 }
 
 }  // namespace
@@ -81,9 +93,12 @@ void add_network_facts(const Objects& objects, std::vector<Member>& members) {
   for (Member& member : members) {
     for (const std::string_view scope : {std::string_view(member.name_space), std::string_view("*")}) {
       const auto [first, last] = policies.equal_range(scope);
-      member.has_ingress_policy = member.has_ingress_policy || std::any_of(first, last, [&](const auto& each) { return limits_ingress(*each.second, member); });
+      member.has_ingress_policy = member.has_ingress_policy || std::any_of(first, last, [&](const auto& each) {
+                                    return limits_ingress(*each.second, member);
+                                  });
     }
-    if (const Located<std::string>& serves = member.pod->mark("gpulint/serves"); !serves.value.empty()) member.server = read_server(objects, member, serves);
+    if (const Located<std::string>& serves = member.pod->mark("gpulint/serves"); !serves.value.empty())
+      member.server = read_server(objects, member, serves);
   }
 }
 

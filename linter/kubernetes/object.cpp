@@ -8,8 +8,9 @@ namespace gpulint::kubernetes {
 
 bool is_slurm_release(const Release& release) {
   const yaml::Node& values = release.values;
-  return values["nodesets"] || values.at("compute.nodesets") || values["partitionConfiguration"] || values["customSlurmConfig"] ||
-         values.at("controller.extraConf") || values.at("controller.extraConfMap") || release.chart == "slurm";
+  return values["nodesets"] || values.at("compute.nodesets") || values["partitionConfiguration"] ||
+         values["customSlurmConfig"] || values.at("controller.extraConf") || values.at("controller.extraConfMap") ||
+         release.chart == "slurm";
 }
 
 void Object::set_root(yaml::Node tree) {
@@ -60,7 +61,8 @@ const Object* Objects::find(std::string_view kind, std::string_view name, std::s
   const auto* named = lookup(by_name_, std::pair(kind, name));
   if (named == nullptr) return nullptr;
   const Object* const* found = first_where(*named, [&](const Object* each) { return each->name_space == name_space; });
-  if (found == nullptr) found = first_where(*named, [&](const Object* each) { return each->name_space.empty() || name_space.empty(); });
+  if (found == nullptr)
+    found = first_where(*named, [&](const Object* each) { return each->name_space.empty() || name_space.empty(); });
   return found != nullptr ? *found : nullptr;
 }
 

@@ -10,12 +10,17 @@ using yaml::Node;
 void read_amounts(const Node& map, bool is_limit, std::vector<Amount>& amounts) {
   for (const Node& entry : map.entries()) {
     if (!entry.is_scalar() || is_one_of(entry.key(), {"cpu", "memory", "ephemeral-storage"})) continue;
-    if (gpu_vendor(entry.key()).empty() && !is_share_size(entry.key()) && intended_resource(entry.key()).empty()) continue;
-    const std::optional<double> value = entry.type() == yaml::Type::number ? parse_quantity(say("{}", entry.number().value_or(0))) : parse_quantity(entry.text());
+    if (gpu_vendor(entry.key()).empty() && !is_share_size(entry.key()) && intended_resource(entry.key()).empty())
+      continue;
+    const std::optional<double> value = entry.type() == yaml::Type::number
+                                            ? parse_quantity(say("{}", entry.number().value_or(0)))
+                                            : parse_quantity(entry.text());
     // Samples write counts to be replaced by hand as NUM_GPUS.
-    const bool placeholder = !value && (entry.is_placeholder() || contains_any(entry.text(), {"_", "%", "{"}) || glob_match("[A-Z][A-Z]*", entry.text()));
-    amounts.push_back({entry.key(), entry.text(), value, entry.key_span(), entry.span(), is_limit,
-                       doubt_if(placeholder, Doubt::placeholder) | doubt_if(entry.is_defaulted(), Doubt::placeholder_default)});
+    const bool placeholder = !value && (entry.is_placeholder() || contains_any(entry.text(), {"_", "%", "{"}) ||
+                                        glob_match("[A-Z][A-Z]*", entry.text()));
+    amounts.push_back(
+        {entry.key(), entry.text(), value, entry.key_span(), entry.span(), is_limit,
+         doubt_if(placeholder, Doubt::placeholder) | doubt_if(entry.is_defaulted(), Doubt::placeholder_default)});
   }
 }
 
@@ -33,25 +38,32 @@ std::vector<Gap> hardening_gaps(const Node& own, const Node& pod) {
     if (!holds) gaps.push_back({setting, own[key].otherwise(pod[key]).span(), !own[key] && pod[key]});
   };
   // The API server refuses a privileged container that forbids escalation, so there the privilege is the one fault.
-  require_own("allowPrivilegeEscalation", is(own["allowPrivilegeEscalation"], false) || own["privileged"].boolean() == true, "allowPrivilegeEscalation: false");
+  require_own("allowPrivilegeEscalation",
+              is(own["allowPrivilegeEscalation"], false) || own["privileged"].boolean() == true,
+              "allowPrivilegeEscalation: false");
   require_own("readOnlyRootFilesystem", is(own["readOnlyRootFilesystem"], true), "readOnlyRootFilesystem: true");
   require_own("capabilities", has(own.at("capabilities.drop").texts(), "ALL"), "capabilities.drop: [ALL]");
-  if (const Node& type = inherited("seccompProfile")["type"]; !type || type.text() == "Unconfined") gaps.push_back({"a seccompProfile", type.span()});
+  if (const Node& type = inherited("seccompProfile")["type"]; !type || type.text() == "Unconfined")
+    gaps.push_back({"a seccompProfile", type.span()});
   return gaps;
 }
 
 Evidence privilege_in(const Node& context) {
   if (context["privileged"].boolean() == true) return {context["privileged"].span(), "is privileged"};
   for (const Node& added : context.at("capabilities.add").items()) {
-    if (is_one_of(lower(added.text()), {"sys_admin", "cap_sys_admin", "all"})) return {added.span(), "adds the capability " + added.text()};
+    if (is_one_of(lower(added.text()), {"sys_admin", "cap_sys_admin", "all"}))
+      return {added.span(), "adds the capability " + added.text()};
   }
   return {};
 }
 
 Container read_container(const Node& node, const Node& spec, bool is_init) {
   using Phase = Container::Phase;
-  Container container{.name = node["name"].text_or("main"), .span = node["name"].span().otherwise(node.span()),
-                      .phase = !is_init ? Phase::main : node["restartPolicy"].text() == "Always" ? Phase::sidecar : Phase::init,
+  Container container{.name = node["name"].text_or("main"),
+                      .span = node["name"].span().otherwise(node.span()),
+                      .phase = !is_init                                   ? Phase::main
+                               : node["restartPolicy"].text() == "Always" ? Phase::sidecar
+                                                                          : Phase::init,
                       .image = node["image"].located()};
   read_amounts(node.at("resources.limits"), true, container.amounts);
   read_amounts(node.at("resources.requests"), false, container.amounts);
@@ -59,7 +71,8 @@ Container read_container(const Node& node, const Node& spec, bool is_init) {
   for (const Node& variable : node["env"].items()) {
     const std::string& name = variable["name"].text();
     if (!contains_any(name, {"NVIDIA", "CUDA", "KEY", "AUTH", "RATE"})) continue;
-    container.environment[name] = {variable["valueFrom"] ? "$" : variable["value"].text(), variable["name"].span().otherwise(variable.span())};
+    container.environment[name] = {variable["valueFrom"] ? "$" : variable["value"].text(),
+                                   variable["name"].span().otherwise(variable.span())};
   }
   container.command = node["command"].texts();
   append(container.command, node["args"].texts());
@@ -71,9 +84,11 @@ Container read_container(const Node& node, const Node& spec, bool is_init) {
 }
 
 AntiAffinity read_anti_affinity(const Node& term, const Labels& own) {
-  AntiAffinity read{read_label_selector(term["labelSelector"]), term["namespaces"].texts(), std::nullopt, term["topologyKey"].text(), term.span()};
+  AntiAffinity read{read_label_selector(term["labelSelector"]), term["namespaces"].texts(), std::nullopt,
+                    term["topologyKey"].text(), term.span()};
   if (term["namespaceSelector"]) read.namespace_selector = read_label_selector(term["namespaceSelector"]);
-  for (const auto& [field, relation] : {std::pair("matchLabelKeys", Operator::in), {"mismatchLabelKeys", Operator::not_in}}) {
+  for (const auto& [field, relation] :
+       {std::pair("matchLabelKeys", Operator::in), {"mismatchLabelKeys", Operator::not_in}}) {
     for (const std::string& key : term[field].texts()) {
       if (const auto* value = lookup(own, key)) read.pods.push_back({key, relation, {value->value}});
     }
@@ -89,7 +104,8 @@ void read_scheduling(const Node& spec, Pod& pod) {
     append(all, read_expressions(term["matchFields"]));
     if (all.empty()) all.push_back({.relation = Operator::never, .span = term.span()});
   }
-  for (const Node& term : spec.at("affinity.podAntiAffinity")[required].items()) pod.anti_affinity.push_back(read_anti_affinity(term, pod.labels));
+  for (const Node& term : spec.at("affinity.podAntiAffinity")[required].items())
+    pod.anti_affinity.push_back(read_anti_affinity(term, pod.labels));
   pod.tolerations = read_tolerations(spec["tolerations"]);
   if (!spec["nodeName"].is_placeholder()) pod.node_name = spec["nodeName"].located();
   pod.runtime_class = spec["runtimeClassName"].located();
@@ -109,24 +125,32 @@ const Located<std::string>& Pod::mark(std::string_view key) const {
 }
 
 bool Pod::concerns_gpus() const {
-  const auto asks = [](const Container& each) { return !each.amounts.empty() || each.environment.contains("NVIDIA_VISIBLE_DEVICES"); };
-  return any_of(containers, asks) || !claims.empty() || annotations.contains("gpu-fraction") || annotations.contains("gpu-memory") ||
-         !runtime_class.value.empty() || !node_name.value.empty() || !mark("gpulint/serves").value.empty() ||
+  const auto asks = [](const Container& each) {
+    return !each.amounts.empty() || each.environment.contains("NVIDIA_VISIBLE_DEVICES");
+  };
+  return any_of(containers, asks) || !claims.empty() || annotations.contains("gpu-fraction") ||
+         annotations.contains("gpu-memory") || !runtime_class.value.empty() || !node_name.value.empty() ||
+         !mark("gpulint/serves").value.empty() ||
          any_of(tolerations, [](const Toleration& each) { return each.tolerates_any_key(); }) ||
          any_of(host_paths, [](const auto& path) { return contains(path.value, "nvidia"); });
 }
 
 Pod read_pod(const Node& metadata, const Node& spec) {
-  Pod pod{.span = spec.span(), .labels = read_labels(metadata["labels"]), .annotations = read_labels(metadata["annotations"])};
+  Pod pod{.span = spec.span(),
+          .labels = read_labels(metadata["labels"]),
+          .annotations = read_labels(metadata["annotations"])};
   std::erase_if(pod.annotations, [](const auto& each) { return each.first.starts_with("kubectl.kubernetes.io/"); });
-  for (const Node& container : spec["containers"].items()) pod.containers.push_back(read_container(container, spec, false));
-  for (const Node& container : spec["initContainers"].items()) pod.containers.push_back(read_container(container, spec, true));
+  for (const Node& container : spec["containers"].items())
+    pod.containers.push_back(read_container(container, spec, false));
+  for (const Node& container : spec["initContainers"].items())
+    pod.containers.push_back(read_container(container, spec, true));
   read_scheduling(spec, pod);
   for (const char* key : {"hostPID", "hostIPC", "hostNetwork"}) {
     if (spec[key].boolean() == true) pod.host_namespaces.push_back({key, spec[key].span()});
   }
   for (const Node& volume : spec["volumes"].items()) {
-    if (const Node& host = volume["hostPath"]) pod.host_paths.push_back({host["path"].text(), host["path"].otherwise(host).span()});
+    if (const Node& host = volume["hostPath"])
+      pod.host_paths.push_back({host["path"].text(), host["path"].otherwise(host).span()});
   }
   for (const Node& item : spec["resourceClaims"].items()) {
     const Node& claim = item["source"].otherwise(item);

@@ -13,34 +13,40 @@ bool is_device_name(std::string_view name) {
 
 bool is_nvidia_gpu_name(std::string_view name) {
   if (name.starts_with("mig-")) return !catalog::mig_profile_in(name).empty();
-  return is_one_of(name, {"gpu", "pgpu", "vgpu"}) || name.starts_with("gpu.") || name.starts_with("gpu-") || is_device_name(name);
+  return is_one_of(name, {"gpu", "pgpu", "vgpu"}) || name.starts_with("gpu.") || name.starts_with("gpu-") ||
+         is_device_name(name);
 }
 
 }  // namespace
 
 bool is_device_class(std::string_view resource) {
-  return is_one_of(resource, {"gpu.nvidia.com", "mig.nvidia.com", "vfio.gpu.nvidia.com", "gpu.amd.com", "gpu.intel.com"});
+  return is_one_of(resource,
+                   {"gpu.nvidia.com", "mig.nvidia.com", "vfio.gpu.nvidia.com", "gpu.amd.com", "gpu.intel.com"});
 }
 
 std::string_view gpu_vendor(std::string_view resource) {
   if (resource.starts_with("nvidia.com/")) return is_nvidia_gpu_name(after(resource, "/")) ? "nvidia" : "";
   if (is_one_of(resource, {"amd.com/gpu", "gpu.amd.com"}) || glob_match("amd.com/?px_nps?", resource)) return "amd";
   if (is_one_of(resource, {"gpu.intel.com/i915", "gpu.intel.com/xe", "gpu.intel.com"})) return "intel";
-  const bool shares = is_one_of(resource, {"volcano.sh/vgpu-number", "volcano.sh/gpu-number", "volcano.sh/gpu-memory", "aliyun.com/gpu-mem"});
+  const bool shares = is_one_of(
+      resource, {"volcano.sh/vgpu-number", "volcano.sh/gpu-number", "volcano.sh/gpu-memory", "aliyun.com/gpu-mem"});
   return shares || is_device_class(resource) ? "nvidia" : "";
 }
 
 bool is_share_size(std::string_view resource) {
-  return is_one_of(resource, {"nvidia.com/gpumem", "nvidia.com/gpumem-percentage", "nvidia.com/gpucores", "volcano.sh/vgpu-memory",
-                              "volcano.sh/vgpu-memory-percentage", "volcano.sh/vgpu-cores"});
+  return is_one_of(resource, {"nvidia.com/gpumem", "nvidia.com/gpumem-percentage", "nvidia.com/gpucores",
+                              "volcano.sh/vgpu-memory", "volcano.sh/vgpu-memory-percentage", "volcano.sh/vgpu-cores"});
 }
 
 std::string intended_resource(std::string_view name) {
-  if (name.size() < 3 || is_one_of(name, {"cpu", "memory"}) || !gpu_vendor(name).empty() || is_share_size(name)) return "";
+  if (name.size() < 3 || is_one_of(name, {"cpu", "memory"}) || !gpu_vendor(name).empty() || is_share_size(name))
+    return "";
   std::string plain = lower(name);
   if (!gpu_vendor(plain).empty()) return plain;
-  if (is_one_of(plain, {"gpu", "gpus", "nvidia/gpu", "nvidia.gpu", "nvidia-gpu", "nvidia_com_gpu", "nvidia.io/gpu"})) return std::string(nvidia_gpu);
-  if (const std::string profile = catalog::mig_profile_in(replace_all(plain, "-", ".") + "b"); !profile.empty() && contains(plain, "nvidia")) {
+  if (is_one_of(plain, {"gpu", "gpus", "nvidia/gpu", "nvidia.gpu", "nvidia-gpu", "nvidia_com_gpu", "nvidia.io/gpu"}))
+    return std::string(nvidia_gpu);
+  if (const std::string profile = catalog::mig_profile_in(replace_all(plain, "-", ".") + "b");
+      !profile.empty() && contains(plain, "nvidia")) {
     return std::string(mig_prefix) + profile;
   }
   if (edit_distance(plain, nvidia_gpu) <= 2) return std::string(nvidia_gpu);
@@ -52,17 +58,26 @@ bool is_plugin_resource(std::string_view resource) {
 }
 
 std::vector<Layer> layers_in_name(std::string_view resource, Span span) {
-  if (resource.starts_with(mig_prefix) || resource == "mig.nvidia.com") return {{Mechanism::mig, {span, "each GPU there is cut into MIG instances"}}};
+  if (resource.starts_with(mig_prefix) || resource == "mig.nvidia.com")
+    return {{Mechanism::mig, {span, "each GPU there is cut into MIG instances"}}};
   const std::string_view name = after(resource, "/");
   if (!glob_match("NVIDIA_*-[0-9]*[ABCQ]", name) && !glob_match("GRID_*-[0-9]*[ABCQ]", name)) return {};
   // A MIG-backed type has a count of slices before its memory size, as in A100-3-20C.
-  if (glob_match("*-[1-7]-[0-9]*", name)) return {{Mechanism::mig, {span, "this vGPU type is backed by a MIG instance"}}};
+  if (glob_match("*-[1-7]-[0-9]*", name))
+    return {{Mechanism::mig, {span, "this vGPU type is backed by a MIG instance"}}};
   return {{Mechanism::vgpu, {span, "this vGPU type takes turns on a card with other guests"}}};
 }
 
 std::optional<double> parse_quantity(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, double>, 9> units{
-      {{"Ki", 1024}, {"Mi", 1048576}, {"Gi", 1073741824}, {"Ti", 1099511627776}, {"m", 1e-3}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {"", 1}}};
+  static constexpr std::array<std::pair<std::string_view, double>, 9> units{{{"Ki", 1024},
+                                                                             {"Mi", 1048576},
+                                                                             {"Gi", 1073741824},
+                                                                             {"Ti", 1099511627776},
+                                                                             {"m", 1e-3},
+                                                                             {"k", 1e3},
+                                                                             {"M", 1e6},
+                                                                             {"G", 1e9},
+                                                                             {"", 1}}};
   const auto& [suffix, factor] = *first_where(units, [&](const auto& unit) { return text.ends_with(unit.first); });
   const std::string digits(text.substr(0, text.size() - suffix.size()));
   if (digits.empty() || digits.find_first_not_of("0123456789+-.eE") != std::string::npos) return std::nullopt;

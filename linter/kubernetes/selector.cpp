@@ -39,7 +39,8 @@ bool Requirement::accepts(const std::string* value) const {
 std::string Requirement::text() const {
   if (relation == Operator::never) return "a term that matches nothing";
   if (relation == Operator::in && values.size() == 1) return key + "=" + values[0];
-  return say("{} {}{}", key, operator_names[static_cast<size_t>(relation)], values.empty() ? "" : " (" + join(values, ", ") + ")");
+  return say("{} {}{}", key, operator_names[static_cast<size_t>(relation)],
+             values.empty() ? "" : " (" + join(values, ", ") + ")");
 }
 
 Labels read_labels(const yaml::Node& map) {
@@ -58,7 +59,8 @@ const Located<std::string>& label(const Labels& labels, std::string_view key) {
 
 Selector read_label_map(const yaml::Node& map) {
   Selector selector;
-  for (const auto& [key, value] : read_labels(map)) selector.push_back(requirement_on(key, Operator::in, {value.value}, value.span));
+  for (const auto& [key, value] : read_labels(map))
+    selector.push_back(requirement_on(key, Operator::in, {value.value}, value.span));
   return selector;
 }
 
@@ -66,7 +68,8 @@ Selector read_expressions(const yaml::Node& list) {
   Selector selector;
   for (const yaml::Node& item : list.items()) {
     const auto* const name = std::find(operator_names.begin(), operator_names.end() - 1, item["operator"].text());
-    selector.push_back(requirement_on(item["key"].text(), static_cast<Operator>(name - operator_names.begin()), item["values"].texts(), item["key"].span().otherwise(item.span())));
+    selector.push_back(requirement_on(item["key"].text(), static_cast<Operator>(name - operator_names.begin()),
+                                      item["values"].texts(), item["key"].span().otherwise(item.span())));
   }
   return selector;
 }
@@ -89,10 +92,14 @@ Selector parse_selector(const Located<std::string>& text) {
     const std::string_view tail = trim(part.substr(key_end));
     if (key.empty()) continue;
     if (tail.empty()) {
-      selector.push_back(key[0] == '!' ? requirement_on(key.substr(1), Operator::does_not_exist, {}, text.span) : requirement_on(key, Operator::exists, {}, text.span));
+      selector.push_back(key[0] == '!' ? requirement_on(key.substr(1), Operator::does_not_exist, {}, text.span)
+                                       : requirement_on(key, Operator::exists, {}, text.span));
     } else {
-      const Strings values = contains(tail, "(") ? split(after(tail, "("), ",)") : Strings{std::string(trim(after_last(tail, '=')))};
-      selector.push_back(requirement_on(key, tail.starts_with('!') || tail.starts_with("notin") ? Operator::not_in : Operator::in, values, text.span));
+      const Strings values =
+          contains(tail, "(") ? split(after(tail, "("), ",)") : Strings{std::string(trim(after_last(tail, '=')))};
+      selector.push_back(
+          requirement_on(key, tail.starts_with('!') || tail.starts_with("notin") ? Operator::not_in : Operator::in,
+                         values, text.span));
     }
   }
   return selector;
@@ -115,9 +122,10 @@ std::vector<Toleration> read_tolerations(const yaml::Node& list) {
   std::vector<Toleration> tolerations;
   for (const yaml::Node& item : list.items()) {
     const bool any_value = item["operator"].text() == "Exists";
-    tolerations.push_back({item["key"].text(), item["value"].text(), item["effect"].text(), any_value,
-                           any_value && !item["key"] ? item["operator"].span() : item.span(),
-                           doubt_if(item["key"].is_placeholder() || item["value"].is_placeholder(), Doubt::placeholder)});
+    tolerations.push_back(
+        {item["key"].text(), item["value"].text(), item["effect"].text(), any_value,
+         any_value && !item["key"] ? item["operator"].span() : item.span(),
+         doubt_if(item["key"].is_placeholder() || item["value"].is_placeholder(), Doubt::placeholder)});
   }
   return tolerations;
 }

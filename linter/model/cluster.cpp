@@ -14,7 +14,8 @@ size_t Cluster::count_domains() const {
 }
 
 size_t Cluster::count_declared_tenants() const {
-  return static_cast<size_t>(std::count_if(tenants.begin(), tenants.end(), [](const auto& each) { return each.second.declared; }));
+  return static_cast<size_t>(
+      std::count_if(tenants.begin(), tenants.end(), [](const auto& each) { return each.second.declared; }));
 }
 
 size_t Cluster::count_declared_domains() const {
@@ -36,8 +37,8 @@ bool precedes(const Workload& left, const Workload& right) {
   const auto rank = [](const Workload& each) {
     using View = std::string_view;
     const bool owned = each.tenant != nullptr;
-    return std::tuple(owned ? View(each.tenant->domain) : View(), owned ? View(each.tenant->name) : View(), View(each.id),
-                      each.span ? View(each.span.file->path) : View(), each.span.begin);
+    return std::tuple(owned ? View(each.tenant->domain) : View(), owned ? View(each.tenant->name) : View(),
+                      View(each.id), each.span ? View(each.span.file->path) : View(), each.span.begin);
   };
   return rank(left) < rank(right);
 }

@@ -51,7 +51,9 @@ class Doubts {
   bool empty() const { return bits_ == 0; }
   bool has(Doubt doubt) const { return (bits_ & Doubts(doubt).bits_) != 0; }
   Confidence confidence() const {
-    return bits_ >= Doubts(Doubt::unseen_profile_label).bits_ ? Confidence::possible : empty() ? Confidence::proven : Confidence::likely;
+    return bits_ >= Doubts(Doubt::unseen_profile_label).bits_ ? Confidence::possible
+           : empty()                                          ? Confidence::proven
+                                                              : Confidence::likely;
   }
   bool firmer_than(Doubts other) const { return confidence() > other.confidence(); }
   /// A sentence for each doubt: what is assumed, and what would settle it.

@@ -29,6 +29,7 @@ class Fault {
     std::vector<Evidence> links{};
     std::vector<Evidence> context{};
     Strings tenants{};
+    std::string owner{};
     std::optional<Severity> severity{};
   };
 
@@ -38,6 +39,11 @@ class Fault {
   template <typename... A>
   Fault& at(Span span, Phrase<A...> text, const A&... arguments) {
     return set(parts.headline, {span, say<A...>(text, arguments...)});
+  }
+  /// What is wrong, at the line already given.
+  template <typename... A>
+  Fault& saying(Phrase<A...> text, const A&... arguments) {
+    return set(parts.headline.text, say<A...>(text, arguments...));
   }
   /// What to print under that line.
   template <typename... A>
@@ -67,6 +73,10 @@ class Fault {
   }
   Fault& about(std::string_view detail) { return set(parts.detail, std::string(detail)); }
   Fault& tenants(Strings names) { return set(parts.tenants, std::move(names)); }
+  template <typename Owner>
+  Fault& owned_by(const Owner& tenant) {
+    return set(parts.owner, tenant.name).tenants({tenant.name});
+  }
   Fault& assuming(Doubts doubts) { return set(parts.doubts, parts.doubts | doubts); }
   /// Departs from the rule's usual severity.
   Fault& rated(Severity severity, bool condition = true) { return condition ? set(parts.severity, {severity}) : *this; }

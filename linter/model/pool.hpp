@@ -30,7 +30,9 @@ struct Offer {
 
   std::vector<Mechanism> mechanisms() const;
   /// `gres/gpu:a100` also serves a request for `gres/gpu`.
-  bool serves(std::string_view wanted) const { return resource == wanted || (resource.starts_with(wanted) && resource[wanted.size()] == ':'); }
+  bool serves(std::string_view wanted) const {
+    return resource == wanted || (resource.starts_with(wanted) && resource[wanted.size()] == ':');
+  }
 };
 
 /// An object or line that describes nodes of a pool.

@@ -3,7 +3,9 @@
 namespace gpulint {
 
 Located<Tier> Tenant::required_tier() const {
-  const Tier implied = trust.value == Trust::confidential ? Tier::confidential_vm : trust.value == Trust::external ? Tier::vm : Tier::process;
+  const Tier implied = trust.value == Trust::confidential ? Tier::confidential_vm
+                       : trust.value == Trust::external   ? Tier::vm
+                                                          : Tier::process;
   if (min_tier.value && *min_tier.value > implied) return {*min_tier.value, min_tier.span};
   return {implied, trust.span};
 }

@@ -25,7 +25,9 @@ enum class Scheduler : uint8_t { kubernetes, slurm, none };
 constexpr bool is_soft(Mechanism mechanism) { return mechanism > Mechanism::mig; }
 
 /// The public names of an enumeration's values, in order.
-constexpr auto names_of(Mechanism /*any*/) { return std::array{"whole", "mig", "vgpu", "mps", "time-slicing", "fractional", "unmanaged"}; }
+constexpr auto names_of(Mechanism /*any*/) {
+  return std::array{"whole", "mig", "vgpu", "mps", "time-slicing", "fractional", "unmanaged"};
+}
 constexpr auto names_of(Tier /*any*/) { return std::array{"process", "container", "sandbox", "vm", "confidential-vm"}; }
 constexpr auto names_of(Trust /*any*/) { return std::array{"internal", "external", "confidential"}; }
 constexpr auto names_of(TenantClass /*any*/) { return std::array{"training", "serving", "research", "batch"}; }
@@ -55,7 +57,13 @@ std::optional<Term> term_named(std::string_view name) {
 
 /// The mechanism as a sentence names it: "through MPS", "through time-slicing".
 constexpr const char* in_words(Mechanism mechanism) {
-  return std::array{"whole GPUs", "MIG", "vGPU", "MPS", "time-slicing", "fractional shares", "access past the scheduler"}[static_cast<size_t>(mechanism)];
+  return std::array{"whole GPUs",
+                    "MIG",
+                    "vGPU",
+                    "MPS",
+                    "time-slicing",
+                    "fractional shares",
+                    "access past the scheduler"}[static_cast<size_t>(mechanism)];
 }
 
 }  // namespace gpulint

@@ -24,11 +24,13 @@ bool Pattern::is_literal() const { return !expression_ && text.find_first_of("*?
 
 Taint parse_taint(const Located<std::string>& text) {
   const std::string_view pair = before(text.value, ":");
-  return {std::string(before(pair, "=")), std::string(after(pair, "=")), std::string(after(text.value, ":")), text.span};
+  return {std::string(before(pair, "=")), std::string(after(pair, "=")), std::string(after(text.value, ":")),
+          text.span};
 }
 
 bool ClusterSettings::covers(std::string_view path) const {
-  return any_of(paths, [&](const std::string& each) { return is_within(path, each) || path_matches(each, path.substr(1)); });
+  return any_of(paths,
+                [&](const std::string& each) { return is_within(path, each) || path_matches(each, path.substr(1)); });
 }
 
 bool Policy::excludes(std::string_view path) const {
@@ -37,7 +39,8 @@ bool Policy::excludes(std::string_view path) const {
   return any_of(exclude, [&](const std::string& glob) { return path_matches(glob, relative); });
 }
 
-const DeclaredTenant* Policy::claimant(Patterns DeclaredTenant::*names, const std::string& name, Diagnostics& diagnostics) const {
+const DeclaredTenant* Policy::claimant(Patterns DeclaredTenant::*names, const std::string& name,
+                                       Diagnostics& diagnostics) const {
   const DeclaredTenant* found = nullptr;
   for (const auto& [key, declared] : tenants) {
     const Pattern* claim = first_where(declared.*names, [&](const Pattern& each) { return each.matches(name); });
@@ -54,7 +57,8 @@ const DeclaredTenant* Policy::claimant(Patterns DeclaredTenant::*names, const st
 Tenant Policy::tenant_of_its_own(Patterns DeclaredTenant::*names, const Located<std::string>& name) const {
   const DeclaredTenant* namesake = lookup(tenants, name.value);
   if (namesake != nullptr && (namesake->*names).empty()) return namesake->tenant;
-  const bool taken = namesake != nullptr || any_of(tenants, [&](const auto& each) { return each.second.tenant.domain == name.value; });
+  const bool taken =
+      namesake != nullptr || any_of(tenants, [&](const auto& each) { return each.second.tenant.domain == name.value; });
   const std::string own = taken ? name.value + " (undeclared)" : name.value;
   return {.name = namesake != nullptr ? own : name.value, .domain = own, .span = name.span};
 }
@@ -69,7 +73,9 @@ bool Policy::concerns_all_pods() const {
 
 bool is_date(std::string_view text) {
   if (!glob_match("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", text)) return false;
-  const auto part = [&](size_t at, size_t size) { return static_cast<int>(parse_integer(text.substr(at, size)).value_or(0)); };
+  const auto part = [&](size_t at, size_t size) {
+    return static_cast<int>(parse_integer(text.substr(at, size)).value_or(0));
+  };
   return (std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2)).ok();
 }
 

@@ -147,7 +147,8 @@ struct Policy {
 
   bool excludes(std::string_view path) const;
   /// The tenant that claims a namespace, account or group; null if none does. Two claims are a problem.
-  const DeclaredTenant* claimant(Patterns DeclaredTenant::*names, const std::string& name, Diagnostics& diagnostics) const;
+  const DeclaredTenant* claimant(Patterns DeclaredTenant::*names, const std::string& name,
+                                 Diagnostics& diagnostics) const;
   /// The tenant of an unclaimed name. It never takes the place or the domain of a declared one that left it out.
   Tenant tenant_of_its_own(Patterns DeclaredTenant::*names, const Located<std::string>& name) const;
   /// Whether anything declared depends on workloads that use no GPU.

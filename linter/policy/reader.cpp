@@ -1,7 +1,7 @@
+#include "yaml/reader.hpp"
 #include "catalog/advisories.hpp"
 #include "policy/fields.hpp"
 #include "source/path.hpp"
-#include "yaml/reader.hpp"
 
 namespace gpulint {
 namespace {
@@ -14,8 +14,9 @@ class PolicyReader : private Fields {
       : Fields(diagnostics), policy_(policy), rule_ids_(std::move(rule_ids)) {}
 
   void read(const Node& root) {
-    expect_keys(root, {"version", "tenants", "keys", "system-namespaces", "pools", "pools-complete", "admission", "slurm-version",
-                       "clusters", "rules", "fail-on", "exclude", "exceptions", "inline-ignores", "custom-rules"});
+    expect_keys(root, {"version", "tenants", "keys", "system-namespaces", "pools", "pools-complete", "admission",
+                       "slurm-version", "clusters", "rules", "fail-on", "exclude", "exceptions", "inline-ignores",
+                       "custom-rules"});
     if (root["version"].exists() && root["version"].text() != "1") {
       refuse(root["version"], say("this gpulint reads policy version 1, not `{}`", root["version"].text()));
     }
@@ -29,9 +30,11 @@ class PolicyReader : private Fields {
     for (const Node& rule : items(root["custom-rules"])) read_custom_rule(rule);
     for (const Node& rule : entries(root["rules"])) {
       const bool known = is_choice(rule.key(), rule.key_span(), "rule", rule_ids_);
-      if (is_choice(rule, "level", {"off", "note", "warning", "error"}) && known) policy_.rules[rule.key()] = term_named<Severity>(rule.text());
+      if (is_choice(rule, "level", {"off", "note", "warning", "error"}) && known)
+        policy_.rules[rule.key()] = term_named<Severity>(rule.text());
     }
-    if (is_choice(root["fail-on"], "level", {"error", "warning", "note", "never"})) policy_.fail_on = root["fail-on"].text();
+    if (is_choice(root["fail-on"], "level", {"error", "warning", "note", "never"}))
+      policy_.fail_on = root["fail-on"].text();
     policy_.exclude = texts(root["exclude"]);
     for (const Node& exception : items(root["exceptions"])) read_exception(exception);
     policy_.inline_ignores = boolean(root["inline-ignores"]).value_or(true);
@@ -47,7 +50,8 @@ class PolicyReader : private Fields {
   }
 
   void read_tenant(const Node& node) {
-    expect_keys(node, {"namespaces", "accounts", "groups", "domain", "trust", "class", "slo", "mechanisms", "min-tier"});
+    expect_keys(node,
+                {"namespaces", "accounts", "groups", "domain", "trust", "class", "slo", "mechanisms", "min-tier"});
     Tenant tenant{.name = node.key(), .domain = text(node["domain"]), .span = node.key_span(), .declared = true};
     if (tenant.domain.empty()) tenant.domain = tenant.name;
     tenant.trust = {term<Trust>(node["trust"], "trust").value.value_or(Trust::internal), node["trust"].span()};
@@ -56,15 +60,19 @@ class PolicyReader : private Fields {
     tenant.min_tier = term<Tier>(node["min-tier"], "tier");
     const std::vector<Mechanism> by_class = tenant.allowed_mechanisms().value;
     tenant.mechanisms = {mechanisms(node["mechanisms"]), node["mechanisms"].span()};
-    if (!by_class.empty() && std::erase_if(tenant.mechanisms.value, [&](Mechanism each) { return !has(by_class, each); }) > 0) {
+    if (!by_class.empty() &&
+        std::erase_if(tenant.mechanisms.value, [&](Mechanism each) { return !has(by_class, each); }) > 0) {
       refuse(node["mechanisms"], say("`mechanisms` can only narrow what class {} allows", node["class"].text()));
     }
     DeclaredTenant declared{tenant, patterns(node["namespaces"]), patterns(node["accounts"]), patterns(node["groups"])};
     for (Pattern& account : declared.accounts) account.text = lower(account.text);
-    for (const auto& [what, names] : {std::pair("namespace", &declared.namespaces), {"account", &declared.accounts}, {"group", &declared.groups}}) {
+    for (const auto& [what, names] :
+         {std::pair("namespace", &declared.namespaces), {"account", &declared.accounts}, {"group", &declared.groups}}) {
       for (const Pattern& name : *names) {
         const std::string& owner = owners_.try_emplace({what, name.text}, tenant.name).first->second;
-        if (owner != tenant.name) refuse(Node::scalar("", name.span), say("`{}` is claimed by two tenants, {} and {}", name.text, std::min(owner, tenant.name), std::max(owner, tenant.name)));
+        if (owner != tenant.name)
+          refuse(Node::scalar("", name.span), say("`{}` is claimed by two tenants, {} and {}", name.text,
+                                                  std::min(owner, tenant.name), std::max(owner, tenant.name)));
       }
     }
     policy_.tenants.emplace(tenant.name, std::move(declared));
@@ -76,21 +84,29 @@ class PolicyReader : private Fields {
     if (offer.resource.empty()) refuse(node, "an offer needs a `resource`, such as nvidia.com/gpu");
     for (const Mechanism mechanism : mechanisms(node["mechanisms"])) {
       if (mechanism == Mechanism::whole) continue;
-      offer.layers.push_back({mechanism, {node["mechanisms"].span(), say("the GPUs there are divided with {}", in_words(mechanism))},
-                              mechanism > Mechanism::vgpu && mechanism != Mechanism::unmanaged ? offer.resource : ""});
+      offer.layers.push_back(
+          {mechanism,
+           {node["mechanisms"].span(), say("the GPUs there are divided with {}", in_words(mechanism))},
+           mechanism > Mechanism::vgpu && mechanism != Mechanism::unmanaged ? offer.resource : ""});
     }
     return offer;
   }
 
   DeclaredPool read_pool(const Node& node) const {
-    expect_keys(node, {"labels", "taints", "model", "gpus-per-node", "node-count", "offers", "dedicated-to", "enforced-by", "partitions"});
-    DeclaredPool pool{.name = node.key(), .span = node.key_span(), .partitions = texts(node["partitions"]),
-                      .model = {text(node["model"]), node["model"].span()}, .gpus_per_node = count(node["gpus-per-node"]), .node_count = count(node["node-count"])};
+    expect_keys(node, {"labels", "taints", "model", "gpus-per-node", "node-count", "offers", "dedicated-to",
+                       "enforced-by", "partitions"});
+    DeclaredPool pool{.name = node.key(),
+                      .span = node.key_span(),
+                      .partitions = texts(node["partitions"]),
+                      .model = {text(node["model"]), node["model"].span()},
+                      .gpus_per_node = count(node["gpus-per-node"]),
+                      .node_count = count(node["node-count"])};
     for (const Node& label : entries(node["labels"])) pool.labels[label.key()] = {text(label), label.span()};
     if (node["taints"]) pool.taints.emplace();
     for (const Node& item : items(node["taints"])) {
       const Taint taint = parse_taint({text(item), item.span()});
-      if (is_choice(taint.effect, item.span(), "taint effect", {"NoSchedule", "PreferNoSchedule", "NoExecute"})) pool.taints->push_back(taint);
+      if (is_choice(taint.effect, item.span(), "taint effect", {"NoSchedule", "PreferNoSchedule", "NoExecute"}))
+        pool.taints->push_back(taint);
     }
     if (node["offers"]) pool.offers.emplace();
     for (const Node& offer : items(node["offers"])) pool.offers->push_back(read_offer(offer));
@@ -101,7 +117,8 @@ class PolicyReader : private Fields {
       sort_unique(owners);
       for (const Node& owner : items(node["dedicated-to"])) is_choice(owner, "tenant", owners);
     }
-    if (!text(node["enforced-by"]).empty()) pool.enforced_by = {node["enforced-by"].span(), "enforced by " + node["enforced-by"].text()};
+    if (!text(node["enforced-by"]).empty())
+      pool.enforced_by = {node["enforced-by"].span(), "enforced by " + node["enforced-by"].text()};
     return pool;
   }
 
@@ -113,11 +130,13 @@ class PolicyReader : private Fields {
     if (node["pools-complete"].exists()) settings.pools_complete = boolean(node["pools-complete"]);
     if (node["admission"]) settings.admission = texts(node["admission"]);
     for (const Node& plugin : node["admission"].items()) {
-      is_choice(plugin, "admission plugin", {"ExtendedResourceToleration", "PodNodeSelector", "PodTolerationRestriction"});
+      is_choice(plugin, "admission plugin",
+                {"ExtendedResourceToleration", "PodNodeSelector", "PodTolerationRestriction"});
     }
     if (const Node& version = node["slurm-version"]; version.exists()) {
       settings.slurm_version = version.located();
-      if (catalog::parse_version(version.text()).size() < 2) refuse(version, "`slurm-version` must be a release such as \"24.11\"");
+      if (catalog::parse_version(version.text()).size() < 2)
+        refuse(version, "`slurm-version` must be a release such as \"24.11\"");
     }
   }
 
@@ -135,16 +154,22 @@ class PolicyReader : private Fields {
         refuse(chart, "a chart needs a `path`");
         continue;
       }
-      cluster.charts.push_back({resolve_path(policy_.folder, chart["path"].text()), chart["path"].span(), texts(chart["values"]), text(chart["namespace"])});
+      cluster.charts.push_back({resolve_path(policy_.folder, chart["path"].text()), chart["path"].span(),
+                                texts(chart["values"]), text(chart["namespace"])});
     }
-    if (cluster.paths.empty() && !node["charts"]) refuse(node, say("cluster {} needs `paths` or `charts`", cluster.name));
+    if (cluster.paths.empty() && !node["charts"])
+      refuse(node, say("cluster {} needs `paths` or `charts`", cluster.name));
     policy_.clusters.push_back(std::move(cluster));
   }
 
   void read_exception(const Node& node) {
     expect_keys(node, {"rule", "object", "tenant", "path", "reason", "approver", "expires"});
-    Exception exception{.rule = text(node["rule"]), .span = node.span(), .path = text(node["path"]), .reason = std::string(trim(text(node["reason"]))),
-                        .approver = text(node["approver"]), .expires = node["expires"].located()};
+    Exception exception{.rule = text(node["rule"]),
+                        .span = node.span(),
+                        .path = text(node["path"]),
+                        .reason = std::string(trim(text(node["reason"]))),
+                        .approver = text(node["approver"]),
+                        .expires = node["expires"].located()};
     for (const auto& [key, pattern] : {std::pair("object", &exception.object), {"tenant", &exception.tenant}}) {
       if (text(node[key]).empty()) continue;
       const Patterns read = patterns(node[key]);
@@ -155,17 +180,20 @@ class PolicyReader : private Fields {
     if (!is_choice(node["rule"], "rule", rule_ids_)) return;
     if (exception.reason.empty()) return refuse(node, "an exception needs a `reason`");
     if (!exception.object && !exception.tenant && exception.path.empty()) {
-      return refuse(node, "an exception needs an `object`, a `tenant` or a `path`; to switch a rule off everywhere, use `rules`");
+      return refuse(
+          node, "an exception needs an `object`, a `tenant` or a `path`; to switch a rule off everywhere, use `rules`");
     }
-    if (node["expires"].exists() && !is_date(exception.expires.value)) return refuse(node["expires"], "`expires` must be a date, written YYYY-MM-DD");
+    if (node["expires"].exists() && !is_date(exception.expires.value))
+      return refuse(node["expires"], "`expires` must be a date, written YYYY-MM-DD");
     policy_.exceptions.push_back(std::move(exception));
   }
 
   std::vector<CustomRule::Condition> conditions(const Node& node) const {
     std::vector<CustomRule::Condition> all;
     for (const Node& entry : entries(node)) {
-      if (entry.key().starts_with("label:") ||
-          is_choice(entry.key(), entry.key_span(), "field", {"tenant", "namespace", "kind", "mechanism", "tier", "model", "image", "runtime-class", "priority-class", "label:KEY"})) {
+      if (entry.key().starts_with("label:") || is_choice(entry.key(), entry.key_span(), "field",
+                                                         {"tenant", "namespace", "kind", "mechanism", "tier", "model",
+                                                          "image", "runtime-class", "priority-class", "label:KEY"})) {
         all.push_back({entry.key(), patterns(entry), entry.span()});
       }
     }
@@ -175,13 +203,16 @@ class PolicyReader : private Fields {
   void read_custom_rule(const Node& node) {
     expect_keys(node, {"id", "message", "severity", "where", "require", "forbid"});
     const std::string id = text(node["id"]);
-    if (id.empty() || !all_of(id, [](char c) { return is_word(c) || c == '-'; })) return refuse(node, "a custom rule needs an `id` of letters, digits and dashes");
+    if (id.empty() || !all_of(id, [](char c) { return is_word(c) || c == '-'; }))
+      return refuse(node, "a custom rule needs an `id` of letters, digits and dashes");
     if (has(rule_ids_, "custom/" + id)) return refuse(node["id"], say("two custom rules are called {}", id));
-    if (node["require"].entries().empty() && node["forbid"].entries().empty()) refuse(node, "a custom rule needs `require` or `forbid`");
+    if (node["require"].entries().empty() && node["forbid"].entries().empty())
+      refuse(node, "a custom rule needs `require` or `forbid`");
     rule_ids_.push_back("custom/" + id);
     policy_.custom_rules.push_back({rule_ids_.back(), text(node["message"]).empty() ? id : node["message"].text(),
-                                    term<Severity>(node["severity"], "severity").value.value_or(Severity::warning), node.span(),
-                                    conditions(node["where"]), conditions(node["require"]), conditions(node["forbid"])});
+                                    term<Severity>(node["severity"], "severity").value.value_or(Severity::warning),
+                                    node.span(), conditions(node["where"]), conditions(node["require"]),
+                                    conditions(node["forbid"])});
   }
 
   Policy& policy_;

@@ -6,7 +6,7 @@
 namespace gpulint::report {
 
 /// `gpulint model`.
-std::string model_json(const Survey& survey, const Context& context);
+std::string model_json(const Survey& survey, bool with_pairs, const Context& context);
 std::string model_text(const Survey& survey, const Context& context);
 std::string model_mermaid(const Survey& survey);
 
@@ -35,8 +35,11 @@ struct AuditOptions {
   std::map<std::string, std::string> digests{};
   bool honours_exceptions = true;
 };
-std::string audit_html(const Survey& survey, const Outcome& outcome, const AuditOptions& options, const Context& context);
-std::string audit_markdown(const Survey& survey, const Outcome& outcome, const AuditOptions& options, const Context& context);
-std::string audit_json(const Survey& survey, const Outcome& outcome, const AuditOptions& options, const Context& context);
+std::string audit_html(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+                       const Context& context);
+std::string audit_markdown(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+                           const Context& context);
+std::string audit_json(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+                       const Context& context);
 
 }  // namespace gpulint::report

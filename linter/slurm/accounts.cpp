@@ -49,20 +49,25 @@ void read_field(std::string_view field, const Excerpt& excerpt, Record& record) 
     const std::string_view item = before(rest, ",");
     if (item.ends_with("-1")) continue;
     const bool by_resource = contains(key, "tres");
-    record.limits.push_back({written, by_resource ? lower(before(item, "=")) : "", parse_integer(after(item, "=")), by_resource ? excerpt.span(item) : span});
+    record.limits.push_back({written, by_resource ? lower(before(item, "=")) : "", parse_integer(after(item, "=")),
+                             by_resource ? excerpt.span(item) : span});
   }
 }
 
 std::string title_of(std::string_view line) {
   const std::string title = lower(trim(before(line, "-")));
-  return contains(line, "-") && is_one_of(title, {"cluster", "machine", "parent", "account", "project", "user", "qos"}) ? title : "";
+  return contains(line, "-") && is_one_of(title, {"cluster", "machine", "parent", "account", "project", "user", "qos"})
+             ? title
+             : "";
 }
 
 }  // namespace
 
 Strings Accounts::lineage(const std::string& account) const {
   Strings names{account};
-  for (const Record* record = lookup(accounts, account); record != nullptr && record->parent != "root" && !has(names, record->parent); record = lookup(accounts, record->parent)) {
+  for (const Record* record = lookup(accounts, account);
+       record != nullptr && record->parent != "root" && !has(names, record->parent);
+       record = lookup(accounts, record->parent)) {
     names.push_back(record->parent);
   }
   return names;
@@ -110,7 +115,9 @@ const Limit* Accounts::any_limit() const {
 bool is_account_dump(std::string_view text) {
   for (std::string_view rest = text; !rest.empty(); rest = after(rest, "\n")) {
     const std::string_view line = trim(before(rest, "\n"));
-    if (!line.empty() && line[0] != '#') return !title_of(line).empty() && contains_any(lower(text.substr(0, size_t{1} << 16U)), {"parent - ", "cluster - "});
+    if (!line.empty() && line[0] != '#')
+      return !title_of(line).empty() &&
+             contains_any(lower(text.substr(0, size_t{1} << 16U)), {"parent - ", "cluster - "});
   }
   return false;
 }
@@ -124,14 +131,19 @@ Accounts read_accounts(const Excerpt& excerpt, Diagnostics& diagnostics) {
     const std::string title = title_of(line);
     const std::vector<std::string_view> fields = split_fields(after(line, "-"));
     if (title.empty() || fields.empty() || unquoted(fields[0]).empty()) {
-      diagnostics.problem(excerpt.span(line), fields.empty() ? "a quote on this line is never closed" : "a line of an account dump must start with Cluster, Parent, Account, User or QOS, a dash and a name");
+      diagnostics.problem(
+          excerpt.span(line),
+          fields.empty()
+              ? "a quote on this line is never closed"
+              : "a line of an account dump must start with Cluster, Parent, Account, User or QOS, a dash and a name");
       continue;
     }
     Record record{lower(unquoted(fields[0])), excerpt.span(fields[0]), parent};
     for (size_t i = 1; i < fields.size(); ++i) read_field(fields[i], excerpt, record);
     if (title == "parent") {
       parent = record.name;
-      if (parent != "root" && !all.accounts.contains(parent)) diagnostics.problem(record.span, say("the parent account {} is not defined above this line", parent));
+      if (parent != "root" && !all.accounts.contains(parent))
+        diagnostics.problem(record.span, say("the parent account {} is not defined above this line", parent));
     } else if (title == "user") {
       all.users.push_back(std::move(record));
     } else if (title == "cluster" || title == "machine") {

@@ -15,7 +15,9 @@ struct Limit {
   Span span;
 
   /// Whether it caps what a tenant holds at once, and not one job or the minutes used.
-  bool caps_total() const { return is_one_of(lower(key), {"grptres", "maxtresperuser", "maxtrespu", "maxtresperaccount", "maxtrespa"}); }
+  bool caps_total() const {
+    return is_one_of(lower(key), {"grptres", "maxtresperuser", "maxtrespu", "maxtresperaccount", "maxtrespa"});
+  }
 };
 
 /// An account, a user under an account, a QOS, or the cluster.

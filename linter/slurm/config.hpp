@@ -127,10 +127,15 @@ struct Config {
   std::vector<Fault> misreads{};
 
   std::string id() const { return "Slurm/" + (name.empty() ? "-" : name); }
+  /// Whether GresTypes lets a node keep this GRES.
+  bool keeps(const Gres& gres) const;
   /// Unknown without `slurm-version`.
-  std::optional<bool> is_at_least(int64_t year, int64_t month) const { return version.empty() ? std::nullopt : std::optional(version >= catalog::Version{year, month}); }
+  std::optional<bool> is_at_least(int64_t year, int64_t month) const {
+    return version.empty() ? std::nullopt : std::optional(version >= catalog::Version{year, month});
+  }
   /// Whether a global list holds one of the words, a plugin's prefix aside. If the key is absent, `by_default` counts.
-  Switch lists(std::string_view key, std::initializer_list<std::string_view> words, std::optional<bool> by_default = false) const;
+  Switch lists(std::string_view key, std::initializer_list<std::string_view> words,
+               std::optional<bool> by_default = false) const;
 };
 
 /// `Gres=` as a list. What Slurm would read as something else goes to `misreads`.

@@ -28,8 +28,11 @@ std::vector<Hostlist::Range> Hostlist::read_ranges(std::string_view inside, Span
     const std::string_view range = trim(before(inside, ","));
     const std::string_view low = before(range, "-");
     const std::string_view high = after(range, "-").empty() ? low : after(range, "-");
-    const auto number = [](std::string_view digits) { return all_of(digits, is_digit) && digits.size() < 19 ? parse_integer(digits).value_or(-1) : -1; };
-    if (number(low) < 0 || number(high) < number(low)) throw InputError(span, say("`[{}]` is no valid range in a list of hosts", range.substr(0, 60)));
+    const auto number = [](std::string_view digits) {
+      return all_of(digits, is_digit) && digits.size() < 19 ? parse_integer(digits).value_or(-1) : -1;
+    };
+    if (number(low) < 0 || number(high) < number(low))
+      throw InputError(span, say("`[{}]` is no valid range in a list of hosts", range.substr(0, 60)));
     ranges.push_back({static_cast<uint64_t>(number(low)), static_cast<uint64_t>(number(high)), low.size()});
   }
   return ranges;
@@ -46,8 +49,10 @@ Hostlist::Hostlist(const Located<std::string>& text) {
       Part& part = parts.emplace_back(Part{std::string(rest.substr(0, stop))});
       const char next = stop < rest.size() ? rest[stop] : ',';
       rest.remove_prefix(std::min(stop + 1, rest.size()));
-      if (next == ']' || (next == '[' && !contains(rest, "]"))) throw InputError(text.span, "a bracket in this list of hosts has no partner");
-      if ((length += stop + 1) > longest_name) throw InputError(text.span, "a name in this list of hosts is longer than the limit of 1,024 characters");
+      if (next == ']' || (next == '[' && !contains(rest, "]")))
+        throw InputError(text.span, "a bracket in this list of hosts has no partner");
+      if ((length += stop + 1) > longest_name)
+        throw InputError(text.span, "a name in this list of hosts is longer than the limit of 1,024 characters");
       more = next == '[';
       if (!more) break;
       part.ranges = read_ranges(before(rest, "]"), text.span);
@@ -71,7 +76,8 @@ bool Hostlist::has_suffix() const {
   return any_of(items_, [](const std::vector<Part>& parts) { return parts.size() > 1 && !parts.back().text.empty(); });
 }
 
-void Hostlist::expand(std::span<const Part> parts, std::string& name, const std::function<void(const std::string&)>& visit) {
+void Hostlist::expand(std::span<const Part> parts, std::string& name,
+                      const std::function<void(const std::string&)>& visit) {
   name += parts[0].text;
   if (parts.size() == 1) return visit(name);
   const size_t from = name.size();
@@ -114,7 +120,9 @@ std::string compact_hostlist(const Strings& names) {
       if (names[last + 1] != next) break;
       ++last;
     }
-    runs.push_back(last == first ? names[first] : say("{}[{}-{}]", names[first].substr(0, from), names[first].substr(from), names[last].substr(from)));
+    runs.push_back(last == first ? names[first]
+                                 : say("{}[{}-{}]", names[first].substr(0, from), names[first].substr(from),
+                                       names[last].substr(from)));
     first = last + 1;
   }
   return join(runs, ",") + (first < names.size() ? say(" and {} more", names.size() - first) : "");

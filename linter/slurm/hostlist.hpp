@@ -33,7 +33,8 @@ class Hostlist {
   };
 
   static std::vector<Range> read_ranges(std::string_view inside, Span span);
-  static void expand(std::span<const Part> parts, std::string& name, const std::function<void(const std::string&)>& visit);
+  static void expand(std::span<const Part> parts, std::string& name,
+                     const std::function<void(const std::string&)>& visit);
 
   std::vector<std::vector<Part>> items_;
   size_t size_ = 0;

@@ -25,8 +25,11 @@ void add_gres_request(std::string_view item, bool per_node, Span span, Script& s
   const std::optional<int64_t> count = fields.size() > 1 ? parse_integer(fields.back()) : std::nullopt;
   if (count || (unknown && fields.size() > 1)) fields.pop_back();
   if (count == 0) return;
-  const std::string type = fields.size() > 1 && fields[1].find_first_of("${<") == std::string::npos ? ":" + fields[1] : "";
-  script.requests.push_back({"gres/" + fields[0] + type, per_node && !unknown ? std::optional(static_cast<double>(count.value_or(1))) : std::nullopt, span});
+  const std::string type =
+      fields.size() > 1 && fields[1].find_first_of("${<") == std::string::npos ? ":" + fields[1] : "";
+  script.requests.push_back(
+      {"gres/" + fields[0] + type,
+       per_node && !unknown ? std::optional(static_cast<double>(count.value_or(1))) : std::nullopt, span});
 }
 
 void read_option(std::string_view name, std::string_view written, Span span, Script& script) {
@@ -39,7 +42,8 @@ void read_option(std::string_view name, std::string_view written, Span span, Scr
   if (name == "nodes") script.nodes = {parse_integer(before(value, "-")).value_or(1), span};
   if (name == "gres") std::erase_if(script.requests, [](const Request& earlier) { return earlier.amount.has_value(); });
   const bool counts_gpus = is_one_of(name, {"gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task"});
-  for (const std::string& item : counts_gpus || name == "gres" || name == "tres-per-task" ? split(value, ",") : Strings()) {
+  for (const std::string& item :
+       counts_gpus || name == "gres" || name == "tres-per-task" ? split(value, ",") : Strings()) {
     add_gres_request(counts_gpus ? "gpu:" + item : item, name == "gres" || name == "gpus-per-node", span, script);
   }
 }
@@ -52,7 +56,8 @@ void read_directive(std::string_view rest, const Excerpt& excerpt, std::vector<S
     return word;
   };
   for (std::string_view word = next_word(); !word.empty() && word[0] != '#'; word = next_word()) {
-    if (is_one_of(lower(word), {"hetjob", "packjob"})) scripts.push_back({scripts[0].file_name, excerpt.span(word), {}, scripts[0].account, scripts[0].qos});
+    if (is_one_of(lower(word), {"hetjob", "packjob"}))
+      scripts.push_back({scripts[0].file_name, excerpt.span(word), {}, scripts[0].account, scripts[0].qos});
     if (word.size() < 2 || word[0] != '-') continue;
     const std::string_view name = word[1] == '-' ? before(word.substr(2), "=") : long_name(word[1]);
     std::string_view value = word[1] == '-' ? after(word, "=") : word.substr(2);
@@ -70,7 +75,8 @@ std::vector<Script> read_scripts(const SourceFile& file) {
   for (const std::string_view line : lines_of(file.text)) {
     // sbatch stops at the first command.
     if (!trim(line).empty() && !trim(line).starts_with('#')) break;
-    if (line.starts_with("#SBATCH") || line.starts_with("#SLURM")) read_directive(line.substr(line[2] == 'B' ? 7 : 6), excerpt, scripts);
+    if (line.starts_with("#SBATCH") || line.starts_with("#SLURM"))
+      read_directive(line.substr(line[2] == 'B' ? 7 : 6), excerpt, scripts);
   }
   std::erase_if(scripts, [](const Script& script) { return script.requests.empty(); });
   return scripts;

@@ -10,12 +10,16 @@ Role role_of_line(const Line& line) {
     return any_of(line.pairs, [&](const Pair& each) { return is_one_of(each.key, keys); });
   };
   const std::string& key = line.pairs[0].key;
-  if (key == "autodetect" || (key == "name" && is_one_of(line.pairs[0].value, {"gpu", "shard", "mps"})) || (key == "nodename" && has_key({"name", "autodetect", "file"}))) return Role::gres;
+  if (key == "autodetect" || (key == "name" && is_one_of(line.pairs[0].value, {"gpu", "shard", "mps"})) ||
+      (key == "nodename" && has_key({"name", "autodetect", "file"})))
+    return Role::gres;
   if (is_one_of(key, {"constraindevices", "constraincores", "constrainramspace", "cgroupplugin"})) return Role::cgroup;
   if (is_one_of(key, {"dbdhost", "storagetype", "basepath", "autobasepath", "switchname"})) return Role::other;
   const bool is_record = is_one_of(key, {"partitionname", "nodeset", "nodename"}) && line.pairs.size() > 1;
-  return is_record || is_one_of(key, {"slurmctldhost", "controlmachine", "grestypes", "taskplugin", "selecttype", "proctracktype", "prologflags", "preempttype", "preemptmode",
-                                      "accountingstoragetype", "accountingstorageenforce", "accountingstoragetres", "prioritytype", "mcsplugin", "privatedata"})
+  return is_record || is_one_of(key, {"slurmctldhost", "controlmachine", "grestypes", "taskplugin", "selecttype",
+                                      "proctracktype", "prologflags", "preempttype", "preemptmode",
+                                      "accountingstoragetype", "accountingstorageenforce", "accountingstoragetres",
+                                      "prioritytype", "mcsplugin", "privatedata"})
              ? Role::config
              : Role::none;
 }
@@ -44,18 +48,25 @@ Role role_by_content(const Text& text) {
 }
 
 bool has_slurm_word(std::string_view text) {
-  return contains(text, "=") && contains_any(lower(text), {"partitionname", "nodename", "nodeset", "slurmctldhost", "controlmachine", "grestypes", "taskplugin", "selecttype", "constrain",
-                                                          "autodetect", "name=gpu", "accountingstorage", "prioritytype", "preempt", "proctracktype", "prologflags", "mcsplugin", "privatedata"});
+  return contains(text, "=") &&
+         contains_any(lower(text),
+                      {"partitionname", "nodename", "nodeset", "slurmctldhost", "controlmachine", "grestypes",
+                       "taskplugin", "selecttype", "constrain", "autodetect", "name=gpu", "accountingstorage",
+                       "prioritytype", "preempt", "proctracktype", "prologflags", "mcsplugin", "privatedata"});
 }
 
 std::optional<Source> read_source(std::string path, const Excerpt& excerpt) {
   const std::string_view name = file_name(path);
   Role role = role_by_name(name);
-  if (role == Role::other || (role == Role::none && (!has_slurm_word(excerpt.text()) || excerpt.text().starts_with("#!")))) return std::nullopt;
+  if (role == Role::other ||
+      (role == Role::none && (!has_slurm_word(excerpt.text()) || excerpt.text().starts_with("#!"))))
+    return std::nullopt;
   Text text = read_text(excerpt);
   const auto has_pairs = [](const Line& line) { return line.pairs.size() == 1 || !line.include.value.empty(); };
   // Other programs have a cgroup.conf too, and web servers and loggers a slurm.conf.
-  if (role != Role::none && role_by_content(text) == Role::none && !text.is_template && !text.lines.empty() && !any_of(text.lines, has_pairs) && !has_slurm_word(excerpt.text())) return std::nullopt;
+  if (role != Role::none && role_by_content(text) == Role::none && !text.is_template && !text.lines.empty() &&
+      !any_of(text.lines, has_pairs) && !has_slurm_word(excerpt.text()))
+    return std::nullopt;
   if (role == Role::none) role = role_by_content(text);
   if (role == Role::none || role == Role::other) return std::nullopt;
   const Span span = text.lines.empty() ? excerpt.span(before(excerpt.text(), "\n")) : text.lines[0].span;

@@ -24,7 +24,8 @@ size_t comment_start(std::string_view line) {
 bool add_physical_line(std::string_view line, size_t offset, Joined& joined) {
   const size_t comment = comment_start(line);
   std::string_view kept = line.substr(0, comment);
-  if (std::count(kept.begin(), kept.end(), '"') % 2 == 1 && contains(line.substr(comment), "\"")) joined.cut_quote = offset + comment;
+  if (std::count(kept.begin(), kept.end(), '"') % 2 == 1 && contains(line.substr(comment), "\""))
+    joined.cut_quote = offset + comment;
   while (!kept.empty() && is_blank(kept.back())) kept.remove_suffix(1);
   for (size_t at = 0; at < kept.size(); ++at) {
     if (kept[at] == '\\' && ++at == kept.size()) return true;
@@ -36,20 +37,24 @@ bool add_physical_line(std::string_view line, size_t offset, Joined& joined) {
 
 class LineReader {
  public:
-  LineReader(const Excerpt& excerpt, const Masked& masked, const Joined& joined) : excerpt_(excerpt), masked_(masked), joined_(joined), text_(joined.text) {}
+  LineReader(const Excerpt& excerpt, const Masked& masked, const Joined& joined)
+      : excerpt_(excerpt), masked_(masked), joined_(joined), text_(joined.text) {}
 
   Line read() {
     Line line{span(skip_blanks(0), text_.size())};
-    if (joined_.cut_quote != std::string::npos) line.cut_quote = excerpt_.span(joined_.cut_quote, joined_.cut_quote + 1);
+    if (joined_.cut_quote != std::string::npos)
+      line.cut_quote = excerpt_.span(joined_.cut_quote, joined_.cut_quote + 1);
     constexpr std::string_view word = "include";
     const size_t first = masked_.conditional.empty() ? 0 : skip_blanks(0);
-    if (equal_ignoring_case(text_.substr(first, word.size()), word) && text_.size() > first + word.size() && is_blank(text_[first + word.size()])) {
+    if (equal_ignoring_case(text_.substr(first, word.size()), word) && text_.size() > first + word.size() &&
+        is_blank(text_[first + word.size()])) {
       const size_t start = skip_blanks(first + word.size());
       line.include = {original(start, word_end(start)), line.span};
       if (word_end(start) < text_.size()) line.error = {"Include takes one path, with no quotes or blanks", line.span};
       return line;
     }
-    for (size_t at = skip_blanks(0); at < text_.size() && line.error.value.empty(); at = skip_blanks(at)) at = read_pair(at, line);
+    for (size_t at = skip_blanks(0); at < text_.size() && line.error.value.empty(); at = skip_blanks(at))
+      at = read_pair(at, line);
     return line;
   }
 
@@ -62,7 +67,9 @@ class LineReader {
     while (at < text_.size() && !is_blank(text_[at])) ++at;
     return at;
   }
-  Span span(size_t begin, size_t end) const { return excerpt_.span(joined_.offsets[std::min(begin, end - 1)], joined_.offsets[end - 1] + 1); }
+  Span span(size_t begin, size_t end) const {
+    return excerpt_.span(joined_.offsets[std::min(begin, end - 1)], joined_.offsets[end - 1] + 1);
+  }
   std::string original(size_t begin, size_t end) const {
     std::string part;
     for (size_t at = begin; at < end; ++at) part += excerpt_.text()[joined_.offsets[at]];
@@ -74,7 +81,8 @@ class LineReader {
     while (at < text_.size() && (is_word(text_[at]) || text_[at] == '.')) ++at;
     Pair pair{lower(text_.substr(start, at - start)), std::string(text_.substr(start, at - start)), ""};
     at = skip_blanks(at);
-    if (at + 1 < text_.size() && has(std::string_view("+-*/"), text_[at]) && text_[at + 1] == '=') pair.sign = text_[at++];
+    if (at + 1 < text_.size() && has(std::string_view("+-*/"), text_[at]) && text_[at + 1] == '=')
+      pair.sign = text_[at++];
     if (pair.key.empty() || at == text_.size() || text_[at] != '=') return leftover(start, line);
     const size_t value_start = skip_blanks(at + 1);
     pair.spaced = value_start > at + 1;
@@ -101,7 +109,9 @@ class LineReader {
     } else if (equal_ignoring_case(word, "include")) {
       line.error = {"Include must start in the first column", span(start, word_end(start))};
     } else {
-      line.error = {say("`{}` is no Key=value pair{}", word, line.pairs.empty() ? "" : "; a value cannot hold blanks unless it is in double quotes"), span(start, word_end(start))};
+      line.error = {say("`{}` is no Key=value pair{}", word,
+                        line.pairs.empty() ? "" : "; a value cannot hold blanks unless it is in double quotes"),
+                    span(start, word_end(start))};
     }
     return word_end(start);
   }

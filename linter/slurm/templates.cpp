@@ -14,10 +14,13 @@ struct Tag {
 
 int depth_change(std::string_view code, bool braces) {
   const Strings words = split(code, " \t\n-+%<>{}()|");
-  if (braces && contains_any(code, {"{", "}"})) return static_cast<int>(std::count(code.begin(), code.end(), '{') - std::count(code.begin(), code.end(), '}'));
+  if (braces && contains_any(code, {"{", "}"}))
+    return static_cast<int>(std::count(code.begin(), code.end(), '{') - std::count(code.begin(), code.end(), '}'));
   if (words.empty()) return 0;
   if (words[0].starts_with("end")) return -1;
-  return is_one_of(words[0], {"if", "unless", "for", "range", "with", "macro", "case", "block"}) || has(words, "do") ? 1 : 0;
+  return is_one_of(words[0], {"if", "unless", "for", "range", "with", "macro", "case", "block"}) || has(words, "do")
+             ? 1
+             : 0;
 }
 
 /// `{name}`, `${name}`, `<NAME>` or `@NAME@`. Slurm's own `feature{x}` has a word before the brace.
@@ -25,7 +28,9 @@ size_t short_placeholder_end(std::string_view text, size_t at) {
   const size_t open = text[at] == '$' ? at + 1 : at;
   if (open >= text.size() || (text[at] == '$' && text[open] != '{')) return 0;
   const std::string_view lead = text.substr(at - std::min<size_t>(at, 7), std::min<size_t>(at, 7));
-  if (text[at] == '{' && (lead.ends_with("feature") || lead.ends_with("switch") || lead.ends_with("block") || lead.ends_with("with"))) return 0;
+  if (text[at] == '{' &&
+      (lead.ends_with("feature") || lead.ends_with("switch") || lead.ends_with("block") || lead.ends_with("with")))
+    return 0;
   const char closer = text[open] == '{' ? '}' : text[open] == '<' ? '>' : '@';
   size_t end = open + 1;
   while (end < text.size() && (is_word(text[end]) || (closer != '@' && has(std::string_view(".:-"), text[end])))) ++end;

@@ -42,7 +42,8 @@ Encoding to_utf8(std::string& bytes) {
   }
   // Without a byte order mark, ASCII in UTF-16 shows as a NUL in every other byte.
   const auto alternates = [&](size_t zero) {
-    return bytes.size() >= 4 && bytes[zero] == 0 && bytes[zero + 2] == 0 && bytes[1 - zero] != 0 && bytes[3 - zero] != 0;
+    return bytes.size() >= 4 && bytes[zero] == 0 && bytes[zero + 2] == 0 && bytes[1 - zero] != 0 &&
+           bytes[3 - zero] != 0;
   };
   const bool big_endian = bytes.starts_with("\xFE\xFF") || alternates(0);
   if (!big_endian && !bytes.starts_with("\xFF\xFE") && !alternates(1)) return Encoding::utf8;

@@ -131,7 +131,9 @@ std::string MemoryFiles::read(const std::string& path, size_t most) const {
   return content->substr(0, most);
 }
 
-std::string MemoryFiles::real_path(const std::string& path) const { return type(path) == FileType::missing ? "" : path; }
+std::string MemoryFiles::real_path(const std::string& path) const {
+  return type(path) == FileType::missing ? "" : path;
+}
 
 std::string read_standard_input() { return read_descriptor(STDIN_FILENO, whole_file); }
 

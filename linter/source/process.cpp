@@ -1,11 +1,11 @@
 #include "source/process.hpp"
 
 #include <fcntl.h>
-#include "source/say.hpp"
 #include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include "source/say.hpp"
 
 #include <array>
 #include <cerrno>
@@ -59,7 +59,8 @@ bool converse(Streams& streams, std::string_view input, std::array<std::string, 
   while (streams[1] || streams[2]) {
     if (input.empty()) streams[0] = Descriptor();
     if (Clock::now() > deadline || texts[1].size() + texts[2].size() > limits::file_bytes) return false;
-    std::array<pollfd, 3> waiting{{{streams[0].get(), POLLOUT, 0}, {streams[1].get(), POLLIN, 0}, {streams[2].get(), POLLIN, 0}}};
+    std::array<pollfd, 3> waiting{
+        {{streams[0].get(), POLLOUT, 0}, {streams[1].get(), POLLIN, 0}, {streams[2].get(), POLLIN, 0}}};
     if (poll(waiting.data(), waiting.size(), 100) <= 0) continue;
     if (waiting[0].revents != 0) {
       const ssize_t sent = send(streams[0].get(), input.data(), input.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -99,7 +100,8 @@ ProcessResult run_process(const Strings& arguments, std::string_view input, std:
   if (!in_time) {
     kill(-child, SIGKILL);
     waitpid(child, &status, 0);
-    return {.failure = say("{} was stopped at the time limit of {} s, or the output limit of 1 GiB", program, time_limit.count())};
+    return {.failure = say("{} was stopped at the time limit of {} s, or the output limit of 1 GiB", program,
+                           time_limit.count())};
   }
   if (status == 0) return {.output = std::move(texts[1])};
   return {.failure = say("{} failed: {}", program, join(split(texts[2].substr(0, 600), "\n"), " "))};

@@ -44,7 +44,8 @@ void compress(std::array<uint32_t, 8>& state, std::string_view block) {
   std::array<uint32_t, 8> now = state;
   for (size_t i = 0; i < 64; ++i) {
     const auto [a, b, c, d, e, f, g, h] = now;
-    const uint32_t first = h + (std::rotr(e, 6) ^ std::rotr(e, 11) ^ std::rotr(e, 25)) + ((e & f) ^ (~e & g)) + rounds[i] + words[i];
+    const uint32_t first =
+        h + (std::rotr(e, 6) ^ std::rotr(e, 11) ^ std::rotr(e, 25)) + ((e & f) ^ (~e & g)) + rounds[i] + words[i];
     const uint32_t second = (std::rotr(a, 2) ^ std::rotr(a, 13) ^ std::rotr(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
     now = {first + second, a, b, c, d + first, e, f, g};
   }

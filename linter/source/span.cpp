@@ -31,7 +31,10 @@ Span only_line_with(const SourceFile& file, std::string_view text) {
 }  // namespace
 
 SourceFile::SourceFile(std::string file_path, std::string bytes)
-    : path(std::move(file_path)), text(std::move(bytes)), encoding(decode(text)) {}
+    : path(std::move(file_path)),
+      text(std::move(bytes)),
+      encoding(decode(text)),
+      has_directive(contains(text, "gpulint:")) {}
 
 void SourceFile::index() const {
   std::call_once(indexed_, [this] {
@@ -51,7 +54,8 @@ Position SourceFile::position(size_t offset) const {
   index();
   offset = std::min(offset, text.size());
   const size_t block = offset / checkpoint_bytes;
-  return advanced(checkpoints_[block], std::string_view(text).substr(block * checkpoint_bytes, offset % checkpoint_bytes));
+  return advanced(checkpoints_[block],
+                  std::string_view(text).substr(block * checkpoint_bytes, offset % checkpoint_bytes));
 }
 
 std::string_view SourceFile::line_at(size_t offset) const {

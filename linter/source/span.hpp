@@ -33,6 +33,8 @@ class SourceFile {
   std::string path;
   std::string text;
   Encoding encoding;
+  /// Whether `gpulint:` occurs in it. That is found while the text is still in the cache.
+  bool has_directive;
   /// Set when this text was rendered by Helm or Kustomize: the file of each `# Source:` name, and of "" for the rest.
   std::map<std::string, const SourceFile*, std::less<>> rendered_from;
 

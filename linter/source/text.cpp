@@ -110,9 +110,7 @@ std::string prose_list(const Strings& names, size_t most) {
   return join(head, ", ") + " and " + (rest == 1 ? names.back() : say("{} more", rest));
 }
 
-std::string counted(size_t count, std::string_view noun) {
-  return say("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
+std::string counted(size_t count, std::string_view noun) { return say("{} {}{}", count, noun, count == 1 ? "" : "s"); }
 
 std::optional<int64_t> parse_integer(std::string_view text) {
   if (text.size() > 1 && text[0] == '+' && is_digit(text[1])) text.remove_prefix(1);

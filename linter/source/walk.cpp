@@ -118,7 +118,8 @@ class Walk {
       } else if (entry.type == FileType::file) {
         found.emplace(path, false);
       } else if (has_input_name(path)) {
-        diagnostics_.skipped.push_back({path, 1, "a named pipe, socket or device is not a regular file, and is not read"});
+        diagnostics_.skipped.push_back(
+            {path, 1, "a named pipe, socket or device is not a regular file, and is not read"});
       }
     }
     rules_.resize(inherited);

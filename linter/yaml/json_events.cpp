@@ -18,7 +18,9 @@ class JsonBuilder : public nlohmann::json_sax<nlohmann::json> {
   bool number_unsigned(number_unsigned_t /*value*/) override { return add_literal(); }
   bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return add_literal(); }
   bool binary(binary_t& /*value*/) override { return false; }
-  bool string(string_t& value) override { return add(Node::scalar(value, excerpt_.span(token()), Style::double_quoted)); }
+  bool string(string_t& value) override {
+    return add(Node::scalar(value, excerpt_.span(token()), Style::double_quoted));
+  }
   bool start_object(size_t /*size*/) override { return open(); }
   bool start_array(size_t /*size*/) override { return open(); }
   bool end_object() override { return close(Node::map); }

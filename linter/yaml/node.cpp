@@ -116,7 +116,9 @@ std::optional<bool> Node::flag() const {
   return std::nullopt;
 }
 
-std::optional<double> Node::number() const { return type_ == Type::number ? plain_number(text_) : decimal_number(text_); }
+std::optional<double> Node::number() const {
+  return type_ == Type::number ? plain_number(text_) : decimal_number(text_);
+}
 
 std::optional<int64_t> Node::integer() const {
   const std::optional<double> value = number();

@@ -9,7 +9,8 @@ namespace {
 /// Walks a scalar as it is written, beside its value.
 class Written {
  public:
-  explicit Written(const Node& scalar) : text_(scalar.value_span().file->text), style_(scalar.style()), at_(scalar.value_span().begin) {
+  explicit Written(const Node& scalar)
+      : text_(scalar.value_span().file->text), style_(scalar.style()), at_(scalar.value_span().begin) {
     if (style_ == Style::block) {
       to_line_end();
     } else if (style_ != Style::verbatim && text_.substr(std::min(at_, text_.size())).find_first_of("\"'") == 0) {
@@ -34,7 +35,8 @@ class Written {
 
  private:
   bool escapes(std::string_view letters) const {
-    return style_ == Style::double_quoted && text_[at_] == '\\' && at_ + 1 < text_.size() && has(letters, text_[at_ + 1]);
+    return style_ == Style::double_quoted && text_[at_] == '\\' && at_ + 1 < text_.size() &&
+           has(letters, text_[at_ + 1]);
   }
 
   std::string_view text_;

@@ -134,7 +134,8 @@ std::vector<Piece> split_items(const Piece& piece) {
   if (piece.json) return json_items(piece.text);
   std::vector<Piece> items = yaml_items(piece.text);
   // An alias may name an anchor of another item.
-  const bool aliased = !items.empty() && piece.text.size() <= limits::document_bytes && contains_any(piece.text, {": *", "- *"});
+  const bool aliased =
+      !items.empty() && piece.text.size() <= limits::document_bytes && contains_any(piece.text, {": *", "- *"});
   return aliased ? std::vector<Piece>() : items;
 }
 

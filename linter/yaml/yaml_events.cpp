@@ -47,7 +47,8 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (anchor >= anchors_.size() || !anchors_[anchor].node.exists()) fail(offset_of(mark), "an anchor contains itself");
+    if (anchor >= anchors_.size() || !anchors_[anchor].node.exists())
+      fail(offset_of(mark), "an anchor contains itself");
     Built copy = anchors_[anchor];
     if (open_.size() + copy.depth > limits::nesting) fail(offset_of(mark), limits::nested_too_deep);
     count(offset_of(mark), copy.nodes);
@@ -55,7 +56,8 @@ class TreeBuilder : public YAML::EventHandler {
     add(std::move(copy), 0);
   }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor, const std::string& value) override {
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
     const size_t start = content_start(offset_of(mark));
     const char first = start < text_.size() ? text_[start] : ' ';
     Style style = Style::plain;
@@ -81,17 +83,21 @@ class TreeBuilder : public YAML::EventHandler {
     add({.node = Node::scalar(value, span(start, end - start), style), .bytes = value.size()}, anchor);
   }
 
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor, YAML::EmitterStyle::value style) override {
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value style) override {
     open(offset_of(mark), anchor, false, style);
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor, YAML::EmitterStyle::value style) override {
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value style) override {
     open(offset_of(mark), anchor, true, style);
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
 
   Span span(size_t start, size_t length) const { return excerpt_.span(base_ + start, base_ + start + length); }
-  size_t offset_of(const YAML::Mark& mark) const { return std::min(static_cast<size_t>(std::max(mark.pos, 0)), text_.size()); }
+  size_t offset_of(const YAML::Mark& mark) const {
+    return std::min(static_cast<size_t>(std::max(mark.pos, 0)), text_.size());
+  }
   [[noreturn]] void fail(size_t offset, const std::string& message) const {
     throw InputError(span(std::min(offset, text_.find_last_not_of(" \n")), 1), message);
   }
@@ -231,7 +237,8 @@ void refuse_token_floods(const TreeBuilder& builder, std::string_view text) {
   const auto occurrences = [&](char c) { return static_cast<size_t>(std::count(text.begin(), text.end(), c)); };
   const size_t opened = occurrences('[') + occurrences('{');
   if (opened + occurrences(',') <= limits::document_nodes) return;
-  const bool deep = opened > occurrences(']') + occurrences('}') + limits::nesting || contains(text, std::string(limits::nesting, '['));
+  const bool deep = opened > occurrences(']') + occurrences('}') + limits::nesting ||
+                    contains(text, std::string(limits::nesting, '['));
   builder.fail(0, deep ? limits::nested_too_deep : limits::too_many_nodes);
 }
 
@@ -260,7 +267,8 @@ Document parse_yaml(const Excerpt& excerpt, std::string_view text, Dialect diale
     }
   } catch (const SecondDocument& second) {
     const std::string_view rest = trim(text.substr(second.offset));
-    if (rest.starts_with(',') || rest.starts_with('?')) builder.fail(second.offset, std::string("unexpected '") + rest[0] + "'");
+    if (rest.starts_with(',') || rest.starts_with('?'))
+      builder.fail(second.offset, std::string("unexpected '") + rest[0] + "'");
     if (!rest.empty() && rest != "...") return {builder.root, builder.span(second.offset, 1)};
   } catch (const YAML::DeepRecursion& error) {
     builder.fail(builder.offset_of(error.mark), limits::nested_too_deep);

@@ -27,21 +27,28 @@ void flatten_element(const Node& node, const std::string& prefix, Variables& val
 }
 
 /// The folders that a git generator's `directories` take, among those that hold a file of the run.
-std::vector<Variables> directory_elements(const Node& directories, const std::string& root, const std::map<std::string, Manifest>& files) {
+std::vector<Variables> directory_elements(const Node& directories, const std::string& root,
+                                          const std::map<std::string, Manifest>& files) {
   std::set<std::string> folders;
   for (const auto& [path, manifest] : files) {
-    for (std::string folder = parent_path(path); folder != root && is_within(folder, root); folder = parent_path(folder)) folders.insert(relative_path(folder, root));
+    for (std::string folder = parent_path(path); folder != root && is_within(folder, root);
+         folder = parent_path(folder))
+      folders.insert(relative_path(folder, root));
   }
   std::vector<Variables> elements;
   for (const std::string& folder : folders) {
     const auto listed = [&](bool excluded) {
-      return any_of(directories.items(), [&](const Node& each) { return (each["exclude"].boolean() == true) == excluded && glob_match(each["path"].text(), folder); });
+      return any_of(directories.items(), [&](const Node& each) {
+        return (each["exclude"].boolean() == true) == excluded && glob_match(each["path"].text(), folder);
+      });
     };
     if (!listed(false) || listed(true)) continue;
     const std::string base(file_name(folder));
-    Variables& values = elements.emplace_back(Variables{{"path", folder}, {"path.path", folder}, {"path.basename", base}, {"path.basenameNormalized", base}});
+    Variables& values = elements.emplace_back(
+        Variables{{"path", folder}, {"path.path", folder}, {"path.basename", base}, {"path.basenameNormalized", base}});
     const Strings segments = split(folder, "/");
-    for (size_t i = 0; i < segments.size(); ++i) values[say("path[{}]", i)] = values[say("index .path.segments {}", i)] = segments[i];
+    for (size_t i = 0; i < segments.size(); ++i)
+      values[say("path[{}]", i)] = values[say("index .path.segments {}", i)] = segments[i];
   }
   return elements;
 }
@@ -53,26 +60,37 @@ std::vector<Object> Deployer::argo_source(const Object& object, const Node& sour
   const Node& name_space = object.spec().at("destination.namespace");
   const bool is_remote_chart = source["chart"] || source["repoURL"].text().starts_with("oci://");
   if (!is_remote_chart && resolve_path("/", source["path"].text()) == "/") {
-    if (source["path"]) record_.diagnostics.skip(source["path"].span(), "the root of a repository is taken to be another repository's, and is not fetched");
+    if (source["path"])
+      record_.diagnostics.skip(source["path"].span(),
+                               "the root of a repository is taken to be another repository's, and is not fetched");
     return {};
   }
   const std::string folder = is_remote_chart ? "" : local_folder(object, source["path"]);
   const bool is_local_chart = !folder.empty() && workspace_.files.type(folder + "/Chart.yaml") == FileType::file;
-  if (!folder.empty() && !is_local_chart) return build(folder, source["kustomize"].without("replicas").without("images"), source.at("directory.recurse").boolean() == true);
+  if (!folder.empty() && !is_local_chart)
+    return build(folder, source["kustomize"].without("replicas").without("images"),
+                 source.at("directory.recurse").boolean() == true);
   if (!is_remote_chart && !is_local_chart && !helm) return {};
 
   Node values;
   for (const Node& file : helm["valueFiles"].items()) {
     const bool from_root = file.text().starts_with('$') || file.text().starts_with('/');
-    const std::string path = from_root ? resolve_path(workspace_.root_of(object.path()), after(file.text(), "/")) : is_local_chart ? resolve_path(folder, file.text()) : "/";
-    values = merge_values(values, read_values(path, helm["ignoreMissingValueFiles"].boolean() == true ? Span() : file.span()));
+    const std::string path = from_root        ? resolve_path(workspace_.root_of(object.path()), after(file.text(), "/"))
+                             : is_local_chart ? resolve_path(folder, file.text())
+                                              : "/";
+    values = merge_values(values,
+                          read_values(path, helm["ignoreMissingValueFiles"].boolean() == true ? Span() : file.span()));
   }
   values = merge_values(values, helm["valuesObject"].otherwise(embedded_values(helm["values"])).otherwise(values));
   for (const Node& parameter : helm["parameters"].items()) {
-    values = with_parameter(values, parameter["name"].text(), Node::scalar(parameter["value"].text(), parameter["value"].span(), yaml::Style::plain));
+    values = with_parameter(values, parameter["name"].text(),
+                            Node::scalar(parameter["value"].text(), parameter["value"].span(), yaml::Style::plain));
   }
-  const std::string chart(after_last(source["chart"].otherwise(is_remote_chart ? source["repoURL"] : source["path"]).text(), '/'));
-  Object release = as_release(object, {chart, is_remote_chart ? source["targetRevision"].located() : Located<std::string>(), values}, name_space.otherwise(Node::scalar("", {})));
+  const std::string chart(
+      after_last(source["chart"].otherwise(is_remote_chart ? source["repoURL"] : source["path"]).text(), '/'));
+  Object release =
+      as_release(object, {chart, is_remote_chart ? source["targetRevision"].located() : Located<std::string>(), values},
+                 name_space.otherwise(Node::scalar("", {})));
   release.group.clear();
   return is_local_chart ? install(folder, std::move(release)) : std::vector{std::move(release)};
 }
@@ -81,9 +99,11 @@ std::vector<Object> Deployer::argo_application(const Object& object) {
   const Node& spec = object.spec();
   const Node& name_space = spec.at("destination.namespace");
   const Node& cluster = spec.at("destination.name").otherwise(spec.at("destination.server"));
-  const bool elsewhere = !cluster.is_placeholder() && cluster.text() != "in-cluster" && !contains(cluster.text(), "kubernetes.default");
+  const bool elsewhere =
+      !cluster.is_placeholder() && cluster.text() != "in-cluster" && !contains(cluster.text(), "kubernetes.default");
   std::vector<Object> objects;
-  for (const Node& source : spec["sources"] ? spec["sources"].items() : std::span(&spec["source"], 1)) append(objects, argo_source(object, source));
+  for (const Node& source : spec["sources"] ? spec["sources"].items() : std::span(&spec["source"], 1))
+    append(objects, argo_source(object, source));
   for (Object& each : objects) {
     if (each.name_space.empty() && !name_space.is_placeholder()) each.name_space = name_space.text();
     if (elsewhere) each.destination = cluster.text();
@@ -94,17 +114,21 @@ std::vector<Object> Deployer::argo_application(const Object& object) {
 std::vector<Object> Deployer::argo_application_set(const Object& object) {
   std::vector<Variables> elements;
   for (const Node& generator : object.spec()["generators"].items()) {
-    for (const Node& element : generator.at("list.elements").items()) flatten_element(element, "", elements.emplace_back());
+    for (const Node& element : generator.at("list.elements").items())
+      flatten_element(element, "", elements.emplace_back());
     if (const Node& directories = generator.at("git.directories")) {
       append(elements, directory_elements(directories, workspace_.root_of(object.path()), manifests_.all()));
     } else if (!generator["list"]) {
-      record_.diagnostics.skip(generator.span(), "only the `list` and git `directories` generators of an ApplicationSet are followed");
+      record_.diagnostics.skip(generator.span(),
+                               "only the `list` and git `directories` generators of an ApplicationSet are followed");
     }
   }
   std::vector<Object> applications;
   for (const Variables& values : elements) {
-    const Node root = map_scalars(object.spec()["template"], [&](const Node& scalar) { return with_generator_values(scalar, values); });
-    applications.push_back(make_object(root.with("apiVersion", object.root["apiVersion"]).with("kind", object.root["kind"].with_text("Application"))));
+    const Node root = map_scalars(object.spec()["template"],
+                                  [&](const Node& scalar) { return with_generator_values(scalar, values); });
+    applications.push_back(make_object(
+        root.with("apiVersion", object.root["apiVersion"]).with("kind", object.root["kind"].with_text("Application"))));
   }
   return applications;
 }

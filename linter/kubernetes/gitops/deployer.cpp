@@ -8,7 +8,8 @@ namespace gpulint::kubernetes {
 using yaml::Node;
 
 bool is_deployer(const Object& object) {
-  return object.is("kustomize.toolkit.fluxcd.io", "Kustomization") || object.is("argoproj.io", "Application") || object.is("argoproj.io", "ApplicationSet");
+  return object.is("kustomize.toolkit.fluxcd.io", "Kustomization") || object.is("argoproj.io", "Application") ||
+         object.is("argoproj.io", "ApplicationSet");
 }
 
 Object as_release(Object object, Release release, const Node& name_space) {
@@ -56,7 +57,8 @@ std::string Deployer::local_folder(const Object& from, const Node& path) {
   const std::string root = workspace_.root_of(from.path());
   const std::string relative = "./" + path.text();
   Strings bases;
-  for (std::string base = parent_path(from.path()); base != root && is_within(base, root); base = parent_path(base)) bases.insert(bases.begin(), base);
+  for (std::string base = parent_path(from.path()); base != root && is_within(base, root); base = parent_path(base))
+    bases.insert(bases.begin(), base);
   bases.insert(bases.begin(), root);
   const char* why = path.is_placeholder() ? "holds a placeholder" : "is not in this repository";
   for (const std::string& base : bases) {
@@ -69,9 +71,12 @@ std::string Deployer::local_folder(const Object& from, const Node& path) {
   return "";
 }
 
-const Object* Deployer::source_object(const std::string& kind, const std::string& name, const Object& from, const std::vector<Object>& deployed) {
+const Object* Deployer::source_object(const std::string& kind, const std::string& name, const Object& from,
+                                      const std::vector<Object>& deployed) {
   const Object* best = nullptr;
-  const auto rank = [&](const Object& each) { return std::pair(each.name_space == from.name_space, shared_depth(each.path(), from.path())); };
+  const auto rank = [&](const Object& each) {
+    return std::pair(each.name_space == from.name_space, shared_depth(each.path(), from.path()));
+  };
   for (const Object& each : deployed) {
     if (each.kind == kind && each.is_called(name) && (best == nullptr || rank(each) > rank(*best))) best = &each;
   }
@@ -84,7 +89,9 @@ void Deployer::follow(std::vector<Object>& objects) {
   for (size_t i = 0; i < objects.size(); ++i) {
     if (!is_deployer(objects[i])) continue;
     const Object object = objects[i];
-    if (!followed.insert(say("{} {} {} {}", object.kind, object.name, object.destination, to_json(object.spec()))).second) continue;
+    if (!followed.insert(say("{} {} {} {}", object.kind, object.name, object.destination, to_json(object.spec())))
+             .second)
+      continue;
     if (++record_.includes > limits::includes || followed.size() > limits::includes / 10) {
       record_.diagnostics.problem(object.span, limits::too_many_includes);
       break;
@@ -101,13 +108,18 @@ void Deployer::follow(std::vector<Object>& objects) {
   if (!followed.empty()) {
     std::set<std::tuple<const SourceFile*, uint32_t, std::string, std::string>> seen;
     std::reverse(objects.begin(), objects.end());
-    std::erase_if(objects, [&](const Object& each) { return !seen.emplace(each.span.file, each.span.begin, each.id(), each.destination).second; });
+    std::erase_if(objects, [&](const Object& each) {
+      return !seen.emplace(each.span.file, each.span.begin, each.id(), each.destination).second;
+    });
     std::reverse(objects.begin(), objects.end());
   }
   std::vector<Object> releases;
-  const auto is_release = [](const Object& each) { return each.is("helm.toolkit.fluxcd.io", "HelmRelease") || each.is("helm.cattle.io", "HelmChart"); };
+  const auto is_release = [](const Object& each) {
+    return each.is("helm.toolkit.fluxcd.io", "HelmRelease") || each.is("helm.cattle.io", "HelmChart");
+  };
   for (const Object& object : objects) {
-    if (is_release(object)) append(releases, object.kind == "HelmRelease" ? flux_release(object, objects) : k3s_chart(object));
+    if (is_release(object))
+      append(releases, object.kind == "HelmRelease" ? flux_release(object, objects) : k3s_chart(object));
   }
   std::erase_if(objects, [&](const Object& each) { return is_release(each) || (is_deployer(each) && !each.release); });
   std::move(releases.begin(), releases.end(), std::back_inserter(objects));
@@ -117,7 +129,8 @@ std::vector<Object> Deployer::k3s_chart(const Object& object) {
   const Node& spec = object.spec();
   Node values = merge_values(embedded_values(spec["valuesContent"]), spec["values"]);
   for (const Node& parameter : spec["set"].entries()) values = with_parameter(values, parameter.key(), parameter);
-  return {as_release(object, {std::string(after_last(spec["chart"].text(), '/')), spec["version"].located(), values}, spec["targetNamespace"])};
+  return {as_release(object, {std::string(after_last(spec["chart"].text(), '/')), spec["version"].located(), values},
+                     spec["targetNamespace"])};
 }
 
 }  // namespace gpulint::kubernetes

@@ -12,7 +12,11 @@ bool is_deployer(const Object& object);
 class Deployer {
  public:
   Deployer(Workspace& workspace, Manifests& manifests, const Policy& policy, bool renders, BuildRecord& record)
-      : workspace_(workspace), manifests_(manifests), renders_(renders), record_(record), kustomize_(workspace, manifests, policy, record) {}
+      : workspace_(workspace),
+        manifests_(manifests),
+        renders_(renders),
+        record_(record),
+        kustomize_(workspace, manifests, policy, record) {}
 
   /// A kustomization's objects; with --render, the real kustomize's where ours falls short.
   std::vector<Object> build(const std::string& folder, const yaml::Node& overrides = {}, bool recurses = true);
@@ -25,7 +29,8 @@ class Deployer {
 
  private:
   std::string local_folder(const Object& from, const yaml::Node& path);
-  const Object* source_object(const std::string& kind, const std::string& name, const Object& from, const std::vector<Object>& deployed);
+  const Object* source_object(const std::string& kind, const std::string& name, const Object& from,
+                              const std::vector<Object>& deployed);
   Variables variables_of(const Object& kustomization, const std::vector<Object>& deployed);
 
   std::vector<Object> flux_kustomization(const Object& object, const std::vector<Object>& deployed);
@@ -35,7 +40,8 @@ class Deployer {
   std::vector<Object> argo_application_set(const Object& object);
   std::vector<Object> k3s_chart(const Object& object);
   yaml::Node embedded_values(const yaml::Node& text);
-  std::optional<std::vector<Object>> render(const Strings& command, std::string_view input, const std::string& folder, const std::string& anchor);
+  std::optional<std::vector<Object>> render(const Strings& command, std::string_view input, const std::string& folder,
+                                            const std::string& anchor);
 
   Workspace& workspace_;
   Manifests& manifests_;

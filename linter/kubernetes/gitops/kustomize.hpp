@@ -30,7 +30,9 @@ class Kustomize {
   /// `overrides` holds the fields that Flux or Argo CD add, with paths from the same folder.
   std::vector<Object> build(const std::string& folder, const yaml::Node& overrides = {}, bool recurses = true);
   /// Applies such overrides to objects that were built elsewhere.
-  void adjust(const std::string& folder, const yaml::Node& overrides, std::vector<Object>& objects) { apply(folder, overrides, {}, objects); }
+  void adjust(const std::string& folder, const yaml::Node& overrides, std::vector<Object>& objects) {
+    apply(folder, overrides, {}, objects);
+  }
   /// Records the files that a component names, without applying it.
   void touch(const std::string& folder);
   /// The file that `reference` names, once it is known to be ours and inside the repository; else null, with a problem.
@@ -41,6 +43,7 @@ class Kustomize {
     yaml::Node body;
     yaml::Node target;
     Span span;
+    bool may_rename;
   };
 
   yaml::Node read_kustomization(const std::string& path);
@@ -53,7 +56,8 @@ class Kustomize {
   void include_file(const std::string& path, bool is_ours, const Strings& wake, std::vector<Object>& objects);
   void include_manifests(const std::string& folder, bool recurses, const Strings& wake, std::vector<Object>& objects);
   void apply(const std::string& folder, const yaml::Node& kustomization, Strings wake, std::vector<Object>& objects);
-  void generate(const std::string& folder, const yaml::Node& generator, const char* kind, std::vector<Object>& objects);
+  void generate(const std::string& folder, const yaml::Node& generator, const yaml::Node& defaults, const char* kind,
+                std::vector<Object>& objects);
   void apply_patch(const Patch& patch, std::vector<Object>& objects);
   void apply_replacements(const std::string& folder, const yaml::Node& list, std::vector<Object>& objects);
   void skip_unsupported(const std::string& folder, const yaml::Node& kustomization, std::vector<Object>& objects);

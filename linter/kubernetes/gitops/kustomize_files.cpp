@@ -12,7 +12,8 @@ constexpr std::array kustomization_names{"kustomization.yaml", "kustomization.ym
 
 bool is_remote(std::string_view reference) {
   const std::string_view host = before(reference, "/");
-  return contains_any(reference, {"://", "?ref="}) || reference.starts_with("git@") || (host != reference && (host.ends_with(".com") || host.ends_with(".org")));
+  return contains_any(reference, {"://", "?ref="}) || reference.starts_with("git@") ||
+         (host != reference && (host.ends_with(".com") || host.ends_with(".org")));
 }
 
 }  // namespace
@@ -30,18 +31,22 @@ std::string Kustomize::file_in(const std::string& folder) const {
 std::string Kustomize::locate_path(const std::string& folder, const Node& reference) {
   const std::string& written = reference.text();
   std::string path = resolve_path(folder, written);
-  if (manifests_.all().contains(path) || (manifests_.all().contains(path + "/kustomization.yaml") && !written.empty())) return path;
+  if (manifests_.all().contains(path) || (manifests_.all().contains(path + "/kustomization.yaml") && !written.empty()))
+    return path;
   const bool exists = !written.empty() && workspace_.files.type(path) != FileType::missing;
-  if (exists && !workspace_.escapes(path)) return workspace_.files.type(path) == FileType::folder ? workspace_.files.real_path(path) : path;
+  if (exists && !workspace_.escapes(path))
+    return workspace_.files.type(path) == FileType::folder ? workspace_.files.real_path(path) : path;
   ++record_.gaps;
   if (!exists && is_remote(written)) {
-    record_.diagnostics.skip(reference.span(), say("{} is remote, and is not fetched; --render lets kustomize fetch it", written));
+    record_.diagnostics.skip(reference.span(),
+                             say("{} is remote, and is not fetched; --render lets kustomize fetch it", written));
   } else if (!exists && reference.is_placeholder()) {
     record_.diagnostics.skip(reference.span(), say("{} holds a placeholder", written));
   } else if (workspace_.escapes(path)) {
     record_.diagnostics.skip(reference.span(), say("{} leads out of the repository, and is not followed", written));
   } else {
-    record_.diagnostics.problem(reference.span(), written.empty() ? "this must be the path of a file or folder" : say("{} does not exist", written));
+    record_.diagnostics.problem(reference.span(), written.empty() ? "this must be the path of a file or folder"
+                                                                  : say("{} does not exist", written));
   }
   return "";
 }
@@ -91,7 +96,8 @@ std::vector<Kustomize::Patch> Kustomize::patches(const std::string& folder, cons
   std::vector<Patch> all;
   for (const Node& entry : list[field].items()) {
     for (Node& body : documents(folder, entry, "patch")) {
-      all.push_back({std::move(body), entry["target"], entry["path"].otherwise(entry["target"]).otherwise(entry).span()});
+      all.push_back({std::move(body), entry["target"], entry["path"].otherwise(entry["target"]).otherwise(entry).span(),
+                     entry.at("options.allowNameChange").boolean() == true});
     }
   }
   return all;
@@ -110,7 +116,8 @@ Strings Kustomize::kinds_changed_by(const std::string& folder, const Node& kusto
   if (kustomization["configMapGenerator"]) kinds.emplace_back("ConfigMap");
   for (const Node& component : kustomization["components"].items()) {
     const std::string path = locate_path(folder, component);
-    if (const std::string file = path.empty() ? "" : file_in(path); !file.empty()) append(kinds, kinds_changed_by(path, read_kustomization(file), depth + 1));
+    if (const std::string file = path.empty() ? "" : file_in(path); !file.empty())
+      append(kinds, kinds_changed_by(path, read_kustomization(file), depth + 1));
   }
   sort_unique(kinds);
   return kinds;
@@ -133,7 +140,8 @@ void Kustomize::include_file(const std::string& path, bool is_ours, const String
   }
 }
 
-void Kustomize::include_manifests(const std::string& folder, bool recurses, const Strings& wake, std::vector<Object>& objects) {
+void Kustomize::include_manifests(const std::string& folder, bool recurses, const Strings& wake,
+                                  std::vector<Object>& objects) {
   std::vector<FolderEntry> entries;
   try {
     entries = workspace_.files.list(folder);
@@ -145,16 +153,18 @@ void Kustomize::include_manifests(const std::string& folder, bool recurses, cons
     if (entry.name.starts_with('.') || policy_.excludes(path)) continue;
     if (entry.type == FileType::folder && recurses) {
       file_in(path).empty() ? include_manifests(path, true, wake, objects) : include_folder(path, {}, wake, objects);
-    } else if (is_one_of(after_last(entry.name, '.'), {"yaml", "yml", "json"}) && (entry.type == FileType::file || (entry.type == FileType::link && !workspace_.escapes(path)))) {
+    } else if (is_one_of(after_last(entry.name, '.'), {"yaml", "yml", "json"}) &&
+               (entry.type == FileType::file || (entry.type == FileType::link && !workspace_.escapes(path)))) {
       include_file(path, false, wake, objects);
     }
   }
 }
 
-void Kustomize::include_folder(const std::string& folder, Span reference, const Strings& wake, std::vector<Object>& objects) {
+void Kustomize::include_folder(const std::string& folder, Span reference, const Strings& wake,
+                               std::vector<Object>& objects) {
   const std::string file = file_in(folder);
-  const char* refusal = file.empty()                                    ? "this folder has no kustomization.yaml"
-                        : has(open_folders_, folder)                    ? "this closes a cycle of kustomizations that include each other"
+  const char* refusal = file.empty()                 ? "this folder has no kustomization.yaml"
+                        : has(open_folders_, folder) ? "this closes a cycle of kustomizations that include each other"
                         : open_folders_.size() >= limits::include_depth ? limits::included_too_deep
                         : ++record_.includes > limits::includes         ? limits::too_many_includes
                                                                         : nullptr;

@@ -9,9 +9,12 @@ using yaml::Node;
 
 std::string_view merge_key_of(const Node& list) {
   const std::string& key = list.key();
-  if (is_one_of(key, {"containers", "initContainers", "ephemeralContainers", "env", "volumes", "imagePullSecrets", "resourceClaims", "claims", "secrets", "webhooks"})) return "name";
+  if (is_one_of(key, {"containers", "initContainers", "ephemeralContainers", "env", "volumes", "imagePullSecrets",
+                      "resourceClaims", "claims", "secrets", "webhooks"}))
+    return "name";
   if (key == "volumeMounts") return "mountPath";
-  if (key == "ports") return any_of(list.items(), [](const Node& item) { return item["port"].exists(); }) ? "port" : "containerPort";
+  if (key == "ports")
+    return any_of(list.items(), [](const Node& item) { return item["port"].exists(); }) ? "port" : "containerPort";
   return key == "hostAliases" ? "ip" : key == "topologySpreadConstraints" ? "topologyKey" : "";
 }
 
@@ -19,17 +22,22 @@ Node merge_nodes(const Node& base, const Node& patch, bool by_key);
 
 /// Kustomize puts the patch's items first.
 Node merge_lists(const Node& base, const Node& patch, std::string_view key) {
-  const auto is_directive = [](const Node& item) { return item.entries().size() == 1 && item["$patch"].text() == "replace"; };
+  const auto is_directive = [](const Node& item) {
+    return item.entries().size() == 1 && item["$patch"].text() == "replace";
+  };
   const bool replaces = key.empty() || any_of(patch.items(), is_directive);
   std::vector<Node> items;
   for (const Node& item : patch.items()) {
     if (is_directive(item)) continue;
     const Node* old = nullptr;
-    for (const Node& each : replaces ? std::span<const Node>() : base.items()) old = each[key].text() == item[key].text() ? &each : old;
-    if (Node merged = key.empty() ? item : merge_nodes(old != nullptr ? *old : Node(), item, true); merged.exists()) items.push_back(std::move(merged));
+    for (const Node& each : replaces ? std::span<const Node>() : base.items())
+      old = each[key].text() == item[key].text() ? &each : old;
+    if (Node merged = key.empty() ? item : merge_nodes(old != nullptr ? *old : Node(), item, true); merged.exists())
+      items.push_back(std::move(merged));
   }
   for (const Node& old : replaces ? std::span<const Node>() : base.items()) {
-    if (!any_of(patch.items(), [&](const Node& item) { return item[key].text() == old[key].text(); })) items.push_back(old);
+    if (!any_of(patch.items(), [&](const Node& item) { return item[key].text() == old[key].text(); }))
+      items.push_back(old);
   }
   return patch.with_children(std::move(items));
 }
@@ -60,12 +68,14 @@ Strings pointer_steps(const Node& pointer) {
     steps.push_back(replace_all(replace_all(step, "~1", "/"), "~0", "~"));
     rest.remove_prefix(step.size());
   }
-  if (steps.empty() || steps.size() > limits::nesting) throw InputError(pointer.span(), "a JSON patch operation needs a `path`");
+  if (steps.empty() || steps.size() > limits::nesting)
+    throw InputError(pointer.span(), "a JSON patch operation needs a `path`");
   return steps;
 }
 
 size_t list_index(const Node& list, const std::string& step) {
-  const int64_t index = step == "-" ? std::ssize(list.items()) : parse_integer(step).value_or(std::ssize(list.items()) + 1);
+  const int64_t index =
+      step == "-" ? std::ssize(list.items()) : parse_integer(step).value_or(std::ssize(list.items()) + 1);
   return static_cast<size_t>(index < 0 ? index + std::ssize(list.items()) : index);
 }
 
@@ -78,8 +88,11 @@ Node pointed_at(Node node, const Strings& steps) {
 }
 
 /// A missing `value` removes.
-Node edited(const Node& node, std::span<const std::string> steps, const Node& value, bool inserts, const Node& pointer) {
-  const auto fail = [&] { return InputError(pointer.span(), say("this patch does not apply: {} is not in its target", pointer.text())); };
+Node edited(const Node& node, std::span<const std::string> steps, const Node& value, bool inserts,
+            const Node& pointer) {
+  const auto fail = [&] {
+    return InputError(pointer.span(), say("this patch does not apply: {} is not in its target", pointer.text()));
+  };
   const bool last = steps.size() == 1;
   if (node.is_map()) {
     const Node& old = node[steps[0]];
@@ -103,16 +116,21 @@ Node edited(const Node& node, std::span<const std::string> steps, const Node& va
 
 bool field_matches(const Node& pattern, const std::string& value) {
   if (pattern.text().empty() || pattern.text() == value) return true;
-  return pattern.text().find_first_of(".*[(|^$+?\\") != std::string::npos && Pattern({"/" + pattern.text() + "/", pattern.span()}).matches(value);
+  return pattern.text().find_first_of(".*[(|^$+?\\") != std::string::npos &&
+         Pattern({"/" + pattern.text() + "/", pattern.span()}).matches(value);
 }
 
 }  // namespace
 
 Node strategic_merge(const Object& object, const Node& patch) {
-  const bool built_in = !contains(object.group, ".") || (object.group.ends_with(".k8s.io") && !contains(object.group, "gateway"));
+  const bool built_in =
+      !contains(object.group, ".") || (object.group.ends_with(".k8s.io") && !contains(object.group, "gateway"));
   // A patch names its target, and never renames it.
   const Node body = patch.without("apiVersion").without("kind");
-  return merge_nodes(object.root, body["metadata"].is_map() ? body.with("metadata", body["metadata"].without("name").without("namespace")) : body, built_in);
+  return merge_nodes(
+      object.root,
+      body["metadata"].is_map() ? body.with("metadata", body["metadata"].without("name").without("namespace")) : body,
+      built_in);
 }
 
 Node json_patch(Node root, const Node& operations) {
@@ -126,7 +144,8 @@ Node json_patch(Node root, const Node& operations) {
       value = pointed_at(root, from);
       if (verb == "move") root = edited(root, from, {}, false, operation["from"]);
     }
-    if (!is_one_of(verb, {"add", "replace", "remove", "move", "copy", "test"}) || (verb != "remove" && !value.exists())) {
+    if (!is_one_of(verb, {"add", "replace", "remove", "move", "copy", "test"}) ||
+        (verb != "remove" && !value.exists())) {
       throw InputError(operation.span(), "this is no complete JSON patch operation");
     }
     if (verb != "test") {
@@ -149,7 +168,8 @@ bool is_target(const Node& target, const Object& object) {
          field_matches(target["version"], std::string(after_last(object.root["apiVersion"].text(), '/'))) &&
          (named(object.name) || any_of(object.former_names, named)) &&
          (field_matches(target["namespace"], metadata["namespace"].text_or("default")) ||
-          any_of(object.former_namespaces, [&](const std::string& each) { return field_matches(target["namespace"], each); })) &&
+          any_of(object.former_namespaces,
+                 [&](const std::string& each) { return field_matches(target["namespace"], each); })) &&
          labelled("labelSelector", "labels") && labelled("annotationSelector", "annotations");
 }
 

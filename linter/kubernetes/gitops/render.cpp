@@ -8,10 +8,12 @@ namespace gpulint::kubernetes {
 
 using yaml::Node;
 
-std::optional<std::vector<Object>> Deployer::render(const Strings& command, std::string_view input, const std::string& folder, const std::string& anchor) {
+std::optional<std::vector<Object>> Deployer::render(const Strings& command, std::string_view input,
+                                                    const std::string& folder, const std::string& anchor) {
   ProcessResult result = run_process(command, input);
   if (!result.failure.empty()) {
-    record_.diagnostics.problems.push_back({anchor, 1, result.failure + (result.missing_program ? "; install it, or run without --render" : "")});
+    record_.diagnostics.problems.push_back(
+        {anchor, 1, result.failure + (result.missing_program ? "; install it, or run without --render" : "")});
     return std::nullopt;
   }
   auto text = std::make_unique<SourceFile>(anchor, std::move(result.output));
@@ -22,7 +24,8 @@ std::optional<std::vector<Object>> Deployer::render(const Strings& command, std:
       // The name starts with the chart's name, which need not be its folder's.
       const std::string name(trim(after(line, ": ")));
       const std::string path = resolve_path(folder, after(name, "/"));
-      if (workspace_.files.type(path) == FileType::file && !workspace_.escapes(path)) text->rendered_from[name] = &workspace_.open(path);
+      if (workspace_.files.type(path) == FileType::file && !workspace_.escapes(path))
+        text->rendered_from[name] = &workspace_.open(path);
     }
   } catch (const FileError& error) {
     record_.diagnostics.problems.push_back({anchor, 1, say("cannot be read: {}", error.what())});
@@ -39,8 +42,10 @@ std::vector<Object> Deployer::build(const std::string& folder, const Node& overr
   std::vector<Object> objects = kustomize_.build(folder, overrides, recurses);
   const std::span<const Diagnostic> gaps = std::span(record_.diagnostics.skipped).subspan(skipped);
   const std::string file = renders_ ? kustomize_.file_in(folder) : "";
-  if (file.empty() || !any_of(gaps, [](const Diagnostic& gap) { return contains(gap.message, "--render"); })) return objects;
-  std::optional<std::vector<Object>> rendered = render({"kustomize", "build", "--enable-helm", workspace_.files.disk_path(folder)}, "", folder, file);
+  if (file.empty() || !any_of(gaps, [](const Diagnostic& gap) { return contains(gap.message, "--render"); }))
+    return objects;
+  std::optional<std::vector<Object>> rendered =
+      render({"kustomize", "build", "--enable-helm", workspace_.files.disk_path(folder)}, "", folder, file);
   if (!rendered) return objects;
   record_.diagnostics.skipped.resize(skipped);
   kustomize_.adjust(folder, overrides, *rendered);
@@ -55,13 +60,18 @@ std::vector<Object> Deployer::install(const std::string& folder, Object release)
     Strings command{"helm", "template", "--skip-tests", "--values=-"};
     if (!release.name_space.empty()) command.push_back("--namespace=" + release.name_space);
     std::string name = lower(release.name).substr(0, 53);
-    std::replace_if(name.begin(), name.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
+    std::replace_if(
+        name.begin(), name.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
     append(command, {"--", name, workspace_.files.disk_path(folder)});
-    if (std::optional<std::vector<Object>> objects = render(command, chart.values.is_map() ? to_json(chart.values) : "{}", folder, folder + "/Chart.yaml")) {
-      for (auto file = manifests_.all().lower_bound(folder + "/"); file != manifests_.all().end() && is_within(file->first, folder); ++file) record_.files.insert(file->first);
+    if (std::optional<std::vector<Object>> objects =
+            render(command, chart.values.is_map() ? to_json(chart.values) : "{}", folder, folder + "/Chart.yaml")) {
+      for (auto file = manifests_.all().lower_bound(folder + "/");
+           file != manifests_.all().end() && is_within(file->first, folder); ++file)
+        record_.files.insert(file->first);
       for (Object& object : *objects) {
         // With no namespace given, `.Release.Namespace` renders as "default", which says nothing.
-        if (object.name_space.empty() || (release.name_space.empty() && object.name_space == "default")) object.name_space = release.name_space;
+        if (object.name_space.empty() || (release.name_space.empty() && object.name_space == "default"))
+          object.name_space = release.name_space;
       }
       return *objects;
     }
@@ -72,8 +82,11 @@ std::vector<Object> Deployer::install(const std::string& folder, Object release)
   std::vector<Object> objects;
   for (const Node& dependency : description["dependencies"].items()) {
     const std::string& key = dependency["alias"].otherwise(dependency["name"]).text();
-    if (catalog::stack_component_of_chart(dependency["name"].text()).empty() || chart.values[key]["enabled"].boolean() == false) continue;
-    objects.push_back(as_release(release, {dependency["name"].text(), dependency["version"].located(), chart.values[key]}, {}));
+    if (catalog::stack_component_of_chart(dependency["name"].text()).empty() ||
+        chart.values[key]["enabled"].boolean() == false)
+      continue;
+    objects.push_back(
+        as_release(release, {dependency["name"].text(), dependency["version"].located(), chart.values[key]}, {}));
     objects.back().name = key;
     chart.values = chart.values.without(key);
     if (key == chart.chart) chart.chart.clear();

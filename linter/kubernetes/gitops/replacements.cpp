@@ -36,7 +36,8 @@ bool step_takes(const std::string& step, const Node& item, size_t index) {
 }
 
 /// `node` with `change` applied at every place that the steps lead to.
-Node changed_at(const Node& node, std::span<const std::string> steps, bool creates, const std::function<Node(const Node&)>& change) {
+Node changed_at(const Node& node, std::span<const std::string> steps, bool creates,
+                const std::function<Node(const Node&)>& change) {
   if (steps.empty()) return change(node);
   const std::string& step = steps[0];
   if (!node.is_list() && !step.starts_with('[')) {
@@ -52,7 +53,9 @@ Node changed_at(const Node& node, std::span<const std::string> steps, bool creat
   }
   if (!found && creates && step.starts_with('[')) {
     const Strings pair = split(step, "[=]");
-    if (pair.size() == 2) items.push_back(changed_at(Node().with(pair[0], Node::scalar(pair[1], node.span())), steps.subspan(1), creates, change));
+    if (pair.size() == 2)
+      items.push_back(
+          changed_at(Node().with(pair[0], Node::scalar(pair[1], node.span())), steps.subspan(1), creates, change));
   }
   return items.empty() ? node : Node::list(std::move(items), node.value_span()).keyed(node.key(), node.key_span());
 }
@@ -69,9 +72,11 @@ Node source_value(const Node& replacement, const std::vector<Object>& objects) {
   const Object* object = first_where(objects, [&](const Object& each) { return is_target(source, each); });
   Node value;
   if (object != nullptr) {
-    changed_at(object->root, field_steps(source["fieldPath"].otherwise(Node::scalar("metadata.name", {}))), false, [&](const Node& found) { return value = found; });
+    changed_at(object->root, field_steps(source["fieldPath"].otherwise(Node::scalar("metadata.name", {}))), false,
+               [&](const Node& found) { return value = found; });
   }
-  if (!value.exists()) throw InputError(source.otherwise(replacement).span(), "the source of this replacement is not among the resources");
+  if (!value.exists())
+    throw InputError(source.otherwise(replacement).span(), "the source of this replacement is not among the resources");
   const std::string& delimiter = source.at("options.delimiter").text();
   if (delimiter.empty()) return value;
   const Strings parts = delimited(value.text(), delimiter);
@@ -79,13 +84,22 @@ Node source_value(const Node& replacement, const std::vector<Object>& objects) {
   return value.with_text(index < parts.size() ? parts[index] : "");
 }
 
+/// A string stays a string, even if its new text spells a number.
+Node retexted(const Node& old, const std::string& text) {
+  Node node = old.with_text(text);
+  if (old.type() != yaml::Type::string || node.type() == yaml::Type::string) return node;
+  return Node::scalar(text, old.value_span()).keyed(old.key(), old.key_span());
+}
+
 Node replaced(const Node& old, const Node& value, const Node& options) {
   const std::string& delimiter = options["delimiter"].text();
-  if (delimiter.empty()) return old.is_scalar() && value.is_scalar() ? old.with_text(value.text()) : value;
+  if (delimiter.empty()) return old.is_scalar() && value.is_scalar() ? retexted(old, value.text()) : value;
   Strings parts = delimited(old.text(), delimiter);
   const int64_t index = options["index"].integer().value_or(0);
-  *(index < 0 ? parts.emplace(parts.begin()) : index >= std::ssize(parts) ? parts.emplace(parts.end()) : parts.begin() + index) = value.text();
-  return old.with_text(join(parts, delimiter));
+  *(index < 0                    ? parts.emplace(parts.begin())
+    : index >= std::ssize(parts) ? parts.emplace(parts.end())
+                                 : parts.begin() + index) = value.text();
+  return retexted(old, join(parts, delimiter));
 }
 
 }  // namespace
@@ -99,7 +113,8 @@ void apply_replacement(const Node& replacement, std::vector<Object>& objects) {
       if (!object.root || !is_target(target["select"], object)) continue;
       if (any_of(target["reject"].items(), [&](const Node& rejected) { return is_target(rejected, object); })) continue;
       for (const Node& path : paths.items()) {
-        object.set_root(changed_at(object.root, field_steps(path), options["create"].boolean() == true, [&](const Node& old) { return replaced(old, value, options); }));
+        object.set_root(changed_at(object.root, field_steps(path), options["create"].boolean() == true,
+                                   [&](const Node& old) { return replaced(old, value, options); }));
         yaml::refuse_oversized(object.root, path.span());
       }
     }

@@ -9,8 +9,10 @@ using yaml::Node;
 
 /// Kustomize gives a namespace to every kind but those of Kubernetes' own that have none.
 bool is_cluster_scoped(const Object& object) {
-  return is_one_of(object.kind, {"Namespace", "Node", "PersistentVolume", "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition", "StorageClass",
-                                 "PriorityClass", "RuntimeClass", "IngressClass", "APIService", "CSIDriver", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"});
+  return is_one_of(object.kind,
+                   {"Namespace", "Node", "PersistentVolume", "ClusterRole", "ClusterRoleBinding",
+                    "CustomResourceDefinition", "StorageClass", "PriorityClass", "RuntimeClass", "IngressClass",
+                    "APIService", "CSIDriver", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"});
 }
 
 Node with_entries(const Node& root, std::string_view path, const Node& pairs) {
@@ -23,24 +25,53 @@ Node with_entries(const Node& root, std::string_view path, const Node& pairs) {
 /// The metadata of the pod template, in the kinds that Kustomize knows.
 Strings template_paths(const Object& object) {
   if (object.kind == "CronJob") return {"spec.jobTemplate.metadata", "spec.jobTemplate.spec.template.metadata"};
-  const bool known = is_one_of(object.kind, {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController"}) || object.is("batch", "Job");
+  const bool known =
+      is_one_of(object.kind, {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController"}) ||
+      object.is("batch", "Job");
   return known ? Strings{"spec.template.metadata"} : Strings{};
+}
+
+/// Adds the pairs to the map at `path`, where `[]` stands for each item of a list. Only `creates` makes a missing map.
+Node with_entries_at(const Node& node, std::string_view path, const Node& pairs, bool creates = false) {
+  if (!contains(path, "[].")) return creates || node.at(path) ? with_entries(node, path, pairs) : node;
+  const Node& list = node.at(before(path, "[]."));
+  if (!list.is_list()) return node;
+  std::vector<Node> items;
+  for (const Node& item : list.items()) items.push_back(with_entries_at(item, after(path, "[]."), pairs, creates));
+  return node.with_at(before(path, "[]."), list.with_children(std::move(items)));
+}
+
+/// The label selectors that Kustomize extends only if they have `matchLabels` already.
+Strings optional_selector_paths(const Object& object) {
+  if (object.kind == "NetworkPolicy")
+    return {"spec.podSelector", "spec.ingress[].from[].podSelector", "spec.egress[].to[].podSelector"};
+  if (object.kind == "CronJob") return {"spec.jobTemplate.spec.selector"};
+  if (object.is("batch", "Job") || object.kind == "PodDisruptionBudget") return {"spec.selector"};
+  if (!object.is("apps", "Deployment") && !object.is("apps", "StatefulSet")) return {};
+  Strings paths{"spec.template.spec.topologySpreadConstraints[].labelSelector"};
+  for (const char* affinity : {"podAffinity", "podAntiAffinity"}) {
+    for (const char* terms : {"requiredDuringSchedulingIgnoredDuringExecution[]",
+                              "preferredDuringSchedulingIgnoredDuringExecution[].podAffinityTerm"}) {
+      paths.push_back(say("spec.template.spec.affinity.{}.{}.labelSelector", affinity, terms));
+    }
+  }
+  return paths;
 }
 
 Node with_labels(Node root, const Object& object, const Node& pairs, bool templates, bool selectors) {
   root = with_entries(root, "metadata.labels", pairs);
-  for (const std::string& path : templates || selectors ? template_paths(object) : Strings()) root = with_entries(root, path + ".labels", pairs);
+  if (!templates && !selectors) return root;
+  for (const std::string& path : template_paths(object)) root = with_entries(root, path + ".labels", pairs);
+  if (object.is("apps", "StatefulSet"))
+    root = with_entries_at(root, "spec.volumeClaimTemplates[].metadata.labels", pairs, true);
   if (!selectors) return root;
-  if (object.is("", "Service") || object.kind == "ReplicationController") return with_entries(root, "spec.selector", pairs);
-  if (root.at("spec.podSelector.matchLabels") && object.kind == "NetworkPolicy") return with_entries(root, "spec.podSelector.matchLabels", pairs);
-  if (object.group != "apps") return root.at("spec.selector.matchLabels") && !contains(object.group, ".") ? with_entries(root, "spec.selector.matchLabels", pairs) : root;
-  root = with_entries(root, "spec.selector.matchLabels", pairs);
-  constexpr std::string_view terms_path = "spec.template.spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution";
-  const Node terms = root.at(terms_path);
-  if (!terms.is_list() || !is_one_of(object.kind, {"Deployment", "StatefulSet"})) return root;
-  std::vector<Node> changed;
-  for (const Node& term : terms.items()) changed.push_back(term.at("labelSelector.matchLabels") ? with_entries(term, "labelSelector.matchLabels", pairs) : term);
-  return root.with_at(terms_path, terms.with_children(std::move(changed)));
+  if (object.is("", "Service") || object.kind == "ReplicationController")
+    return with_entries(root, "spec.selector", pairs);
+  if (is_one_of(object.kind, {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}))
+    root = with_entries(root, "spec.selector.matchLabels", pairs);
+  for (const std::string& path : optional_selector_paths(object))
+    root = with_entries_at(root, path + ".matchLabels", pairs);
+  return root;
 }
 
 Node with_image(const Node& image, const Node& rules) {
@@ -50,7 +81,8 @@ Node with_image(const Node& image, const Node& rules) {
     const std::string_view tagged = before(text, "@");
     const std::string name(contains(after_last(tagged, '/'), ":") ? tagged.substr(0, tagged.rfind(':')) : tagged);
     if (name != rule["name"].text()) continue;
-    const std::string version = (rule["newTag"] ? ":" + rule["newTag"].text() : "") + (rule["digest"] ? "@" + rule["digest"].text() : "");
+    const std::string version =
+        (rule["newTag"] ? ":" + rule["newTag"].text() : "") + (rule["digest"] ? "@" + rule["digest"].text() : "");
     text = rule["newName"].text_or(name) + (version.empty() ? text.substr(name.size()) : version);
     span = rule["newTag"].otherwise(rule["newName"]).otherwise(rule).span();
   }
@@ -62,7 +94,8 @@ Node with_images(const Node& node, const Node& rules) {
   const bool holds_containers = node.is_list() && is_one_of(node.key(), {"containers", "initContainers"});
   std::vector<Node> children;
   for (const Node& child : node.children()) {
-    children.push_back(holds_containers && child["image"].is_scalar() ? child.with(with_image(child["image"], rules)) : with_images(child, rules));
+    children.push_back(holds_containers && child["image"].is_scalar() ? child.with(with_image(child["image"], rules))
+                                                                      : with_images(child, rules));
   }
   return node.with_children(std::move(children));
 }
@@ -72,7 +105,8 @@ Node substituted(const Node& scalar, const Variables& variables, bool use_defaul
   if (!contains(rest, "${")) return scalar;
   std::string text;
   bool defaulted = false;
-  for (size_t open = rest.find("${"); open != std::string::npos && text.size() < limits::document_bytes; open = rest.find("${")) {
+  for (size_t open = rest.find("${"); open != std::string::npos && text.size() < limits::document_bytes;
+       open = rest.find("${")) {
     const size_t close = rest.find('}', open);
     if (close == std::string::npos) break;
     const std::string_view inside = rest.substr(open + 2, close - open - 2);
@@ -81,7 +115,8 @@ Node substituted(const Node& scalar, const Variables& variables, bool use_defaul
     if (fallback.starts_with(':')) fallback.remove_prefix(1);
     const bool has_default = fallback.starts_with('=') || fallback.starts_with('-');
     const bool escaped = open > 0 && rest[open - 1] == '$';
-    const std::string* value = escaped || (name.size() < inside.size() && !has_default) ? nullptr : lookup(variables, name);
+    const std::string* value =
+        escaped || (name.size() < inside.size() && !has_default) ? nullptr : lookup(variables, name);
     text += rest.substr(0, open);
     if (value != nullptr) {
       text += *value;
@@ -107,29 +142,34 @@ void transform_metadata(const Node& kustomization, Object& object) {
     add_once(object.former_namespaces, root.at("metadata.namespace").text_or("default"));
     root = root.with_at("metadata.namespace", name_space);
   }
-  if (!is_one_of(object.kind, {"Namespace", "CustomResourceDefinition", "APIService"})) name = kustomization["namePrefix"].text() + name + kustomization["nameSuffix"].text();
+  if (!is_one_of(object.kind, {"Namespace", "CustomResourceDefinition", "APIService"}))
+    name = kustomization["namePrefix"].text() + name + kustomization["nameSuffix"].text();
   if (name != object.name && root.at("metadata.name")) {
     add_once(object.former_names, object.name);
     root = root.with_at("metadata.name", root.at("metadata.name").with_text(name));
   }
   for (const Node& labels : kustomization["labels"].items()) {
-    root = with_labels(root, object, labels["pairs"], labels["includeTemplates"].boolean() == true, labels["includeSelectors"].boolean() == true);
+    root = with_labels(root, object, labels["pairs"], labels["includeTemplates"].boolean() == true,
+                       labels["includeSelectors"].boolean() == true);
   }
   if (kustomization["commonLabels"]) root = with_labels(root, object, kustomization["commonLabels"], true, true);
   if (const Node& annotations = kustomization["commonAnnotations"]) {
     root = with_entries(root, "metadata.annotations", annotations);
-    for (const std::string& path : template_paths(object)) root = with_entries(root, path + ".annotations", annotations);
+    for (const std::string& path : template_paths(object))
+      root = with_entries(root, path + ".annotations", annotations);
   }
   object.set_root(std::move(root));
 }
 
 void transform_specs(const Node& kustomization, Object& object) {
   for (const Node& rule : kustomization["replicas"].items()) {
-    if (object.is_called(rule["name"].text()) && is_one_of(object.kind, {"Deployment", "StatefulSet", "ReplicaSet", "ReplicationController"})) {
+    if (object.is_called(rule["name"].text()) &&
+        is_one_of(object.kind, {"Deployment", "StatefulSet", "ReplicaSet", "ReplicationController"})) {
       object.root = object.root.with_at("spec.replicas", rule["count"]);
     }
   }
-  if (const Node& rules = kustomization["images"].otherwise(kustomization["imageTags"])) object.root = with_images(object.root, rules);
+  if (const Node& rules = kustomization["images"].otherwise(kustomization["imageTags"]))
+    object.root = with_images(object.root, rules);
 }
 
 Node map_scalars(const Node& node, const std::function<Node(const Node&)>& change) {

@@ -20,7 +20,8 @@ void give_namespaces(Unit& unit, const std::vector<NamespaceOption>& options) {
   for (Object& object : unit.objects) {
     const NamespaceOption* best = nullptr;
     for (const NamespaceOption& option : options) {
-      const bool applies = option.path.empty() || is_within(unit.path, option.path) || is_within(object.path(), option.path);
+      const bool applies =
+          option.path.empty() || is_within(unit.path, option.path) || is_within(object.path(), option.path);
       if (applies && (best == nullptr || option.path.size() >= best->path.size())) best = &option;
     }
     if (best != nullptr && object.name_space.empty()) object.name_space = best->name_space;
@@ -32,7 +33,8 @@ void split_by_destination(std::vector<Unit>& units) {
   std::map<std::string, Unit> remote;
   for (Unit& unit : units) {
     std::erase_if(unit.objects, [&](const Object& object) {
-      if (!object.destination.empty()) remote.try_emplace(object.destination, Unit{unit.path}).first->second.objects.push_back(object);
+      if (!object.destination.empty())
+        remote.try_emplace(object.destination, Unit{unit.path}).first->second.objects.push_back(object);
       return !object.destination.empty();
     });
   }
@@ -48,7 +50,9 @@ std::vector<ClusterInput> declared_clusters(std::vector<Unit>& units, const Poli
     std::erase_if(unit.objects, [&](const Object& object) {
       bool taken = false;
       for (ClusterInput& cluster : clusters) {
-        if (unit.cluster.empty() ? !cluster.settings->covers(whole ? unit.path : object.path()) : unit.cluster != cluster.name) continue;
+        if (unit.cluster.empty() ? !cluster.settings->covers(whole ? unit.path : object.path())
+                                 : unit.cluster != cluster.name)
+          continue;
         Object& copy = cluster.objects.emplace_back(object);
         if (copy.name_space.empty()) copy.name_space = cluster.settings->name_space;
         taken = true;
@@ -65,12 +69,14 @@ std::vector<Anchor> find_anchors(const std::vector<Unit>& units) {
   for (size_t i = 0; i < units.size(); ++i) {
     std::set<StackView> views;
     for (const Object& object : units[i].objects) {
-      if (const std::optional<StackView> view = stack_view(object); view && runs_device_plugin(object)) views.insert(*view);
+      if (const std::optional<StackView> view = stack_view(object); view && runs_device_plugin(object))
+        views.insert(*view);
     }
     if (views.empty()) continue;
     // Values beside their rendered output, or a release beside its ClusterPolicy, are two views of one stack.
     Anchor* same = first_where(anchors, [&](const Anchor& anchor) {
-      return parent_path(anchor.path) == parent_path(units[i].path) && !any_of(views, [&](StackView view) { return anchor.views.contains(view); });
+      return parent_path(anchor.path) == parent_path(units[i].path) &&
+             !any_of(views, [&](StackView view) { return anchor.views.contains(view); });
     });
     Anchor& anchor = same != nullptr ? *same : anchors.emplace_back(Anchor{{}, units[i].path, {}});
     anchor.units.push_back(i);
@@ -98,7 +104,10 @@ std::vector<size_t> homes_of(size_t unit, const std::string& path, const std::ve
 /// The highest folder that holds this stack and no other; the file itself if they share a folder.
 std::string own_path(const Anchor& anchor, const std::vector<Anchor>& anchors) {
   std::string path = anchor.path;
-  while (path != "/" && !any_of(anchors, [&](const Anchor& other) { return &other != &anchor && is_within(other.path, parent_path(path)); })) path = parent_path(path);
+  while (path != "/" && !any_of(anchors, [&](const Anchor& other) {
+           return &other != &anchor && is_within(other.path, parent_path(path));
+         }))
+    path = parent_path(path);
   return path == "/" ? anchor.path : path;
 }
 
@@ -109,7 +118,9 @@ std::vector<ClusterInput> inferred_clusters(std::vector<Unit>& units, const Poli
     const std::string path = own_path(anchor, anchors);
     ClusterInput& cluster = clusters.emplace_back(ClusterInput{relative_path(path, folder), &policy.defaults});
     cluster.paths = {path};
-    if (std::count_if(clusters.begin(), clusters.end(), [&](const ClusterInput& each) { return each.paths == cluster.paths; }) > 1) cluster.name += say("-{}", clusters.size());
+    if (std::count_if(clusters.begin(), clusters.end(),
+                      [&](const ClusterInput& each) { return each.paths == cluster.paths; }) > 1)
+      cluster.name += say("-{}", clusters.size());
   }
   if (clusters.empty()) clusters.push_back({"default", &policy.defaults});
   std::vector<std::set<const SourceFile*>> sure(clusters.size());
@@ -117,19 +128,23 @@ std::vector<ClusterInput> inferred_clusters(std::vector<Unit>& units, const Poli
     const std::vector<size_t> homes = anchors.size() > 1 ? homes_of(i, units[i].path, anchors) : std::vector<size_t>{0};
     for (const size_t home : homes) {
       for (Object& object : units[i].objects) {
-        homes.size() > 1 ? void(clusters[home].guessed_files[object.span.file] = homes.size()) : void(sure[home].insert(object.span.file));
+        homes.size() > 1 ? void(clusters[home].guessed_files[object.span.file] = homes.size())
+                         : void(sure[home].insert(object.span.file));
         clusters[home].objects.push_back(home == homes.back() ? std::move(object) : object);
       }
     }
   }
-  for (size_t i = 0; i < clusters.size(); ++i) std::erase_if(clusters[i].guessed_files, [&](const auto& each) { return sure[i].contains(each.first); });
+  for (size_t i = 0; i < clusters.size(); ++i)
+    std::erase_if(clusters[i].guessed_files, [&](const auto& each) { return sure[i].contains(each.first); });
   std::erase_if(clusters, [](const ClusterInput& cluster) { return cluster.objects.empty(); });
   return clusters;
 }
 
 }  // namespace
 
-std::vector<ClusterInput> divide_into_clusters(std::vector<Unit> units, const Policy& policy, const std::vector<NamespaceOption>& namespaces, const std::string& folder) {
+std::vector<ClusterInput> divide_into_clusters(std::vector<Unit> units, const Policy& policy,
+                                               const std::vector<NamespaceOption>& namespaces,
+                                               const std::string& folder) {
   for (Unit& unit : units) give_namespaces(unit, namespaces);
   std::vector<ClusterInput> clusters = declared_clusters(units, policy);
   split_by_destination(units);

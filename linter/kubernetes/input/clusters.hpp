@@ -22,6 +22,8 @@ struct ClusterInput {
 };
 
 /// Names are relative to `folder`.
-std::vector<ClusterInput> divide_into_clusters(std::vector<Unit> units, const Policy& policy, const std::vector<NamespaceOption>& namespaces, const std::string& folder);
+std::vector<ClusterInput> divide_into_clusters(std::vector<Unit> units, const Policy& policy,
+                                               const std::vector<NamespaceOption>& namespaces,
+                                               const std::string& folder);
 
 }  // namespace gpulint::kubernetes

@@ -18,15 +18,18 @@ void add_object(Node root, const ReadOptions& options, Manifest& manifest) {
 Node as_list_item(const Node& item, std::string_view list_kind, const Node& api_version) {
   if (item["kind"] || !item.is_map() || !list_kind.ends_with("List")) return item;
   const Span span = item.span();
-  return item.with("kind", Node::scalar(std::string(list_kind.substr(0, list_kind.size() - 4)), span)).with("apiVersion", Node::scalar(api_version.text_or("v1"), span));
+  return item.with("kind", Node::scalar(std::string(list_kind.substr(0, list_kind.size() - 4)), span))
+      .with("apiVersion", Node::scalar(api_version.text_or("v1"), span));
 }
 
 /// A large List is parsed a batch at a time, and its Pods are folded as they come.
-void read_items(const yaml::Piece& list, const std::vector<yaml::Piece>& items, const ReadOptions& options, Manifest& manifest) {
+void read_items(const yaml::Piece& list, const std::vector<yaml::Piece>& items, const ReadOptions& options,
+                Manifest& manifest) {
   constexpr size_t batch_size = 1024;
   const Excerpt excerpt(*manifest.file);
   const std::string_view head = list.text.substr(0, static_cast<size_t>(items[0].text.data() - list.text.data()));
-  const std::string_view tail = list.text.substr(static_cast<size_t>(items.back().text.data() - list.text.data()) + items.back().text.size());
+  const std::string_view tail =
+      list.text.substr(static_cast<size_t>(items.back().text.data() - list.text.data()) + items.back().text.size());
   const Strings words = split(after(contains(head, "kind") ? head : tail, "kind").substr(0, 80), "\": ,\n");
   std::map<std::string, size_t> folded;
   for (size_t first = 0; first < items.size(); first += batch_size) {
@@ -34,7 +37,8 @@ void read_items(const yaml::Piece& list, const std::vector<yaml::Piece>& items, 
     for_each_parallel(batch.size(), options.threads, [&](size_t i) {
       try {
         const Node root = yaml::parse(excerpt, items[first + i]).root;
-        add_object(as_list_item(root.items().empty() ? root : root.items()[0], words.empty() ? "" : words[0], {}), options, batch[i]);
+        add_object(as_list_item(root.items().empty() ? root : root.items()[0], words.empty() ? "" : words[0], {}),
+                   options, batch[i]);
       } catch (const InputError& error) {
         batch[i].failures.push_back({error.span, error.what()});
       }
@@ -55,25 +59,34 @@ void read_items(const yaml::Piece& list, const std::vector<yaml::Piece>& items, 
 }
 
 void read_piece(const yaml::Piece& piece, const ReadOptions& options, Manifest& manifest) {
-  if (const std::vector<yaml::Piece> items = yaml::split_items(piece); !items.empty()) return read_items(piece, items, options, manifest);
+  if (const std::vector<yaml::Piece> items = yaml::split_items(piece); !items.empty())
+    return read_items(piece, items, options, manifest);
   try {
     yaml::Document document = yaml::parse(Excerpt(*manifest.file), piece);
-    if (document.dropped) manifest.failures.push_back({document.dropped, "the document ends before this line, and Kubernetes drops the rest without a word; check the indentation"});
+    if (document.dropped)
+      manifest.failures.push_back(
+          {document.dropped,
+           "the document ends before this line, and Kubernetes drops the rest without a word; check the indentation"});
     const Node& root = document.root;
-    if (root.is_list() && any_of(root.items(), [](const Node& item) { return item["apiVersion"] && item["kind"]; }) && manifest.named) {
-      manifest.failures.push_back({root.span(), "Kubernetes refuses a bare list of objects; separate them with `---`, or use `kind: List`"});
+    if (root.is_list() && any_of(root.items(), [](const Node& item) { return item["apiVersion"] && item["kind"]; }) &&
+        manifest.named) {
+      manifest.failures.push_back(
+          {root.span(), "Kubernetes refuses a bare list of objects; separate them with `---`, or use `kind: List`"});
     }
     if (!root["kind"] || !root["items"].is_list()) return add_object(std::move(document.root), options, manifest);
-    for (const Node& item : root["items"].items()) add_object(as_list_item(item, root["kind"].text(), root["apiVersion"]), options, manifest);
+    for (const Node& item : root["items"].items())
+      add_object(as_list_item(item, root["kind"].text(), root["apiVersion"]), options, manifest);
   } catch (const InputError& error) {
     manifest.failures.push_back({error.span, error.what()});
   }
 }
 
 bool states_key(std::string_view text, std::string_view key) {
-  return any_of(lines_of(text.substr(0, size_t{1} << 20U)), [&](std::string_view line) {
-           return line.starts_with(key) && trim(line.substr(key.size())).starts_with(':');
-         }) || contains_any(text, {say("\"{}\":", key), say("\n{}:", key)});
+  return any_of(lines_of(text.substr(0, size_t{1} << 20U)),
+                [&](std::string_view line) {
+                  return line.starts_with(key) && trim(line.substr(key.size())).starts_with(':');
+                }) ||
+         contains_any(text, {say("\"{}\":", key), say("\n{}:", key)});
 }
 
 /// Valid manifests hold `{{` too, inside strings. A template has it, or its like, where YAML cannot.
@@ -82,7 +95,8 @@ bool has_template_syntax(std::string_view text) {
     line = trim(line);
     if (line.starts_with("- ")) line = trim(line.substr(2));
     const auto opens = [](std::string_view part) {
-      return part.starts_with("{{") || part.starts_with("{%") || part.starts_with("<%") || part.starts_with("%{") || part.starts_with("#@");
+      return part.starts_with("{{") || part.starts_with("{%") || part.starts_with("<%") || part.starts_with("%{") ||
+             part.starts_with("#@");
     };
     return opens(line) || opens(trim(after(line, ": "))) || (line.starts_with("${") && !contains(line, ": "));
   });
@@ -94,7 +108,8 @@ void Manifest::report(bool is_named, Diagnostics& diagnostics) const {
   if (failures.empty()) return;
   const bool is_manifest = states_key(file->text, "apiVersion") && states_key(file->text, "kind");
   if (!contains(failures[0].message, "limit") && has_template_syntax(file->text)) {
-    if (is_manifest || is_named || mentions_gpus(file->text)) diagnostics.skip(failures[0].span, "this is a template; render it, and check the result");
+    if (is_manifest || is_named || mentions_gpus(file->text))
+      diagnostics.skip(failures[0].span, "this is a template; render it, and check the result");
     return;
   }
   for (const Failure& failure : failures) {
@@ -119,7 +134,8 @@ Manifest read_manifest(const SourceFile& file, bool named, const ReadOptions& op
   return manifest;
 }
 
-Manifests::Manifests(Workspace& workspace, std::vector<Manifest> found, ReadOptions options) : workspace_(workspace), options_(options) {
+Manifests::Manifests(Workspace& workspace, std::vector<Manifest> found, ReadOptions options)
+    : workspace_(workspace), options_(options) {
   for (Manifest& manifest : found) {
     const std::string& path = manifest.file->path;
     by_path_.emplace_hint(by_path_.end(), path, std::move(manifest));
@@ -144,14 +160,16 @@ const Object* Manifests::find(const std::string& kind, const std::string& name, 
   const auto [known, is_new] = sources_.try_emplace({kind, name});
   for (auto each = by_path_.begin(); is_new && each != by_path_.end(); ++each) {
     Manifest& manifest = each->second;
-    if (any_of(manifest.unparsed, [&](const auto& document) { return document.kind == kind && contains(document.piece.text, name); })) wake(manifest, {kind});
+    if (any_of(manifest.unparsed,
+               [&](const auto& document) { return document.kind == kind && contains(document.piece.text, name); }))
+      wake(manifest, {kind});
     for (const Object& object : manifest.objects) {
       if (object.kind == kind && object.name == name) known->second.push_back(object);
     }
   }
-  const auto nearest = std::max_element(known->second.begin(), known->second.end(), [&](const Object& a, const Object& b) {
-    return shared_depth(a.path(), path) < shared_depth(b.path(), path);
-  });
+  const auto nearest = std::max_element(
+      known->second.begin(), known->second.end(),
+      [&](const Object& a, const Object& b) { return shared_depth(a.path(), path) < shared_depth(b.path(), path); });
   return nearest == known->second.end() ? nullptr : &*nearest;
 }
 

@@ -5,10 +5,34 @@ namespace {
 
 /// Kinds that shape tenants, pools, queues or deployment without having to name a GPU.
 bool is_structural_kind(std::string_view kind) {
-  return is_one_of(kind, {"Namespace", "Node", "RuntimeClass", "PriorityClass", "Tenant", "HierarchyConfiguration", "SubnamespaceAnchor", "Profile",
-                          "Cohort", "ResourceFlavor", "PodGroup", "ClusterConfig", "MachineSet", "MachineDeployment", "NodeFeatureRule",
-                          "EC2NodeClass", "Kustomization", "Application", "ApplicationSet", "HelmRelease", "HelmChart", "TrainJob",
-                          "InferenceService", "DeviceClass", "LimitRange", "Provisioner", "Controller", "NodeSet"}) ||
+  return is_one_of(kind, {"Namespace",
+                          "Node",
+                          "RuntimeClass",
+                          "PriorityClass",
+                          "Tenant",
+                          "HierarchyConfiguration",
+                          "SubnamespaceAnchor",
+                          "Profile",
+                          "Cohort",
+                          "ResourceFlavor",
+                          "PodGroup",
+                          "ClusterConfig",
+                          "MachineSet",
+                          "MachineDeployment",
+                          "NodeFeatureRule",
+                          "EC2NodeClass",
+                          "Kustomization",
+                          "Application",
+                          "ApplicationSet",
+                          "HelmRelease",
+                          "HelmChart",
+                          "TrainJob",
+                          "InferenceService",
+                          "DeviceClass",
+                          "LimitRange",
+                          "Provisioner",
+                          "Controller",
+                          "NodeSet"}) ||
          contains_any(kind, {"Queue", "Pool", "Runtime", "Template", "List", "ResourceClaim"});
 }
 
@@ -22,7 +46,9 @@ bool sets_node_name(std::string_view text) {
 /// What `Pod::concerns_gpus` looks for, Slurm text, and the escapes and placeholders that could spell any of them.
 bool has_telling_word(std::string_view text) {
   return mentions_gpus(text) || sets_node_name(text) ||
-         contains_any(text, {"Exists", "runtimeClass", "esourceClaim", "lurm", "nodesets", "extraConf", "artition", "Name=", "name=", "Plugin=", "Constrain", "volcano", "DCGM", "items:", "\\x", "\\u", "\\U", "\\\n", "}:"});
+         contains_any(text, {"Exists", "runtimeClass", "esourceClaim", "lurm", "nodesets", "extraConf", "artition",
+                             "Name=", "name=", "Plugin=", "Constrain", "volcano", "DCGM", "items:", "\\x", "\\u", "\\U",
+                             "\\\n", "}:"});
 }
 
 }  // namespace
@@ -37,14 +63,16 @@ std::string_view kind_in(const yaml::Piece& piece) {
 }
 
 bool is_inert_kind(std::string_view kind) {
-  return is_one_of(kind, {"CustomResourceDefinition", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "ServiceAccount",
-                          "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"});
+  return is_one_of(kind, {"CustomResourceDefinition", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding",
+                          "ServiceAccount", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"});
 }
 
 bool mentions_gpus(std::string_view text) {
   // One pass for every spelling of both words: each has a letter that is rare in manifests.
   for (size_t at = 0; at + 2 < text.size(); ++at) {
-    const auto folded = [&](size_t offset) { return static_cast<char>(static_cast<unsigned char>(text[at + offset]) | 0x20U); };
+    const auto folded = [&](size_t offset) {
+      return static_cast<char>(static_cast<unsigned char>(text[at + offset]) | 0x20U);
+    };
     if (folded(0) == 'g' && folded(1) == 'p' && folded(2) == 'u') return true;
     if (folded(0) == 'n' && folded(1) == 'v' && folded(2) == 'i') return true;
   }
@@ -54,7 +82,9 @@ bool mentions_gpus(std::string_view text) {
 bool can_matter(const yaml::Piece& piece, std::string_view kind, Screen screen) {
   if (screen == Screen::off || piece.bad_separator) return true;
   if (is_inert_kind(kind)) return false;
-  if (kind.empty()) return (contains(piece.text, "apiVersion") && contains(piece.text, "kind")) || (!piece.json && (screen == Screen::wide || has_telling_word(piece.text)));
+  if (kind.empty())
+    return (contains(piece.text, "apiVersion") && contains(piece.text, "kind")) ||
+           (!piece.json && (screen == Screen::wide || has_telling_word(piece.text)));
   if (is_structural_kind(kind) || (screen == Screen::wide && kind != "ConfigMap" && kind != "Secret")) return true;
   return has_telling_word(piece.text);
 }

@@ -19,7 +19,9 @@ class UnitGatherer {
       if (file_name(path) == "Chart.yaml") charts_.insert(parent_path(path));
     }
     // A folder near the root most often deploys the deeper ones, which then need not be built on their own.
-    std::stable_sort(walked_.begin(), walked_.end(), [](const std::string& a, const std::string& b) { return shared_depth(a, a) < shared_depth(b, b); });
+    std::stable_sort(walked_.begin(), walked_.end(), [](const std::string& a, const std::string& b) {
+      return shared_depth(a, a) < shared_depth(b, b);
+    });
   }
 
   std::vector<Unit> gather() {
@@ -67,7 +69,8 @@ class UnitGatherer {
 
   bool is_chart_template(const Manifest& manifest) const {
     const std::string chart = chart_of(manifest.file->path);
-    return !chart.empty() && is_within(manifest.file->path, chart + "/templates") && contains(manifest.file->text, "{{");
+    return !chart.empty() && is_within(manifest.file->path, chart + "/templates") &&
+           contains(manifest.file->text, "{{");
   }
 
   const Node& kustomization_at(const std::string& path) {
@@ -78,7 +81,8 @@ class UnitGatherer {
   }
 
   bool is_kustomization(const std::string& path) {
-    return is_kustomization_file(path) && !is_chart_template(manifests_.open(path)) && !contains(kustomization_at(path)["apiVersion"].text(), "fluxcd");
+    return is_kustomization_file(path) && !is_chart_template(manifests_.open(path)) &&
+           !contains(kustomization_at(path)["apiVersion"].text(), "fluxcd");
   }
 
   void build_roots() {
@@ -88,10 +92,13 @@ class UnitGatherer {
       if (!is_kustomization(path)) continue;
       kustomizations.push_back(path);
       for (const char* field : {"resources", "bases", "components"}) {
-        for (const std::string& reference : kustomization_at(path)[field].texts()) included.insert(resolve_path(parent_path(path), reference));
+        for (const std::string& reference : kustomization_at(path)[field].texts())
+          included.insert(resolve_path(parent_path(path), reference));
       }
     }
-    const auto is_component = [&](const std::string& path) { return kustomization_at(path)["kind"].text() == "Component"; };
+    const auto is_component = [&](const std::string& path) {
+      return kustomization_at(path)["kind"].text() == "Component";
+    };
     const auto build = [&](const std::string& path) {
       add(path, [&](Deployer& deployer, BuildRecord& /*record*/) { return deployer.build(parent_path(path)); });
     };
@@ -129,8 +136,11 @@ class UnitGatherer {
   void skip_component(const std::string& path) {
     BuildRecord record;
     Kustomize(workspace_, manifests_, policy_, record).touch(parent_path(path));
-    const auto names_gpus = [&](const std::string& file) { return workspace_.opened().contains(file) && mentions_gpus(workspace_.open(file).text); };
-    if (any_of(record.files, names_gpus)) diagnostics_.skipped.push_back({path, 1, "no kustomization in the input uses this component"});
+    const auto names_gpus = [&](const std::string& file) {
+      return workspace_.opened().contains(file) && mentions_gpus(workspace_.open(file).text);
+    };
+    if (any_of(record.files, names_gpus))
+      diagnostics_.skipped.push_back({path, 1, "no kustomization in the input uses this component"});
     read_.merge(record.files);
   }
 
@@ -157,8 +167,10 @@ class UnitGatherer {
       Node values;
       for (const std::string& file : chart.values) {
         const std::string beside_policy = resolve_path(policy_.folder, file);
-        const std::string path = workspace_.files.type(beside_policy) == FileType::file ? beside_policy : resolve_path(chart.path, file);
-        if (workspace_.files.type(path) != FileType::file) diagnostics_.problem(chart.span, say("the values file {} does not exist", file));
+        const std::string path =
+            workspace_.files.type(beside_policy) == FileType::file ? beside_policy : resolve_path(chart.path, file);
+        if (workspace_.files.type(path) != FileType::file)
+          diagnostics_.problem(chart.span, say("the values file {} does not exist", file));
         values = merge_values(values, deployer.read_values(path, {}));
       }
       return values;
@@ -170,7 +182,8 @@ class UnitGatherer {
     const Manifest& manifest = manifests_.open(path);
     read_.insert(path);
     if (is_chart_template(manifest)) {
-      if (contains(manifest.file->text, "kind:")) diagnostics_.skipped.push_back({path, 1, "this is a Helm template; use --render, or pipe in `helm template`"});
+      if (contains(manifest.file->text, "kind:"))
+        diagnostics_.skipped.push_back({path, 1, "this is a Helm template; use --render, or pipe in `helm template`"});
       return;
     }
     if (manifest.objects.empty() && manifest.failures.empty()) return;
@@ -197,7 +210,8 @@ class UnitGatherer {
 
 }  // namespace
 
-std::vector<Unit> gather_units(Workspace& workspace, Manifests& manifests, const Policy& policy, bool renders, Diagnostics& diagnostics) {
+std::vector<Unit> gather_units(Workspace& workspace, Manifests& manifests, const Policy& policy, bool renders,
+                               Diagnostics& diagnostics) {
   std::vector<Unit> units = UnitGatherer(workspace, manifests, policy, renders, diagnostics).gather();
   std::map<const SourceFile*, bool> has_variables;
   for (Unit& unit : units) {

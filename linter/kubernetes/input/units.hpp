@@ -14,6 +14,7 @@ struct Unit {
   std::string cluster{};
 };
 
-std::vector<Unit> gather_units(Workspace& workspace, Manifests& manifests, const Policy& policy, bool renders, Diagnostics& diagnostics);
+std::vector<Unit> gather_units(Workspace& workspace, Manifests& manifests, const Policy& policy, bool renders,
+                               Diagnostics& diagnostics);
 
 }  // namespace gpulint::kubernetes

@@ -26,13 +26,16 @@ struct Constraints {
 class Admission {
  public:
   /// `is_managed` says that the input shows GKE, EKS or AKS, which add GPU tolerations.
-  Admission(const Objects& objects, const ClusterSettings& settings, bool is_managed) : objects_(objects), settings_(settings), is_managed_(is_managed) {}
+  Admission(const Objects& objects, const ClusterSettings& settings, bool is_managed)
+      : objects_(objects), settings_(settings), is_managed_(is_managed) {}
 
   /// `flavors` are the ResourceFlavors of which Kueue would inject one.
-  Constraints admit(const Member& member, const Workload& workload, const Namespace& space, const std::vector<const Object*>& flavors) const;
+  Constraints admit(const Member& member, const Workload& workload, const Namespace& space,
+                    const std::vector<const Object*>& flavors) const;
 
   /// What holds a tenant with these namespaces to some of the pools; nothing if any namespace is free.
-  std::optional<Gate> gate(const std::vector<const Namespace*>& spaces, const std::vector<Pool>& pools, const std::vector<Machine>& machines) const;
+  std::optional<Gate> gate(const std::vector<const Namespace*>& spaces, const std::vector<Pool>& pools,
+                           const std::vector<Machine>& machines) const;
 
   /// The labels by which admission pins any tenant.
   Strings pinned_keys(Tenancy& tenancy) const;

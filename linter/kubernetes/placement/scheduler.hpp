@@ -35,6 +35,7 @@ class PodScheduler {
 };
 
 /// Adds the repulsions that required anti-affinity and contradicting selectors cause.
-void add_repulsions(Cluster& cluster, const std::vector<Member>& members, const std::vector<Constraints>& constraints, Tenancy& tenancy);
+void add_repulsions(Cluster& cluster, const std::vector<Member>& members, const std::vector<Constraints>& constraints,
+                    Tenancy& tenancy);
 
 }  // namespace gpulint::kubernetes

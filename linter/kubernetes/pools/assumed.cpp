@@ -6,31 +6,44 @@ namespace gpulint::kubernetes {
 namespace {
 
 Machine assumed(std::string name, std::string title, Span span, std::string vendor = "nvidia") {
-  return {.name = std::move(name), .source = {"", std::move(title), span}, .absent = Machine::Absent::none, .vendor = std::move(vendor), .doubts = Doubt::unseen_nodes};
+  return {.name = std::move(name),
+          .source = {"", std::move(title), span},
+          .absent = Machine::Absent::none,
+          .vendor = std::move(vendor),
+          .doubts = Doubt::unseen_nodes};
 }
 
 Span selects_shared_product(const Demand& demand) {
   const auto* products = lookup(demand.selected, product_label);
-  const auto* shared = products != nullptr ? first_where(*products, [](const auto& each) { return each.first.ends_with("-SHARED"); }) : nullptr;
+  const auto* shared = products != nullptr
+                           ? first_where(*products, [](const auto& each) { return each.first.ends_with("-SHARED"); })
+                           : nullptr;
   return shared != nullptr ? shared->second : Span();
 }
 
 bool is_asked_for(const Profile& profile, const Demand& demand) {
   return demand.selects(profile_label, profile.name) || any_of(profile.sharing, [&](const Sharing& each) {
-           return demand.selects(strategy_label, name_of(each.mechanism)) || (each.renames ? demand.resources.contains(each.resource + ".shared") : !!selects_shared_product(demand));
+           return demand.selects(strategy_label, name_of(each.mechanism)) ||
+                  (each.renames ? demand.resources.contains(each.resource + ".shared")
+                                : !!selects_shared_product(demand));
          });
 }
 
 Machine profile_machine(const Plugin& plugin, const Profile* profile) {
   const bool is_default = profile == plugin.default_profile();
-  Machine machine = profile != nullptr ? assumed(profile->name, is_default ? "any GPU node" : say("GPU nodes with the `{}` config", profile->name), profile->span)
-                                       : assumed("unshared", "GPU nodes with no sharing config", plugin.span);
+  Machine machine =
+      profile != nullptr
+          ? assumed(profile->name, is_default ? "any GPU node" : say("GPU nodes with the `{}` config", profile->name),
+                    profile->span)
+          : assumed("unshared", "GPU nodes with no sharing config", plugin.span);
   machine.plugin = &plugin;
-  for (const Requirement& requirement : plugin.node_selector) machine.labels[requirement.key] = {requirement.values, requirement.span};
+  for (const Requirement& requirement : plugin.node_selector)
+    machine.labels[requirement.key] = {requirement.values, requirement.span};
   if (profile != nullptr) machine.labels[std::string(profile_label)] = {{profile->name}, profile->span, is_default};
   if (!plugin.profiles || plugin.is_implied) return machine;
   machine.set_absent(profile_label);
-  machine.has_shared_product = profile != nullptr && any_of(profile->sharing, [](const Sharing& each) { return !each.renames; });
+  machine.has_shared_product =
+      profile != nullptr && any_of(profile->sharing, [](const Sharing& each) { return !each.renames; });
   return machine;
 }
 
@@ -48,16 +61,23 @@ void add_plugin_machines(const Plugin& plugin, const Demand& demand, std::vector
 void add_selected_machines(const Demand& demand, std::vector<Machine>& machines) {
   const auto is_configured = [&](auto test) {
     return any_of(machines, [&](const Machine& machine) {
-      const Profile* profile = machine.plugin != nullptr ? machine.plugin->profile_named(machine.value(profile_label).value) : nullptr;
+      const Profile* profile =
+          machine.plugin != nullptr ? machine.plugin->profile_named(machine.value(profile_label).value) : nullptr;
       return profile != nullptr && any_of(profile->sharing, test);
     });
   };
-  const auto add = [&](const std::string& name, Span span) -> Machine& { return machines.emplace_back(assumed(name, say("the {} GPU nodes", name), span)); };
+  const auto add = [&](const std::string& name, Span span) -> Machine& {
+    return machines.emplace_back(assumed(name, say("the {} GPU nodes", name), span));
+  };
   for (const char* strategy : {"time-sharing", "mps"}) {
-    if (const Span span = demand.selects(gke_strategy_label, strategy)) add(strategy, span).set(gke_strategy_label, {strategy, span});
+    if (const Span span = demand.selects(gke_strategy_label, strategy))
+      add(strategy, span).set(gke_strategy_label, {strategy, span});
   }
   for (const Mechanism mechanism : {Mechanism::time_slicing, Mechanism::mps}) {
-    const Span by_product = mechanism == Mechanism::time_slicing && !is_configured([](const Sharing& each) { return !each.renames; }) ? selects_shared_product(demand) : Span();
+    const Span by_product =
+        mechanism == Mechanism::time_slicing && !is_configured([](const Sharing& each) { return !each.renames; })
+            ? selects_shared_product(demand)
+            : Span();
     const Span span = demand.selects(strategy_label, name_of(mechanism)).otherwise(by_product);
     if (!span || is_configured([&](const Sharing& each) { return each.mechanism == mechanism; })) continue;
     Machine& machine = add(name_of(mechanism), span);
@@ -66,8 +86,12 @@ void add_selected_machines(const Demand& demand, std::vector<Machine>& machines)
   }
   for (const auto& [resource, span] : demand.resources) {
     const std::string base = resource.substr(0, resource.rfind('.'));
-    const bool all_known = any_of(machines, [](const Machine& each) { return each.plugin != nullptr && each.plugin->profiles && !each.plugin->is_implied; });
-    if (!resource.ends_with(".shared") || all_known || is_configured([&](const Sharing& each) { return each.renames && each.resource == base; })) continue;
+    const bool all_known = any_of(machines, [](const Machine& each) {
+      return each.plugin != nullptr && each.plugin->profiles && !each.plugin->is_implied;
+    });
+    if (!resource.ends_with(".shared") || all_known ||
+        is_configured([&](const Sharing& each) { return each.renames && each.resource == base; }))
+      continue;
     add("shared", span).sharing = {.resource = base, .span = span, .renames = true, .doubts = Doubt::unseen_stack};
   }
 }
@@ -83,20 +107,24 @@ Span Demand::selects(std::string_view key, const std::string& value) const {
 std::vector<Machine> assumed_machines(const Objects& objects, const Stack& stack, const Demand& demand) {
   std::vector<Machine> machines;
   for (const Plugin& plugin : stack.plugins) add_plugin_machines(plugin, demand, machines);
-  if (machines.empty() && demand.vendors.contains("nvidia")) machines.push_back(assumed("unshared", "any GPU node", stack.span));
+  if (machines.empty() && demand.vendors.contains("nvidia"))
+    machines.push_back(assumed("unshared", "any GPU node", stack.span));
   const size_t configured = machines.size();
   add_selected_machines(demand, machines);
   const std::vector<Taint> taints = feature_taints(objects);
   for (size_t i = 0; i < machines.size(); ++i) {
     machines[i].set_absent(gke_strategy_label);
-    if (i < configured && machines.size() > configured && !machines[i].has_shared_product && machines[i].name == "unshared") {
+    if (i < configured && machines.size() > configured && !machines[i].has_shared_product &&
+        machines[i].name == "unshared") {
       machines[i].has_shared_product = false;
       machines[i].source.title = "GPU nodes that are not shared";
     }
     if (!taints.empty()) machines[i].taints = taints;
   }
   for (const std::string& vendor : demand.vendors) {
-    if (vendor != "nvidia") machines.push_back(assumed(vendor, say("any node with an {} GPU", vendor == "amd" ? "AMD" : "Intel"), {}, vendor));
+    if (vendor != "nvidia")
+      machines.push_back(
+          assumed(vendor, say("any node with an {} GPU", vendor == "amd" ? "AMD" : "Intel"), {}, vendor));
   }
   return machines;
 }

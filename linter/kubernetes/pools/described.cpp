@@ -6,7 +6,9 @@ namespace {
 
 bool belongs_to(const Machine& machine, const DeclaredPool& pool) {
   if (pool.labels.empty()) return machine.name == pool.name;
-  return all_of(pool.labels, [&](const auto& each) { return machine.value(each.first).value == each.second.value && machine.labels.contains(each.first); });
+  return all_of(pool.labels, [&](const auto& each) {
+    return machine.value(each.first).value == each.second.value && machine.labels.contains(each.first);
+  });
 }
 
 void adopt(Machine& machine, const DeclaredPool& pool) {
@@ -28,7 +30,8 @@ void settle_absent_labels(std::vector<Machine>& machines) {
   for (const Machine& machine : machines) {
     for (const auto& [key, label] : machine.labels) {
       const bool names_pool = contains_any(key, {"nodepool", "nodegroup", "agentpool", "compute-class"});
-      if (key != node_name_key && (names_pool || machine.is_node || machine.absent == Machine::Absent::none)) stated.insert(key);
+      if (key != node_name_key && (names_pool || machine.is_node || machine.absent == Machine::Absent::none))
+        stated.insert(key);
     }
   }
   for (Machine& machine : machines) {
@@ -43,7 +46,9 @@ const Plugin* plugin_on(const Machine& machine, const Stack& stack) {
   const Plugin* best = nullptr;
   Match best_match = Match::no;
   for (const Plugin& plugin : stack.plugins) {
-    Match match = plugin.is_implied && plugin.profile_named(machine.value(profile_label).value) == nullptr ? Match::unsure : Match::yes;
+    Match match = plugin.is_implied && plugin.profile_named(machine.value(profile_label).value) == nullptr
+                      ? Match::unsure
+                      : Match::yes;
     for (const Requirement& requirement : plugin.node_selector) match = std::min(match, machine.meets(requirement));
     if (match > best_match) best = &plugin;
     best_match = std::max(best_match, match);
@@ -57,7 +62,8 @@ std::vector<Taint> feature_taints(const Objects& objects) {
   std::vector<Taint> taints;
   for (const Object* object : objects.of("NodeFeatureRule")) {
     for (const yaml::Node& rule : object->spec()["rules"].items()) {
-      if (contains_any(lower(to_json(rule.without("taints"))), {"10de", "nvidia"})) append(taints, read_taints(rule["taints"]));
+      if (contains_any(lower(to_json(rule.without("taints"))), {"10de", "nvidia"}))
+        append(taints, read_taints(rule["taints"]));
     }
   }
   return taints;
@@ -76,7 +82,9 @@ std::vector<Machine> described_machines(const Objects& objects, const ClusterSet
       is_known = true;
     }
     if (is_known) continue;
-    Machine& machine = machines.emplace_back(Machine{.name = pool.name, .source = {"Pool/" + pool.name, "pool " + pool.name, pool.span}, .absent = Machine::Absent::none});
+    Machine& machine = machines.emplace_back(Machine{.name = pool.name,
+                                                     .source = {"Pool/" + pool.name, "pool " + pool.name, pool.span},
+                                                     .absent = Machine::Absent::none});
     for (const auto& [key, value] : pool.labels) machine.set(key, value);
     machine.set_absent(profile_label);
     identify_gpus(machine);

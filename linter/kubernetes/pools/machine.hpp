@@ -65,7 +65,9 @@ struct Machine {
   std::vector<Offer> offers{};
 
   bool is_assumed() const { return source.object.empty(); }
-  void set(std::string_view key, Located<std::string> value) { labels[std::string(key)] = {{std::move(value.value)}, value.span}; }
+  void set(std::string_view key, Located<std::string> value) {
+    labels[std::string(key)] = {{std::move(value.value)}, value.span};
+  }
   void set_absent(std::string_view key) { labels.try_emplace(std::string(key), LabelValues{.or_absent = true}); }
   /// The label's one value; empty if it has none, or several.
   Located<std::string> value(std::string_view key) const;

@@ -31,7 +31,8 @@ std::vector<Machine> assumed_machines(const Objects& objects, const Stack& stack
 std::vector<Taint> feature_taints(const Objects& objects);
 
 /// Fills `cluster.pools`, and returns one machine for each pool, in the same order.
-std::vector<Machine> group_into_pools(std::vector<Machine> machines, const Stack& stack, const Demand& demand, Cluster& cluster);
+std::vector<Machine> group_into_pools(std::vector<Machine> machines, const Stack& stack, const Demand& demand,
+                                      Cluster& cluster);
 
 /// Whether nodes with this label can be taken away by their provider.
 bool is_spot_label(std::string_view key, const Strings& values);

@@ -10,14 +10,17 @@ void read_gang(const Objects& objects, const Object& object, CoupledJob& job) {
   const Node& policy = object.spec().at("runPolicy.schedulingPolicy");
   Node size = object.group == "batch.volcano.sh" ? object.spec()["minAvailable"] : policy["minAvailable"];
   job.is_ganged = job.is_ganged || object.group == "batch.volcano.sh" || policy;
-  for (const char* key : {"scheduling.k8s.io/group-name", "scheduling.x-k8s.io/pod-group", "pod-group.scheduling.sigs.k8s.io"}) {
+  for (const char* key :
+       {"scheduling.k8s.io/group-name", "scheduling.x-k8s.io/pod-group", "pod-group.scheduling.sigs.k8s.io"}) {
     if (pod.mark(key).value.empty()) continue;
     job.is_ganged = true;
-    if (const Object* group = objects.find("PodGroup", pod.mark(key).value, object.name_space)) size = group->spec()["minMember"];
+    if (const Object* group = objects.find("PodGroup", pod.mark(key).value, object.name_space))
+      size = group->spec()["minMember"];
   }
   if (object.kind == "TrainJob") {
     const Node& reference = object.spec()["runtimeRef"];
-    const Object* runtime = objects.find(reference["kind"].text_or("ClusterTrainingRuntime"), reference["name"].text(), object.name_space);
+    const Object* runtime =
+        objects.find(reference["kind"].text_or("ClusterTrainingRuntime"), reference["name"].text(), object.name_space);
     job.is_ganged = job.is_ganged || runtime == nullptr || runtime->spec()["podGroupPolicy"];
   }
   // An elastic job is meant to run with fewer pods.
@@ -27,11 +30,13 @@ void read_gang(const Objects& objects, const Object& object, CoupledJob& job) {
 
 }  // namespace
 
-std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queues, const std::vector<Member>& members, Cluster& cluster) {
+std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queues, const std::vector<Member>& members,
+                                     Cluster& cluster) {
   std::map<std::tuple<std::string, std::string, uint32_t>, std::vector<const Member*>> by_object;
   for (const Member& member : members) {
     const Span span = member.workload->span;
-    if (is_one_of(member.pod->trait, {"training", "gang"}) && member.workload->uses_gpu()) by_object[{member.object, span.file->path, span.begin}].push_back(&member);
+    if (is_one_of(member.pod->trait, {"training", "gang"}) && member.workload->uses_gpu())
+      by_object[{member.object, span.file->path, span.begin}].push_back(&member);
   }
   std::vector<CoupledJob> jobs;
   for (const auto& [key, parts] : by_object) {
@@ -43,9 +48,13 @@ std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queue
     }
     if (job.pods < 2) continue;
     job.pods_span = job.member->pod->replicas.span.otherwise(job.member->workload->span);
-    if (const Object* object = objects.find(job.member->workload->kind, after_last(job.member->object, '/'), job.member->name_space)) read_gang(objects, *object, job);
+    if (const Object* object =
+            objects.find(job.member->workload->kind, after_last(job.member->object, '/'), job.member->name_space))
+      read_gang(objects, *object, job);
     for (const Member* part : parts) {
-      if (part->pod->trait == "training") cluster.workloads[part->workload->index].distributed = {job.pods_span, say("the job has {} GPU pods", job.pods)};
+      if (part->pod->trait == "training")
+        cluster.workloads[part->workload->index].distributed = {job.pods_span,
+                                                                say("the job has {} GPU pods", job.pods)};
     }
     jobs.push_back(job);
   }

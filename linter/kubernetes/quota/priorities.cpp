@@ -6,8 +6,10 @@ namespace {
 
 /// The classes that KAI installs, and the one that it gives each kind.
 std::optional<int64_t> kai_priority(const std::string& name, const std::string& kind) {
-  if (name.empty()) return is_one_of(kind, {"Deployment", "Service", "InferenceService"}) ? 125 : kind == "Notebook" ? 100 : 50;
-  const std::map<std::string, int64_t> classes{{"train", 50}, {"build-preemptible", 75}, {"build", 100}, {"inference", 125}};
+  if (name.empty())
+    return is_one_of(kind, {"Deployment", "Service", "InferenceService"}) ? 125 : kind == "Notebook" ? 100 : 50;
+  const std::map<std::string, int64_t> classes{
+      {"train", 50}, {"build-preemptible", 75}, {"build", 100}, {"inference", 125}};
   const int64_t* value = lookup(classes, name);
   return value != nullptr ? std::optional(*value) : std::nullopt;
 }
@@ -15,8 +17,13 @@ std::optional<int64_t> kai_priority(const std::string& name, const std::string& 
 void set_priority(const Objects& objects, const Object* default_class, Member& member, Workload& workload) {
   const Pod& pod = *member.pod;
   const Located<std::string>& by_queue = pod.mark("kueue.x-k8s.io/priority-class");
-  const Located<std::string>& named = !by_queue.value.empty() ? by_queue : !pod.priority_class.value.empty() ? pod.priority_class : pod.mark("priorityClassName");
-  const Object* found = named.value.empty() ? default_class : objects.find(by_queue.value.empty() ? "PriorityClass" : "WorkloadPriorityClass", named.value);
+  const Located<std::string>& named = !by_queue.value.empty()             ? by_queue
+                                      : !pod.priority_class.value.empty() ? pod.priority_class
+                                                                          : pod.mark("priorityClassName");
+  const Object* found =
+      named.value.empty()
+          ? default_class
+          : objects.find(by_queue.value.empty() ? "PriorityClass" : "WorkloadPriorityClass", named.value);
   member.priority_class = named.value;
   workload.preempts = found == nullptr || found->root["preemptionPolicy"].text() != "Never";
   if (is_scheduled_by_kai(pod) && (named.value.empty() || found == nullptr)) {
@@ -33,11 +40,17 @@ void set_priority(const Objects& objects, const Object* default_class, Member& m
 Evidence spot_choice(const Pod& pod, const Workload& workload) {
   Selector all = pod.node_selector;
   for (const Selector& term : pod.affinity_terms) append(all, term);
-  const Requirement* spot = first_where(all, [](const Requirement& each) { return each.relation == Operator::in && is_spot_label(each.key, each.values); });
+  const Requirement* spot = first_where(all, [](const Requirement& each) {
+    return each.relation == Operator::in && is_spot_label(each.key, each.values);
+  });
   if (spot != nullptr) return {spot->span, "it selects spot nodes, which the provider can take away"};
-  const bool rules_spot_out = any_of(all, [](const Requirement& each) { return is_spot_label(each.key, {"spot", "true"}); });
+  const bool rules_spot_out = any_of(all, [](const Requirement& each) {
+    return is_spot_label(each.key, {"spot", "true"});
+  });
   const auto is_spot = [](const Placement& each) { return !!each.pool->spot; };
-  return !rules_spot_out && !workload.placements.empty() && all_of(workload.placements, is_spot) ? workload.placements[0].pool->spot : Evidence();
+  return !rules_spot_out && !workload.placements.empty() && all_of(workload.placements, is_spot)
+             ? workload.placements[0].pool->spot
+             : Evidence();
 }
 
 }  // namespace
@@ -47,7 +60,9 @@ void add_priorities(const Objects& objects, const Queues& queues, std::vector<Me
   for (const char* kind : {"PriorityClass", "WorkloadPriorityClass"}) {
     for (const Object* each : objects.of(kind)) {
       if (each->root["globalDefault"].boolean() == true) default_class = each;
-      if (const std::optional<int64_t> value = each->root["value"].integer(); value && !each->name.starts_with("system-")) cluster.priorities.push_back(*value);
+      if (const std::optional<int64_t> value = each->root["value"].integer();
+          value && !each->name.starts_with("system-"))
+        cluster.priorities.push_back(*value);
     }
   }
   sort_unique(cluster.priorities);

@@ -27,6 +27,7 @@ class Quotas {
 void add_priorities(const Objects& objects, const Queues& queues, std::vector<Member>& members, Cluster& cluster);
 
 /// The jobs among the members whose GPU pods must start together. Marks those that are distributed training.
-std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queues, const std::vector<Member>& members, Cluster& cluster);
+std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queues, const std::vector<Member>& members,
+                                     Cluster& cluster);
 
 }  // namespace gpulint::kubernetes

@@ -9,8 +9,10 @@ using yaml::Node;
 
 MigConfig::Entry read_mig_entry(const Node& item) {
   const Node& devices = item["mig-devices"];
-  MigConfig::Entry entry{.span = (devices.entries().size() == 1 ? devices.entries()[0] : devices.otherwise(item)).span(),
-                         .is_filtered = item["device-filter"].exists(), .enabled = item["mig-enabled"].boolean() == true};
+  MigConfig::Entry entry{
+      .span = (devices.entries().size() == 1 ? devices.entries()[0] : devices.otherwise(item)).span(),
+      .is_filtered = item["device-filter"].exists(),
+      .enabled = item["mig-enabled"].boolean() == true};
   if (item["devices"].is_list()) entry.devices = std::ssize(item["devices"].items());
   const Strings filters = item["device-filter"].texts();
   for (const std::string& filter : filters) append(entry.models, catalog::gpu_models_with_pci_id(filter));
@@ -26,7 +28,8 @@ MigConfig::Entry read_mig_entry(const Node& item) {
 }  // namespace
 
 bool MigConfig::Entry::applies_to(const catalog::GpuModels& node_models) const {
-  return !is_filtered || node_models.empty() || any_of(models, [&](const catalog::GpuModel* each) { return has(node_models, each); });
+  return !is_filtered || node_models.empty() ||
+         any_of(models, [&](const catalog::GpuModel* each) { return has(node_models, each); });
 }
 
 std::vector<MigConfig> read_mig_configs(const Objects& objects, Diagnostics& diagnostics) {
@@ -40,9 +43,11 @@ std::vector<MigConfig> read_mig_configs(const Objects& objects, Diagnostics& dia
   for (const Object* object : objects.all()) {
     if (!object->release && !object->is("", "ConfigMap")) continue;
     if (object->release) read(object->release->values, *object);
-    for (const Node& text : (object->release ? object->release->values.at("migManager.config.data") : object->root["data"]).entries()) {
+    for (const Node& text :
+         (object->release ? object->release->values.at("migManager.config.data") : object->root["data"]).entries()) {
       try {
-        if (contains(text.text(), "mig-configs:") && !contains(text.text(), "#!")) read(yaml::parse_embedded(text), *object);
+        if (contains(text.text(), "mig-configs:") && !contains(text.text(), "#!"))
+          read(yaml::parse_embedded(text), *object);
       } catch (const InputError& error) {
         diagnostics.skip(error.span, say("this mig-parted config cannot be read: {}", error.what()));
       }

@@ -11,8 +11,12 @@ using yaml::Node;
 const std::map<std::string, Strings>& plugin_keys() {
   static const std::map<std::string, Strings> keys{
       {"the top level", {"version", "flags", "sharing", "resources", "imex"}},
-      {"flags", {"migStrategy", "failOnInitError", "mpsRoot", "nvidiaDriverRoot", "nvidiaDevRoot", "gdsEnabled", "gdrcopyEnabled", "mofedEnabled", "useNodeFeatureAPI", "deviceDiscoveryStrategy", "plugin", "gfd"}},
-      {"flags.plugin", {"passDeviceSpecs", "deviceListStrategy", "deviceIDStrategy", "cdiAnnotationPrefix", "nvidiaCTKPath", "containerDriverRoot", "sharedDevicesAllocationPolicy"}},
+      {"flags",
+       {"migStrategy", "failOnInitError", "mpsRoot", "nvidiaDriverRoot", "nvidiaDevRoot", "gdsEnabled",
+        "gdrcopyEnabled", "mofedEnabled", "useNodeFeatureAPI", "deviceDiscoveryStrategy", "plugin", "gfd"}},
+      {"flags.plugin",
+       {"passDeviceSpecs", "deviceListStrategy", "deviceIDStrategy", "cdiAnnotationPrefix", "nvidiaCTKPath",
+        "containerDriverRoot", "sharedDevicesAllocationPolicy"}},
       {"sharing", {"timeSlicing", "mps"}},
       {"sharing.timeSlicing or sharing.mps", {"renameByDefault", "failRequestsGreaterThanOne", "resources"}},
       {"an item of resources", {"name", "replicas", "rename", "devices"}}};
@@ -29,14 +33,16 @@ const Node& field(const Node& map, std::string_view key) {
 
 class ProfileReader {
  public:
-  ProfileReader(Profile& profile, Doubts doubts, bool mps_may_allow_several) : profile_(profile), doubts_(doubts), mps_may_allow_several_(mps_may_allow_several) {}
+  ProfileReader(Profile& profile, Doubts doubts, bool mps_may_allow_several)
+      : profile_(profile), doubts_(doubts), mps_may_allow_several_(mps_may_allow_several) {}
 
   void read(const Node& config) {
     check_keys(config, "the top level");
     if (const Node& version = field(config, "version"); version && version.text() != "v1") {
       refuse(version.span(), "version", say("has version `{}`", version.text())).help("write `version: v1`");
     }
-    if (const Node& custom = field(config, "resources")) ignore(custom, "is read and then discarded").help("remove it; resources cannot be given custom names");
+    if (const Node& custom = field(config, "resources"))
+      ignore(custom, "is read and then discarded").help("remove it; resources cannot be given custom names");
     const Node& flags = field(config, "flags");
     check_keys(flags, "flags");
     check_keys(field(flags, "plugin"), "flags.plugin");
@@ -48,7 +54,9 @@ class ProfileReader {
     const Node& mps = field(sharing, "mps");
     if (slices) profile_.sharing = read_mode(slices, Mechanism::time_slicing);
     if (mps) profile_.sharing = read_mode(mps, Mechanism::mps);
-    if (slices && mps) ignore(slices, "has no effect beside `mps`").help("keep one mode in each profile, and choose between profiles by node label");
+    if (slices && mps)
+      ignore(slices, "has no effect beside `mps`")
+          .help("keep one mode in each profile, and choose between profiles by node label");
   }
 
   Fault& refuse(Span span, const std::string& setting, const std::string& what) {
@@ -67,7 +75,9 @@ class ProfileReader {
   }
 
   void check_keys(const Node& map, const std::string& place) {
-    const auto among = [](const Strings& keys, const std::string& key) { return any_of(keys, [&](const std::string& each) { return equal_ignoring_case(each, key); }); };
+    const auto among = [](const Strings& keys, const std::string& key) {
+      return any_of(keys, [&](const std::string& each) { return equal_ignoring_case(each, key); });
+    };
     const Strings& known = plugin_keys().at(place);
     for (const Node& entry : map.entries()) {
       if (among(known, entry.key())) continue;
@@ -87,7 +97,8 @@ class ProfileReader {
     check_keys(mode, "sharing.timeSlicing or sharing.mps");
     const Node& resources = field(mode, "resources");
     if (resources.items().empty() && !resources.is_placeholder()) {
-      refuse(resources.otherwise(mode).span(), "resources", say("lists no resources under `{}`", mode.key())).help("list the resources to share, or remove `{}` to share nothing", mode.key());
+      refuse(resources.otherwise(mode).span(), "resources", say("lists no resources under `{}`", mode.key()))
+          .help("list the resources to share, or remove `{}` to share nothing", mode.key());
     }
     const std::optional<bool> fails = field(mode, "failRequestsGreaterThanOne").boolean();
     std::vector<Sharing> all;
@@ -97,21 +108,34 @@ class ProfileReader {
       const std::string& name = field(item, "name").text();
       for (const char* key : {"rename", "devices"}) {
         if (const Node& entry = field(item, key); entry && entry.text() != "all") {
-          ignore(entry, "is read and then discarded").help("{}", key[0] == 'r' ? "use `renameByDefault: true`, which adds `.shared` to the name" : "remove it: every device of the resource is shared; use another node to keep some whole");
+          ignore(entry, "is read and then discarded")
+              .help("{}",
+                    key[0] == 'r'
+                        ? "use `renameByDefault: true`, which adds `.shared` to the name"
+                        : "remove it: every device of the resource is shared; use another node to keep some whole");
         }
       }
       if (name.empty()) {
         refuse(item.span(), "name", "shares a resource that has no name").help("add `name: nvidia.com/gpu`");
       } else if (!replicas.is_placeholder() && (replicas.type() != yaml::Type::number || replicas.integer() < 2)) {
-        refuse(replicas.otherwise(item).span(), name + "/replicas", replicas ? say("sets replicas to {}{}", replicas.text(), replicas.integer() >= 2 ? " as a string" : "") : "gives no replicas")
+        refuse(replicas.otherwise(item).span(), name + "/replicas",
+               replicas ? say("sets replicas to {}{}", replicas.text(), replicas.integer() >= 2 ? " as a string" : "")
+                        : "gives no replicas")
             .help("set `replicas` to a whole number of 2 or more, or remove `sharing` to share nothing");
       } else {
-        all.push_back({name.starts_with("nvidia.com/") ? name : "nvidia.com/" + name, mechanism, replicas.integer(), replicas.span(), field(mode, "renameByDefault").boolean() == true,
-                       mechanism == Mechanism::mps ? fails.value_or(true) || !mps_may_allow_several_ : fails.value_or(false), doubts_});
+        all.push_back(
+            {name.starts_with("nvidia.com/") ? name : "nvidia.com/" + name, mechanism, replicas.integer(),
+             replicas.span(), field(mode, "renameByDefault").boolean() == true,
+             mechanism == Mechanism::mps ? fails.value_or(true) || !mps_may_allow_several_ : fails.value_or(false),
+             doubts_});
       }
-      if (mechanism == Mechanism::mps && contains(name, "mig-")) refuse(field(item, "name").span(), name, "uses MPS on MIG instances").help("share MIG instances with `timeSlicing`, or use MPS on whole GPUs");
+      if (mechanism == Mechanism::mps && contains(name, "mig-"))
+        refuse(field(item, "name").span(), name, "uses MPS on MIG instances")
+            .help("share MIG instances with `timeSlicing`, or use MPS on whole GPUs");
       constexpr int64_t most_mps_clients = 48;
-      if (mechanism == Mechanism::mps && replicas.integer() > most_mps_clients) refuse(replicas.span(), name + "/replicas", "asks for more than the 48 replicas that MPS allows").help("set `replicas` to 48 or fewer");
+      if (mechanism == Mechanism::mps && replicas.integer() > most_mps_clients)
+        refuse(replicas.span(), name + "/replicas", "asks for more than the 48 replicas that MPS allows")
+            .help("set `replicas` to 48 or fewer");
     }
     return all;
   }
@@ -125,10 +149,17 @@ class ProfileReader {
 
 Layer Sharing::layer() const {
   const std::string ways = replicas ? say("split {} ways", *replicas) : "shared";
-  return {mechanism, {span, say("each {} there is {} with {}", contains(resource, "mig-") ? "MIG instance" : "GPU", ways, in_words(mechanism))}, resource, refuses_several};
+  return {mechanism,
+          {span, say("each {} there is {} with {}", contains(resource, "mig-") ? "MIG instance" : "GPU", ways,
+                     in_words(mechanism))},
+          resource,
+          refuses_several};
 }
 
-bool is_sharing_config(std::string_view text) { return contains(text, "sharing") && contains_any(text, {"timeSlicing", "mps"}) && !contains_any(text, {"apiVersion", "#!"}); }
+bool is_sharing_config(std::string_view text) {
+  return contains(text, "sharing") && contains_any(text, {"timeSlicing", "mps"}) &&
+         !contains_any(text, {"apiVersion", "#!"});
+}
 
 Profile read_profile(const Node& entry, const std::string& holder, bool mps_may_allow_several) {
   Profile profile{entry.key(), holder, entry.key_span()};
@@ -136,7 +167,9 @@ Profile read_profile(const Node& entry, const std::string& holder, bool mps_may_
   try {
     reader.read(entry.is_scalar() ? yaml::parse_embedded(entry) : entry);
   } catch (const InputError& error) {
-    if (!entry.is_placeholder()) reader.refuse(error.span, "syntax", say("is not valid YAML: {}", error.what())).help("mend the YAML inside this string");
+    if (!entry.is_placeholder())
+      reader.refuse(error.span, "syntax", say("is not valid YAML: {}", error.what()))
+          .help("mend the YAML inside this string");
   }
   return profile;
 }

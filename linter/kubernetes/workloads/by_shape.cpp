@@ -17,9 +17,18 @@ Node limits_in(const Node& node) {
   limits = node.at("extraResource.limits").is_map() ? merge_values(limits, node.at("extraResource.limits")) : limits;
   const Node& gpu = node["gpu"];
   const std::string vendor = lower(gpu["type"].otherwise(gpu["vendor"]).text());
-  const std::string resource = node["requestGPUType"].otherwise(gpu["name"]).otherwise(gpu["nvidiaResource"]).text_or(vendor == "amd" ? "amd.com/gpu" : nvidia_gpu);
-  const Node& bare = limits["gpu"].otherwise(resources["gpu"]).otherwise(resources.at("requests.gpu")).otherwise(node["requestGPU"]).otherwise(gpu["quantity"]);
-  const Node count = bare.is_scalar() ? bare : gpu["enabled"].boolean() == true ? gpu["number"].otherwise(gpu["count"]) : Node();
+  const std::string resource = node["requestGPUType"]
+                                   .otherwise(gpu["name"])
+                                   .otherwise(gpu["nvidiaResource"])
+                                   .text_or(vendor == "amd" ? "amd.com/gpu" : nvidia_gpu);
+  const Node& bare = limits["gpu"]
+                         .otherwise(resources["gpu"])
+                         .otherwise(resources.at("requests.gpu"))
+                         .otherwise(node["requestGPU"])
+                         .otherwise(gpu["quantity"]);
+  const Node count = bare.is_scalar()                   ? bare
+                     : gpu["enabled"].boolean() == true ? gpu["number"].otherwise(gpu["count"])
+                                                        : Node();
   if (count.number() && !gpu_vendor(resource).empty()) limits = limits.with(count.keyed(resource, count.key_span()));
   return limits.without("gpu");
 }
@@ -31,7 +40,8 @@ Node environment_list(const Node& node) {
       if (node[key].is_list()) {
         variables.push_back(entry);
       } else {
-        variables.push_back((entry.is_map() ? entry : Node().with("value", entry)).with("name", Node::scalar(entry.key(), entry.key_span())));
+        variables.push_back((entry.is_map() ? entry : Node().with("value", entry))
+                                .with("name", Node::scalar(entry.key(), entry.key_span())));
       }
     }
   }
@@ -44,18 +54,21 @@ Node as_container(const Node& node, const std::string& name) {
   if (const Node& image = node["image"]; image.is_map()) {
     const std::string registry = image["registry"] ? image["registry"].text() + "/" : "";
     const std::string tag = image["tag"] ? ":" + image["tag"].text() : "";
-    container = container.with("image", Node::scalar(registry + image["repository"].otherwise(image["name"]).text() + tag, image["repository"].otherwise(image).span()));
+    container =
+        container.with("image", Node::scalar(registry + image["repository"].otherwise(image["name"]).text() + tag,
+                                             image["repository"].otherwise(image).span()));
   }
   if (node["containerSecurityContext"]) container = container.with("securityContext", node["containerSecurityContext"]);
   const Node& resources = node["resources"];
-  return container.with("resources", Node().with("limits", limits_in(node)).with("requests", resources["requests"].without("gpu")));
+  return container.with("resources",
+                        Node().with("limits", limits_in(node)).with("requests", resources["requests"].without("gpu")));
 }
 
 /// The cheap test that comes before a map is read as a container.
 bool may_be_container(const Node& node) {
   return any_of(node.entries(), [](const Node& entry) {
-    return is_one_of(entry.key(), {"resources", "gpu", "requestGPU", "extraResource", "environment"}) || entry.key().starts_with("extra_resource") ||
-           entry.key() == "env" || entry.key().starts_with("extraEnv");
+    return is_one_of(entry.key(), {"resources", "gpu", "requestGPU", "extraResource", "environment"}) ||
+           entry.key().starts_with("extra_resource") || entry.key() == "env" || entry.key().starts_with("extraEnv");
   });
 }
 
@@ -70,22 +83,30 @@ class ShapeSearch {
   void visit(const Node& node, const Node& around, const Node& outer_metadata, const std::string& role) {
     if (node.is_list()) return visit_children(node, around, outer_metadata, role);
     if (!node.is_map() || node["enabled"].boolean() == false) return;
-    if (is_pod_spec(node)) return add(with_pod_settings(around, node).with("containers", node["containers"]).with("initContainers", node["initContainers"]), outer_metadata, role, true);
+    if (is_pod_spec(node))
+      return add(with_pod_settings(around, node)
+                     .with("containers", node["containers"])
+                     .with("initContainers", node["initContainers"]),
+                 outer_metadata, role, true);
 
     Node spec = with_pod_settings(around, node);
     Node metadata = outer_metadata;
     for (const char* key : {"defaultPodOptions", "pod", "podSpec", "extraPodSpec", "templateDefaults"}) {
       spec = with_pod_settings(spec, node[key]);
-      for (const char* part : {"labels", "annotations"}) metadata = node[key][part] ? metadata.with(part, node[key][part]) : metadata;
+      for (const char* part : {"labels", "annotations"})
+        metadata = node[key][part] ? metadata.with(part, node[key][part]) : metadata;
     }
     if (node["podLabels"]) metadata = metadata.with("labels", node["podLabels"]);
     if (node["podAnnotations"]) metadata = metadata.with("annotations", node["podAnnotations"]);
     if (node["metadata"].is_map()) metadata = node["metadata"];
     spec = with_host_paths(spec, node["persistence"]);
 
-    if (node["containers"].is_map() || node["containers"].is_list()) return add(with_containers(spec, node), metadata, role, false);
+    if (node["containers"].is_map() || node["containers"].is_list())
+      return add(with_containers(spec, node), metadata, role, false);
     const size_t before = pods.size();
-    const Node own = may_be_container(node) || node["runtimeClassName"] || node["podAnnotations"] ? as_container(node, role.empty() ? "main" : role) : Node();
+    const Node own = may_be_container(node) || node["runtimeClassName"] || node["podAnnotations"]
+                         ? as_container(node, role.empty() ? "main" : role)
+                         : Node();
     const auto alone = [&] { return spec.with("containers", Node::list({own}, own.span())); };
     const bool asks = own && asks_for_gpus(read_pod(metadata, alone()));
     if (asks) add(alone(), metadata, role, false);
@@ -98,14 +119,16 @@ class ShapeSearch {
  private:
   static bool asks_for_gpus(const Pod& pod) {
     const Container& container = pod.containers[0];
-    return !container.amounts.empty() || container.environment.contains("NVIDIA_VISIBLE_DEVICES") || pod.annotations.contains("gpu-fraction") || pod.annotations.contains("gpu-memory");
+    return !container.amounts.empty() || container.environment.contains("NVIDIA_VISIBLE_DEVICES") ||
+           pod.annotations.contains("gpu-fraction") || pod.annotations.contains("gpu-memory");
   }
 
   /// The app-template chart keeps volumes under `persistence`.
   static Node with_host_paths(const Node& spec, const Node& persistence) {
     std::vector<Node> volumes(spec["volumes"].items().begin(), spec["volumes"].items().end());
     for (const Node& entry : persistence.entries()) {
-      if (entry["hostPath"].is_scalar() && entry["enabled"].boolean() != false) volumes.push_back(Node().with_at("hostPath.path", entry["hostPath"]));
+      if (entry["hostPath"].is_scalar() && entry["enabled"].boolean() != false)
+        volumes.push_back(Node().with_at("hostPath.path", entry["hostPath"]));
     }
     return volumes.empty() ? spec : spec.with("volumes", Node::list(std::move(volumes), persistence.span()));
   }
@@ -114,7 +137,8 @@ class ShapeSearch {
     for (const char* key : {"containers", "initContainers"}) {
       std::vector<Node> containers;
       for (const Node& child : node[key].children()) {
-        if (child.is_map() && child["enabled"].boolean() != false) containers.push_back(as_container(child, node[key].is_map() ? child.key() : "main"));
+        if (child.is_map() && child["enabled"].boolean() != false)
+          containers.push_back(as_container(child, node[key].is_map() ? child.key() : "main"));
       }
       spec = spec.with(key, Node::list(std::move(containers), node[key].span()));
     }
@@ -124,9 +148,15 @@ class ShapeSearch {
   void visit_children(const Node& node, const Node& spec, const Node& metadata, const std::string& role) {
     for (const Node& child : node.children()) {
       const std::string& key = child.key();
-      if (child.is_scalar() || is_one_of(key, {"resources", "env", "affinity", "tolerations", "pod", "defaultPodOptions", "extraPodSpec", "resourceQuota", "limitRange"})) continue;
-      const bool generic = is_one_of(key, {"spec", "template", "podTemplate", "container", "script", "containerSet", "kubespawner_override"});
-      const std::string own = node.is_list() ? child["name"].otherwise(child["slug"]).otherwise(child["display_name"]).text() : generic ? "" : key;
+      if (child.is_scalar() || is_one_of(key, {"resources", "env", "affinity", "tolerations", "pod",
+                                               "defaultPodOptions", "extraPodSpec", "resourceQuota", "limitRange"}))
+        continue;
+      const bool generic = is_one_of(
+          key, {"spec", "template", "podTemplate", "container", "script", "containerSet", "kubespawner_override"});
+      const std::string own = node.is_list()
+                                  ? child["name"].otherwise(child["slug"]).otherwise(child["display_name"]).text()
+                              : generic ? ""
+                                        : key;
       visit(child, spec, metadata, own.empty() ? role : own);
     }
   }
@@ -152,8 +182,9 @@ Node with_pod_settings(Node spec, const Node& node) {
       spec = spec.with("nodeSelector", merge_values(spec["nodeSelector"], entry));
     } else if (is_one_of(key, {"extraTolerations", "podSecurityContext"})) {
       spec = spec.with(key == "extraTolerations" ? "tolerations" : "securityContext", entry);
-    } else if (is_one_of(key, {"tolerations", "affinity", "nodeName", "runtimeClassName", "priorityClassName", "priority", "schedulerName", "hostPID",
-                               "hostIPC", "hostNetwork", "volumes", "resourceClaims"}) ||
+    } else if (is_one_of(key,
+                         {"tolerations", "affinity", "nodeName", "runtimeClassName", "priorityClassName", "priority",
+                          "schedulerName", "hostPID", "hostIPC", "hostNetwork", "volumes", "resourceClaims"}) ||
                (key == "securityContext" && node["containers"])) {
       spec = spec.with(entry);
     }

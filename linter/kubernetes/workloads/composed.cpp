@@ -8,36 +8,48 @@ namespace {
 using yaml::Node;
 
 Node template_of(const Node& metadata, const Node& spec, std::vector<Node> containers) {
-  return Node().with("metadata", metadata).with("spec", spec.with("containers", Node::list(std::move(containers), spec.span())));
+  return Node()
+      .with("metadata", metadata)
+      .with("spec", spec.with("containers", Node::list(std::move(containers), spec.span())));
 }
 
-Node named_container(const Node& container, const char* name) { return container.with("name", Node::scalar(name, container.span())); }
+Node named_container(const Node& container, const char* name) {
+  return container.with("name", Node::scalar(name, container.span()));
+}
 
 /// The runtime is merged under the predictor, which wins.
 Node kserve_template(const Node& component, const Object& object, const Objects& others) {
   const Node* model = nullptr;
   for (const Node& entry : component.entries()) {
-    if (is_one_of(entry.key(), {"model", "pytorch", "triton", "huggingface", "tensorflow", "sklearn", "xgboost", "onnx", "lightgbm", "paddle", "pmml"})) model = &entry;
+    if (is_one_of(entry.key(), {"model", "pytorch", "triton", "huggingface", "tensorflow", "sklearn", "xgboost", "onnx",
+                                "lightgbm", "paddle", "pmml"}))
+      model = &entry;
   }
   const std::string& runtime_name = component.at("model.runtime").text();
   const Object* runtime = others.find("ServingRuntime", runtime_name, object.name_space);
   if (runtime == nullptr) runtime = others.find("ClusterServingRuntime", runtime_name);
   const Node base = runtime != nullptr ? runtime->spec() : Node();
   std::vector<Node> containers(component["containers"].items().begin(), component["containers"].items().end());
-  if (model != nullptr) containers.push_back(named_container(merge_values(base["containers"].named("kserve-container"), *model), "kserve-container"));
+  if (model != nullptr)
+    containers.push_back(
+        named_container(merge_values(base["containers"].named("kserve-container"), *model), "kserve-container"));
   return template_of(component, with_pod_settings(with_pod_settings({}, base), component), std::move(containers));
 }
 
 /// `trainer` changes the container called `node` in the runtime's template.
 Node trainjob_template(const Object& object, const Objects& others) {
   const Node& reference = object.spec()["runtimeRef"];
-  const Object* runtime = others.find(reference["kind"].text_or("ClusterTrainingRuntime"), reference["name"].text(), object.name_space);
-  const auto node_job = [](const Node& holder) { return holder.at("template.spec.replicatedJobs").named("node").at("template.spec.template"); };
+  const Object* runtime =
+      others.find(reference["kind"].text_or("ClusterTrainingRuntime"), reference["name"].text(), object.name_space);
+  const auto node_job = [](const Node& holder) {
+    return holder.at("template.spec.replicatedJobs").named("node").at("template.spec.template");
+  };
   const Node base = runtime != nullptr ? node_job(runtime->spec()) : Node();
   Node spec = base["spec"];
   for (const Node& item : object.spec()["podSpecOverrides"].items()) spec = with_pod_settings(spec, item);
   for (const Node& item : object.spec()["podTemplateOverrides"].items()) spec = with_pod_settings(spec, item["spec"]);
-  for (const Node& item : object.spec()["runtimePatches"].items()) spec = with_pod_settings(spec, node_job(item["trainingRuntimeSpec"])["spec"]);
+  for (const Node& item : object.spec()["runtimePatches"].items())
+    spec = with_pod_settings(spec, node_job(item["trainingRuntimeSpec"])["spec"]);
   const Node& trainer = object.spec()["trainer"];
   Node container = merge_values(spec["containers"].named("node"), trainer.otherwise(Node::map({}, object.span)));
   if (trainer["resourcesPerNode"]) container = container.with("resources", trainer["resourcesPerNode"]);
@@ -51,8 +63,10 @@ Node nim_template(const Node& spec, const Object& object) {
     return any_of(spec["resources"][key].entries(), [](const Node& entry) { return !gpu_vendor(entry.key()).empty(); });
   };
   if (!names_gpu("limits") && !spec["draResources"]) {
-    const Node one = spec.at("resources.requests")[nvidia_gpu].otherwise(Node::scalar("1", object.span).keyed(std::string(nvidia_gpu), object.span));
-    if (!names_gpu("requests") || spec.at("resources.requests")[nvidia_gpu]) container = container.with_at("resources.limits", spec.at("resources.limits").with(one));
+    const Node one = spec.at("resources.requests")[nvidia_gpu].otherwise(
+        Node::scalar("1", object.span).keyed(std::string(nvidia_gpu), object.span));
+    if (!names_gpu("requests") || spec.at("resources.requests")[nvidia_gpu])
+      container = container.with_at("resources.limits", spec.at("resources.limits").with(one));
   }
   return template_of(spec, with_pod_settings({}, spec).with("resourceClaims", spec["draResources"]), {container});
 }
@@ -64,10 +78,12 @@ Node virtual_machine_template(const Node& machine) {
     for (const Node& device : spec.at("domain.devices")[key].items()) {
       const Node& name = device["deviceName"];
       if (gpu_vendor(name.text()).empty()) continue;
-      limits = limits.with(Node::scalar(std::to_string(limits[name.text()].integer().value_or(0) + 1), name.span()).keyed(name.text(), name.span()));
+      limits = limits.with(Node::scalar(std::to_string(limits[name.text()].integer().value_or(0) + 1), name.span())
+                               .keyed(name.text(), name.span()));
     }
   }
-  return template_of(machine["metadata"], with_pod_settings({}, spec).without("volumes"), {named_container(Node().with_at("resources.limits", limits), "vm")});
+  return template_of(machine["metadata"], with_pod_settings({}, spec).without("volumes"),
+                     {named_container(Node().with_at("resources.limits", limits), "vm")});
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ std::vector<Pod> find_pods(const Object& object, const Objects& others);
 std::vector<Pod> find_pods_by_shape(const yaml::Node& tree, bool is_values);
 
 /// A template for the kinds whose pods an operator puts together from several places.
-yaml::Node compose_template(std::string_view shape, const yaml::Node& node, const Object& object, const Objects& others);
+yaml::Node compose_template(std::string_view shape, const yaml::Node& node, const Object& object,
+                            const Objects& others);
 
 /// `spec` with the settings of a pod that `node` states beside its other keys.
 yaml::Node with_pod_settings(yaml::Node spec, const yaml::Node& node);

@@ -17,20 +17,23 @@ std::string controller_of(const Node& metadata) {
   if (reference == nullptr || (*reference)["kind"].text() == "Node") return "";
   const std::string& name = (*reference)["name"].text();
   const std::string hash = "-" + metadata.at("labels.pod-template-hash").text();
-  if ((*reference)["kind"].text() == "ReplicaSet" && hash.size() > 1 && name.ends_with(hash)) return "Deployment/" + name.substr(0, name.size() - hash.size());
+  if ((*reference)["kind"].text() == "ReplicaSet" && hash.size() > 1 && name.ends_with(hash))
+    return "Deployment/" + name.substr(0, name.size() - hash.size());
   return (*reference)["kind"].text() + "/" + name;
 }
 
 /// The scheduler wrote a live Pod's `nodeName`, unless what was applied had one.
 void unbind(Pod& pod, const Object& object) {
-  const std::string& applied = object.root.at("metadata.annotations")["kubectl.kubernetes.io/last-applied-configuration"].text();
+  const std::string& applied =
+      object.root.at("metadata.annotations")["kubectl.kubernetes.io/last-applied-configuration"].text();
   if (contains(applied, "\"nodeName\"")) return;
   pod.running_on = std::exchange(pod.node_name, {});
   if (object.owner.empty()) return;
   pod.running_on = {};
   if (!object.owner.starts_with("DaemonSet/")) return;
   pod.trait = "daemon";
-  for (Selector& term : pod.affinity_terms) std::erase_if(term, [](const Requirement& each) { return each.key == node_name_key; });
+  for (Selector& term : pod.affinity_terms)
+    std::erase_if(term, [](const Requirement& each) { return each.key == node_name_key; });
 }
 
 }  // namespace
@@ -41,7 +44,8 @@ bool settle_live_object(Object& object, bool keep_all_pods) {
   const Node status = object.root["status"];
   if (!metadata["uid"] && !status["phase"] && object.owner.empty()) return true;
   if (!object.is("", "Pod")) {
-    const Node kept = object.is("", "Node") ? status.without("images").without("conditions").without("nodeInfo") : Node();
+    const Node kept =
+        object.is("", "Node") ? status.without("images").without("conditions").without("nodeInfo") : Node();
     object.root = object.root.with("metadata", metadata.without("managedFields")).with("status", kept);
     return true;
   }
@@ -76,18 +80,23 @@ void fold_into_owners(std::vector<Object>& objects) {
   }
   std::map<const Object*, bool> describes_pods;
   const auto is_described = [&](const Object& object) {
-    const Object* const* owner = lookup(by_id, say("{}/{}/{}", before(object.owner, "/"), object.name_space, after(object.owner, "/")));
+    const Object* const* owner =
+        lookup(by_id, say("{}/{}/{}", before(object.owner, "/"), object.name_space, after(object.owner, "/")));
     if (owner == nullptr || *owner == &object) return false;
     const auto [known, is_new] = describes_pods.try_emplace(*owner);
     // An operator's own resource may leave the GPU request to what it makes, so only whole templates count.
-    if (is_new) known->second = any_of(find_pods(**owner, none), [&](const Pod& pod) { return !pod.completed_elsewhere || pod.concerns_gpus(); });
+    if (is_new)
+      known->second = any_of(find_pods(**owner, none),
+                             [&](const Pod& pod) { return !pod.completed_elsewhere || pod.concerns_gpus(); });
     return known->second;
   };
   std::vector<bool> dropped;
   dropped.reserve(objects.size());
   for (const Object& object : objects) {
-    const bool runs_pods = object.pods || is_one_of(object.kind, {"ReplicaSet", "Job", "StatefulSet", "Deployment", "RayCluster", "VirtualMachineInstance"});
-    dropped.push_back(runs_pods && !object.owner.empty() && (is_described(object) || (object.pods && stand_ins[fold_key(object)] != &object)));
+    const bool runs_pods = object.pods || is_one_of(object.kind, {"ReplicaSet", "Job", "StatefulSet", "Deployment",
+                                                                  "RayCluster", "VirtualMachineInstance"});
+    dropped.push_back(runs_pods && !object.owner.empty() &&
+                      (is_described(object) || (object.pods && stand_ins[fold_key(object)] != &object)));
   }
   std::vector<Object> kept;
   for (size_t i = 0; i < objects.size(); ++i) {

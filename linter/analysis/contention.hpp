@@ -1,0 +1,29 @@
+// Who competes with whom for the same GPUs, and for how many.
+#pragma once
+
+#include "model/cluster.hpp"
+
+namespace gpulint {
+
+/// For each offer, the soft-SLO workload of highest priority that would preempt others to get it.
+class Rivals {
+ public:
+  struct Rival {
+    const Workload* workload;
+    const Pool* pool;
+    Doubts doubts;
+  };
+
+  explicit Rivals(const Cluster& cluster);
+  /// The best-proven rival that outranks the workload where it can land.
+  std::optional<Rival> of(const Workload& workload) const;
+
+ private:
+  /// One for each confidence.
+  std::map<std::tuple<const Pool*, const Offer*, Confidence>, Rival> strongest_;
+};
+
+/// How much of a resource the cluster's pools hold; unknown unless they are all there are, and all counted.
+std::optional<int64_t> capacity_of(const Cluster& cluster, std::string_view resource);
+
+}  // namespace gpulint

@@ -1,0 +1,110 @@
+#include "cli/reading.hpp"
+#include "engine/baseline.hpp"
+#include "rules/rules.hpp"
+#include "source/path.hpp"
+
+namespace gpulint::cli {
+namespace {
+
+struct Output {
+  std::string (*write)(const Outcome&, const report::Context&);
+  std::string path;
+};
+
+std::vector<Output> outputs_of(const Strings& formats) {
+  constexpr std::array writers{report::text,   report::json,  report::sarif,   report::github,
+                               report::gitlab, report::junit, report::markdown};
+  std::vector<Output> outputs;
+  for (const std::string& format : formats) {
+    const std::string name(before(format, "="));
+    const auto known = std::find(check_formats().begin(), check_formats().end(), name);
+    if (known == check_formats().end())
+      throw UsageError(say("--format: `{}` is not one of {}", name, join(check_formats(), ", ")));
+    if (format.ends_with('=')) throw UsageError(say("--format {} needs a file after the `=`", format));
+    const std::string path(after(format, "=") == "-" ? "" : after(format, "="));
+    if (any_of(outputs, [&](const Output& each) { return each.path == path; })) {
+      throw UsageError(say("two formats would be written to {}; send one elsewhere with FORMAT=FILE",
+                           path.empty() ? "standard output" : path));
+    }
+    outputs.push_back({writers[static_cast<size_t>(known - check_formats().begin())], path});
+  }
+  if (all_of(outputs, [](const Output& each) { return !each.path.empty(); })) outputs.push_back({report::text, ""});
+  return outputs;
+}
+
+void use_baseline(const Reading& reading, const std::string& path, Outcome& outcome) {
+  try {
+    const SourceFile file(reading.absolute(path), reading.disk.read(reading.absolute(path), whole_file));
+    try {
+      apply_baseline(read_baseline(file), {Suppression::Kind::baseline, "accepted in " + path}, outcome);
+    } catch (const InputError& error) {
+      outcome.diagnostics.problem(error.span.otherwise({&file}), error.what());
+    }
+  } catch (const FileError& error) {
+    outcome.diagnostics.problems.push_back(
+        {reading.absolute(path), 1, say("the baseline cannot be read: {}; --write-baseline makes one", error.what())});
+  }
+}
+
+/// A run with a problem has not seen everything, so it must not replace a baseline that did.
+void save_baseline(const std::string& path, Outcome& outcome) {
+  if (!outcome.diagnostics.problems.empty())
+    return void(std::fputs("gpulint: the baseline is not written, because the run has problems\n", stderr));
+  std::vector<Finding> accepted = outcome.findings;
+  for (const Finding& finding : outcome.suppressed) {
+    if (finding.suppression && finding.suppression->kind >= Suppression::Kind::baseline) accepted.push_back(finding);
+  }
+  write_output(path, report::baseline(accepted));
+  apply_baseline(baseline_of(accepted), {Suppression::Kind::baseline, "accepted in " + path}, outcome);
+}
+
+Status status_of(const Outcome& outcome, const Options& options, const Policy& policy) {
+  const bool is_partial = !outcome.diagnostics.skipped.empty() || any_of(outcome.findings, [](const Finding& each) {
+    return each.confidence == Confidence::possible;
+  });
+  if (options.require_complete && is_partial)
+    std::fputs("gpulint: --require-complete: something is skipped, or only possible\n", stderr);
+  if (!outcome.diagnostics.problems.empty() || (options.require_complete && is_partial)) return trouble;
+  const std::string& level = options.fail_on.empty() ? policy.fail_on : options.fail_on;
+  const Severity threshold = term_named<Severity>(level).value_or(Severity::warning);
+  return level != "never" && any_of(outcome.findings, [&](const Finding& each) { return each.severity >= threshold; })
+             ? found
+             : clean;
+}
+
+}  // namespace
+
+const Strings& check_formats() {
+  static const Strings names{"text", "json", "sarif", "github", "gitlab", "junit", "markdown"};
+  return names;
+}
+
+Status run_check(const Options& options) {
+  const std::vector<Output> outputs = outputs_of(options.formats);
+  const Reading& reading = read_input(options, false);
+  for (const Output& output : outputs) reading.refuse_to_overwrite(output.path);
+  reading.refuse_to_overwrite(options.write_baseline);
+
+  Outcome outcome = check(reading.survey, reading.policy, all_rules(), reading.check_options);
+  if (!options.since.empty())
+    keep_what_is_new(reading.workspace, reading.policy,
+                     {options.since, reading.named_policy, all_rules(), reading.survey_options, reading.check_options},
+                     outcome);
+  if (!options.baseline.empty()) use_baseline(reading, options.baseline, outcome);
+  if (!options.write_baseline.empty()) save_baseline(options.write_baseline, outcome);
+
+  std::string failure;
+  for (const Output& output : outputs) {
+    report::Context context = reading.context(output.path.empty() && wants_colour());
+    context.since = options.since;
+    try {
+      write_output(output.path, output.write(outcome, context));
+    } catch (const UsageError& error) {
+      failure = error.what();
+    }
+  }
+  if (!failure.empty()) throw UsageError(failure);
+  return status_of(outcome, options, reading.policy);
+}
+
+}  // namespace gpulint::cli

@@ -1,0 +1,168 @@
+// The command line. This is the only file that includes CLI11.
+#include "cli/cli.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "catalog/advisories.hpp"
+#include "catalog/table.hpp"
+#include "cli/commands.hpp"
+#include "report/escape.hpp"
+#include "source/file_system.hpp"
+#include "source/say.hpp"
+
+namespace gpulint::cli {
+namespace {
+
+/// Choices are checked here, and kept in the option's type name for help and completion.
+void add_choice(CLI::App& command, const std::string& name, std::string& value, const std::string& description,
+                const Strings& choices) {
+  command.add_option(name, value, description)
+      ->type_name(join(choices, "|"))
+      ->check([choices](const std::string& given) {
+        return has(choices, given) ? std::string() : say("`{}` is not one of {}", given, join(choices, ", "));
+      });
+}
+
+void add_input_options(CLI::App& command, Options& options) {
+  command.add_option("paths", options.paths, "Files and folders; - is standard input (default: .)")->type_name("PATH");
+  command.add_option("--policy", options.policy, "The policy (default: the nearest .gpulint.yaml)")->type_name("FILE");
+  command
+      .add_option("--namespace", options.namespaces,
+                  "The namespace of objects that have none; NS=PATH for one input. Repeatable")
+      ->type_name("NS")
+      ->allow_extra_args(false);
+  command.add_flag("--render", options.render, "Run helm and kustomize on what cannot be read statically");
+  command.add_flag("--no-screen", options.no_screen, "Parse every document, even those that cannot concern GPUs");
+  command.add_option("--threads", options.threads, "How many threads to use (default: one a core)")->type_name("N");
+}
+
+void add_date(CLI::App& command, Options& options) {
+  command.add_option("--date", options.date, "Today, for expiry dates and reports")->type_name("YYYY-MM-DD");
+}
+
+void add_output(CLI::App& command, Options& options) {
+  command.add_option("-o,--output", options.output, "Write to this file, not to standard output")->type_name("FILE");
+}
+
+void add_check(CLI::App& app, Options& options) {
+  CLI::App& check = *app.add_subcommand("check", "Lint manifests, Helm output and Slurm files");
+  add_input_options(check, options);
+  check.add_option("--format", options.formats, "The output format (default: text). Repeatable as FORMAT=FILE")
+      ->type_name(join(check_formats(), "|"))
+      ->allow_extra_args(false);
+  add_choice(check, "--fail-on", options.fail_on, "The lowest severity that makes the exit status 1 (default: warning)",
+             {"error", "warning", "note", "never"});
+  check.add_option("--baseline", options.baseline, "Report only findings that this file does not hold")
+      ->type_name("FILE");
+  check.add_option("--write-baseline", options.write_baseline, "Accept today's findings by writing them to this file")
+      ->type_name("FILE");
+  check.add_option("--since", options.since, "Report only what is new since the merge base with this git ref")
+      ->type_name("REF");
+  check.add_flag("--require-complete", options.require_complete,
+                 "Exit with status 2 if anything is skipped or only possible");
+  check.add_flag("--no-exceptions", options.no_exceptions, "Ignore exceptions and inline ignores");
+  add_date(check, options);
+}
+
+void add_commands(CLI::App& app, Options& options) {
+  add_check(app, options);
+  CLI::App& model = *app.add_subcommand("model", "Show tenants, pools and who shares what");
+  add_input_options(model, options);
+  add_choice(model, "--format", options.format, "The output format (default: text)", {"text", "json", "mermaid"});
+  model.add_flag("--pairs", options.pairs, "In JSON, also list every two workloads that can share a node");
+
+  CLI::App& why = *app.add_subcommand("why", "Show how two tenants or workloads can meet, or what keeps them apart");
+  why.add_option("A", options.first, "A tenant, a namespace or a workload")->required();
+  why.add_option("B", options.second, "Another")->required();
+  add_input_options(why, options);
+
+  CLI::App& report = *app.add_subcommand("report", "Write an audit report");
+  add_input_options(report, options);
+  add_choice(report, "--format", options.format, "The output format (default: html)", {"html", "markdown", "json"});
+  report.add_option("--framework", options.frameworks, "Only this framework's controls. Repeatable")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  report.add_flag("--no-exceptions", options.no_exceptions, "Ignore exceptions and inline ignores");
+  add_date(report, options);
+  add_output(report, options);
+
+  add_input_options(*app.add_subcommand("init", "Draft a .gpulint.yaml from what is found here"), options);
+
+  CLI::App& alerts = *app.add_subcommand("alerts", "Write Prometheus rules that watch what the model promises");
+  add_input_options(alerts, options);
+  add_choice(alerts, "--format", options.format, "A PrometheusRule object (default), or a plain rule file",
+             {"prometheus-rule", "rules"});
+  add_output(alerts, options);
+
+  add_choice(*app.add_subcommand("rules", "List the rules"), "--format", options.format,
+             "The output format (default: text)", {"text", "markdown"});
+  app.add_subcommand("explain", "Print one rule's page")
+      ->add_option("RULE", options.first, "The rule's id")
+      ->required();
+  app.add_subcommand("completion", "Print a completion script for bash, zsh or fish")
+      ->add_option("SHELL", options.first, "bash, zsh or fish")
+      ->required();
+  app.add_subcommand("man", "Print the manual page");
+}
+
+std::vector<CommandHelp> describe(const CLI::App& app) {
+  std::vector<CommandHelp> commands;
+  for (const CLI::App* command : app.get_subcommands([](const CLI::App* /*any*/) { return true; })) {
+    CommandHelp& help = commands.emplace_back(CommandHelp{command->get_name(), command->get_description(), {}});
+    for (const CLI::Option* option : command->get_options()) {
+      if (option->get_lnames().empty()) continue;
+      const std::string type = option->get_type_name();
+      help.flags.push_back({option->get_lnames()[0], option->get_description(), option->get_expected_min() > 0,
+                            contains(type, "|") ? split(type, "|") : Strings()});
+    }
+  }
+  return commands;
+}
+
+Status dispatch(const CLI::App& app, const Options& options) {
+  const std::string& name = app.get_subcommands()[0]->get_name();
+  if (name == "completion") return run_completion(options, describe(app));
+  if (name == "man") return run_man(describe(app));
+  const std::map<std::string, Status (*)(const Options&)> commands{
+      {"check", run_check}, {"model", run_model},   {"why", run_why},     {"report", run_report},
+      {"init", run_init},   {"alerts", run_alerts}, {"rules", run_rules}, {"explain", run_explain}};
+  return commands.at(name)(options);
+}
+
+int complain(const std::string& message) {
+  std::fputs(say("gpulint: {}\n", report::terminal_text(message)).c_str(), stderr);
+  return trouble;
+}
+
+}  // namespace
+
+int run(int count, const char* const* arguments) {
+  try {
+    Options options;
+    CLI::App app(
+        "Shows who can share a GPU with whom in Kubernetes and Slurm configuration, and which promises cannot be kept.",
+        "gpulint");
+    app.set_version_flag("--version", [] {
+      return say("gpulint {} (advisories complete to {})", catalog::tool_version(), catalog::advisories_complete_to());
+    });
+    app.footer("Exit status: 0 nothing to fail on, 1 findings, 2 wrong usage or unreadable input.");
+    app.require_subcommand(0, 1);
+    add_commands(app, options);
+    try {
+      app.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+      return error.get_exit_code() == 0 ? app.exit(error) : complain(say("{}; see `gpulint --help`", error.what()));
+    }
+    if (app.get_subcommands().empty()) {
+      std::fputs(app.help().c_str(), stderr);
+      return trouble;
+    }
+    return dispatch(app, options);
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory");
+  } catch (const std::exception& error) {
+    return complain(error.what());
+  }
+}
+
+}  // namespace gpulint::cli

@@ -1,0 +1,69 @@
+// The commands, and the options that the command line gives them.
+#pragma once
+
+#include <stdexcept>
+
+#include "source/text.hpp"
+
+namespace gpulint::cli {
+
+enum Status : uint8_t { clean = 0, found = 1, trouble = 2 };
+
+struct Options {
+  Strings paths;
+  std::string policy;
+  Strings namespaces;
+  bool render = false;
+  bool no_screen = false;
+  unsigned threads = 0;
+  std::string date;
+
+  /// `check` takes several, each `F` or `F=FILE`.
+  Strings formats;
+  std::string format;
+  std::string output;
+  std::string fail_on;
+  std::string baseline;
+  std::string write_baseline;
+  std::string since;
+  bool require_complete = false;
+  bool no_exceptions = false;
+  bool pairs = false;
+  Strings frameworks;
+  /// A rule, a shell, or the two names of `why`.
+  std::string first;
+  std::string second;
+};
+
+/// Ends the run with status 2 and this message.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// What the man page and the shell completions are made from.
+struct CommandHelp {
+  struct Flag {
+    std::string name;
+    std::string description;
+    bool takes_value;
+    Strings choices;
+  };
+  std::string name;
+  std::string description;
+  std::vector<Flag> flags;
+};
+
+Status run_check(const Options& options);
+Status run_model(const Options& options);
+Status run_why(const Options& options);
+Status run_report(const Options& options);
+Status run_init(const Options& options);
+Status run_alerts(const Options& options);
+Status run_rules(const Options& options);
+Status run_explain(const Options& options);
+Status run_completion(const Options& options, const std::vector<CommandHelp>& commands);
+Status run_man(const std::vector<CommandHelp>& commands);
+
+const Strings& check_formats();
+
+}  // namespace gpulint::cli

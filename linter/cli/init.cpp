@@ -1,0 +1,19 @@
+#include "cli/reading.hpp"
+#include "source/path.hpp"
+
+namespace gpulint::cli {
+
+Status run_init(const Options& options) {
+  const std::string name(policy_file_name);
+  if (DiskFiles().type(name) != FileType::missing) throw UsageError(name + " exists already, and is left as it is");
+  const Reading& reading = read_input(options, false);
+  try {
+    create_file(name, report::draft_policy(reading.survey, reading.context()));
+  } catch (const FileError& error) {
+    throw UsageError(say("cannot write {}: {}", name, error.what()));
+  }
+  write_output("", say("Wrote {}. Read it, say who trusts whom, and run `gpulint check`.\n", name));
+  return reading.report_problems();
+}
+
+}  // namespace gpulint::cli

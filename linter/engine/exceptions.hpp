@@ -1,0 +1,12 @@
+// Inline ignores and the policy's exceptions.
+#pragma once
+
+#include "engine/check.hpp"
+
+namespace gpulint {
+
+/// Gives a suppression to each finding that is excepted, and returns a fault for each exception that is stale.
+std::vector<Fault> apply_exceptions(std::vector<Finding>& findings, const Survey& survey, const Policy& policy,
+                                    Rules rules, const std::string& date);
+
+}  // namespace gpulint

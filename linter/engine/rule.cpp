@@ -1,0 +1,72 @@
+#include "engine/rule.hpp"
+
+namespace gpulint {
+
+Fault& Findings::add(const Workload& workload, Doubts doubts) {
+  Fault& fault = add(workload.id, doubts);
+  if (workload.tenant != nullptr) fault.owned_by(*workload.tenant);
+  return fault;
+}
+
+Fault& Findings::add(const Meeting& meeting) {
+  const Presence& own = *meeting.own;
+  Fault& fault = add(*own.workload, meeting.doubts)
+                     .at(own.span(), "")
+                     .label("{} can land on {}", own.workload->title, own.pool->title)
+                     .tenants(meeting.tenants());
+  for (Evidence& link : proof_of(meeting)) fault.because(std::move(link));
+  return fault;
+}
+
+void Findings::examined(const std::string& object, Span span, std::string_view gap) {
+  if (keeps_subjects_) subjects.push_back({object, span, std::string(gap)});
+}
+
+void Findings::examined_landing(const Workload& workload, bool needs_tenant) {
+  if (!keeps_subjects_ || workload.infrastructure || !workload.uses_gpu()) return;
+  const bool is_presumed = any_of(workload.placements, [](const Placement& each) {
+    return each.offer->is_presumed && each.request->layers.empty();
+  });
+  examined(workload.id, workload.request_span(),
+           needs_tenant && workload.tenant == nullptr ? "its tenant is unknown"
+           : is_presumed                              ? "the input does not show how its GPUs are shared"
+           : workload.placements.empty()              ? "it lands on no pool in the input"
+                                                      : "");
+}
+
+RulePage read_page(const Rule& rule) {
+  const std::string_view head = before(rule.page, "\n## ");
+  const auto item = [&](std::string_view name) {
+    return std::string(before(after(head, say("\n- {}: ", name)), "\n"));
+  };
+  const auto section = [&](std::string_view title) {
+    return std::string(trim(before(after(rule.page, say("\n## {}\n", title)), "\n## ")));
+  };
+  RulePage page{replace_all(before(after(head, "\n\n"), "\n\n"), "\n", " "),
+                term_named<Severity>(item("Severity")).value_or(Severity::warning),
+                {},
+                item("Security severity"),
+                {},
+                item("Expects"),
+                item("Needs"),
+                section("Why it matters"),
+                section("How to fix")};
+  for (const std::string& name : split(item("Schedulers"), ","))
+    page.schedulers.push_back(term_named<Scheduler>(name).value_or(Scheduler::none));
+  for (const std::string& group : split(item("Controls"), ";")) {
+    for (const std::string& id : split(after(group, " "), " ")) page.controls.emplace_back(before(group, " "), id);
+  }
+  return page;
+}
+
+Strings ids_of(Rules rules) {
+  Strings ids;
+  for (const Rule& rule : rules) ids.emplace_back(rule.id);
+  return ids;
+}
+
+const Rule* find_rule(Rules rules, std::string_view id) {
+  return first_where(rules, [&](const Rule& rule) { return rule.id == id; });
+}
+
+}  // namespace gpulint

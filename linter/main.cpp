@@ -1,0 +1,9 @@
+#include <csignal>
+
+#include "cli/cli.hpp"
+
+int main(int count, char** arguments) {
+  // A reader that has gone away, as in `gpulint check | head`, must not change the exit status.
+  std::signal(SIGPIPE, SIG_IGN);
+  return gpulint::cli::run(count, arguments);
+}

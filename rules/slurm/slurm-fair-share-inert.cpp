@@ -1,0 +1,57 @@
+#include "engine/rule.hpp"
+
+namespace gpulint {
+namespace {
+
+/// Why fair share orders nothing, and the fix; empty if it may.
+std::pair<Evidence, std::string> inert_fair_share(const slurm::Config& config, const slurm::Controls& controls) {
+  for (const char* key : {"priorityweightfairshare", "priorityweightqos"}) {
+    if (config.settings.number(key) == 1 && !controls.multifactor.is_off())
+      return {{config.settings.span(key), "a weight of 1 vanishes in the integer sum of priorities"},
+              "use weights of 1000 or more"};
+  }
+  const Span weight = config.settings.span("priorityweightfairshare");
+  if (controls.multifactor.is_off())
+    return {{config.settings.span("prioritytype").otherwise(weight), "jobs run in the order of their arrival"},
+            "set PriorityType=priority/multifactor and PriorityWeightFairshare=10000"};
+  if (weight ? config.settings.number("priorityweightfairshare") == 0 : config.is_complete) {
+    return {{weight.otherwise(config.settings.span("prioritytype")), "PriorityWeightFairshare is 0"},
+            "set PriorityWeightFairshare=10000, with PriorityType=priority/multifactor"};
+  }
+  if (controls.database.is_off())
+    return {{weight, "without slurmdbd no usage is recorded"},
+            "set up AccountingStorageType=accounting_storage/slurmdbd"};
+  return {};
+}
+
+}  // namespace
+
+void slurm_fair_share_inert(const Scope& scope, Findings& findings) {
+  const slurm::Config& config = scope.slurm.config;
+  std::map<std::string_view, Workloads> by_partition;
+  for (const Workload& workload : scope.cluster.workloads) {
+    if (workload.kind == "Partition" && !workload.reach.empty()) by_partition[workload.title].push_back(&workload);
+  }
+  std::optional<Doubts> contested;
+  for (const auto& [title, admitted] : by_partition) {
+    if (admitted.size() < 2 || all_of(admitted, [](const Workload* each) { return each->requests[0].capped == true; }))
+      continue;
+    const auto firm = std::count_if(admitted.begin(), admitted.end(), [](const Workload* each) {
+      return each->reach[0].doubts.confidence() != Confidence::possible;
+    });
+    if (!contested || firm > 1) contested = doubt_if(firm < 2, Doubt::unknown_tenants);
+  }
+  if (!contested) return findings.not_applicable("no two tenants without hard quotas share a GPU partition");
+  findings.examined(config.id(), config.settings.span("priorityweightfairshare").otherwise(config.span),
+                    config.is_complete ? "" : "the priority settings may be missing from the input");
+  const auto [cause, fix] = inert_fair_share(config, scope.slurm.controls);
+  // A site that has written nothing about priority has not been let down by it.
+  if (!cause || (!cause.span && !contested->empty())) return;
+  findings.add(config.id(), *contested)
+      .rated(Severity::note, !cause.span)
+      .at(cause.span.otherwise(config.span), "fair share has no effect: {}", cause.text)
+      .harm("a tenant that submits most gets most of the GPUs")
+      .help("{}", fix);
+}
+
+}  // namespace gpulint

@@ -1,0 +1,62 @@
+#include "engine/rule.hpp"
+
+namespace gpulint {
+namespace {
+
+void check_ignored_deny(const slurm::Partition& partition, const slurm::AccessList& allow,
+                        const slurm::AccessList& deny, const char* kind, Findings& findings) {
+  if (allow.value.empty() || deny.value.empty()) return;
+  const std::string* both = first_where(deny.value, [&](const std::string& name) { return has(allow.value, name); });
+  findings.add(partition.id(), partition.doubts)
+      .about(say("Deny{}", kind))
+      .rated(Severity::warning, both == nullptr)
+      .at(deny.span, "Deny{0} on partition {1} is ignored, because Allow{0} is set", kind, partition.name)
+      .because(allow.span, "only this list counts")
+      .harm("{}", both != nullptr ? *both + " is in both lists, and gets in" : "whatever the Allow list covers gets in")
+      .help("keep one of the two lists");
+}
+
+}  // namespace
+
+void slurm_gate_not_enforced(const Scope& scope, Findings& findings) {
+  const slurm::Config& config = scope.slurm.config;
+  const slurm::Controls& controls = scope.slurm.controls;
+  for (const slurm::Partition& partition : config.partitions) {
+    if (!partition.serves_gpus() || partition.gate() == nullptr) continue;
+    findings.examined(partition.id(), partition.gate()->span,
+                      controls.associations.on ? "" : "AccountingStorageEnforce is not in the input");
+    check_ignored_deny(partition, partition.allow_accounts, partition.deny_accounts, "Accounts", findings);
+    check_ignored_deny(partition, partition.allow_qos, partition.deny_qos, "Qos", findings);
+    const slurm::AccessList& accounts =
+        partition.allow_accounts.value.empty() ? partition.deny_accounts : partition.allow_accounts;
+    if (!accounts.value.empty() && controls.associations.is_off()) {
+      const std::optional<bool> recent = config.is_at_least(23, 2);
+      findings
+          .add(partition.id(), partition.doubts | controls.associations.doubts | doubt_if(!recent, Doubt::recent_slurm))
+          .about("accounts")
+          .rated(Severity::note, recent == false)
+          .at(accounts.span,
+              "from Slurm 23.02 the account list of partition {} is skipped, since associations are not enforced",
+              partition.name)
+          .because(config.settings.span("accountingstorageenforce"), "this lacks `associations`")
+          .harm("{}", recent == false ? "after an upgrade every account gets in" : "every account gets in")
+          .help("add `associations` to AccountingStorageEnforce");
+    }
+    const slurm::AccessList& qos = partition.allow_qos.value.empty() ? partition.deny_qos : partition.allow_qos;
+    if (qos.value.empty() || !controls.qos.is_off()) continue;
+    findings.add(partition.id(), partition.doubts | controls.qos.doubts)
+        .about("qos")
+        .at(qos.span, "the QOS list of partition {} keeps nobody out, since QOS are not enforced", partition.name)
+        .because(config.settings.span("accountingstorageenforce"), "this lacks `qos`")
+        .harm("any user can claim a QOS that was never granted")
+        .help("add `qos` to AccountingStorageEnforce");
+  }
+  if (!scope.slurm.has_gpus || !controls.preempts_by_qos.is_on() || !controls.qos.is_off()) return;
+  findings.add(config.id(), controls.qos.doubts | controls.preempts_by_qos.doubts)
+      .about("preemption")
+      .at(controls.preempts_by_qos.span, "preemption goes by QOS, but QOS are not enforced")
+      .harm("any user can claim the QOS that preempts the others")
+      .help("add `qos` to AccountingStorageEnforce");
+}
+
+}  // namespace gpulint

@@ -1,0 +1,35 @@
+#include "rules/queries.hpp"
+
+namespace gpulint {
+
+void slurm_job_exposure(const Scope& scope, Findings& findings) {
+  const std::optional<Meeting> meeting = any_node_meeting(scope);
+  if (!meeting) return findings.not_applicable("no two trust domains share a GPU node");
+  const slurm::Controls& controls = scope.slurm.controls;
+  const auto judge = [&](const slurm::Switch& control, const char* name, Severity severity, const char* exposure,
+                         const char* fix) {
+    findings.examined(scope.slurm.config.id(), control.span, control.on ? "" : say("{} is not in the input", name));
+    // With no two tenants known, only what is written is worth a word.
+    if (!control.is_off() || (meeting->doubts.has(Doubt::unknown_tenants) && severity == Severity::note)) return;
+    findings.add(scope.slurm.config.id(), meeting->doubts | control.doubts)
+        .about(name)
+        .rated(severity)
+        .tenants(meeting->tenants())
+        .at(control.span, "{}", exposure)
+        .because(meeting->own->span(), "{} and {} can run on {} at once", meeting->own->workload->tenant->name,
+                 meeting->neighbor->workload->tenant->name, meeting->own->pool->title)
+        .help("{}", fix);
+  };
+  judge(controls.tracks_by_cgroup, "ProctrackType", Severity::warning,
+        "a process can escape this tracking, and keep a GPU after its job has ended",
+        "set ProctrackType=proctrack/cgroup");
+  judge(controls.contains_logins, "PrologFlags", Severity::note,
+        "without PrologFlags=Contain, an SSH login cannot be fenced, and sees every GPU of the node",
+        "add Contain to PrologFlags, and set up pam_slurm_adopt");
+  judge(controls.private_tmp, "JobContainerType", Severity::note, "jobs of different tenants share /tmp and /dev/shm",
+        "set JobContainerType=job_container/tmpfs (from 25.11, NamespaceType=namespace/tmpfs)");
+  judge(controls.private_jobs, "PrivateData", Severity::note, "every user can see the other tenants' jobs",
+        "add `jobs` to PrivateData");
+}
+
+}  // namespace gpulint
