@@ -1,0 +1,110 @@
+"""schemas/ agrees with what gpulint writes, and with the policies that it accepts and refuses."""
+
+import json
+import re
+import runpy
+from functools import cache
+
+import yaml
+from jsonschema import Draft7Validator
+from support import ROOT, Case, check, gpulint, model
+
+FIXTURES = [ROOT / "fixtures" / name for name in ("demo", "reference", "ten-faults", "cluster-dump")]
+ACCEPTANCE = ROOT / "tests" / "acceptance"
+
+BAD_POLICIES = (
+    "version: 2",
+    "tenant: {}",
+    "tenants: [acme]",
+    "tenants: {acme: {namespace: acme}}",
+    "tenants: {acme: {trust: hostile}}",
+    "tenants: {acme: {class: inference}}",
+    "tenants: {acme: {mechanisms: [timeslicing]}}",
+    "tenants: {acme: {min-tier: kata}}",
+    "keys: {team: example.com/team}",
+    "pools: {a: {taints: [gpu=true]}}",
+    "pools: {a: {node-count: -1}}",
+    "pools: {a: {offers: [{count: 1}]}}",
+    "pools-complete: maybe",
+    "admission: [Kyverno]",
+    "slurm-version: latest",
+    "clusters: {prod: {namespace: acme}}",
+    "clusters: {prod: {charts: [{values: [a.yaml]}]}}",
+    "rules: {taint-bypass: fatal}",
+    "fail-on: always",
+    "exceptions: [{rule: taint-bypass, tenant: acme}]",
+    "exceptions: [{rule: taint-bypass, reason: agreed}]",
+    "exceptions: [{rule: taint-bypass, tenant: acme, reason: agreed, expires: soon}]",
+    "custom-rules: [{id: empty}]",
+    "custom-rules: [{id: two words, forbid: {tier: vm}}]",
+    "custom-rules: [{id: colour, forbid: {colour: red}}]",
+)
+
+
+@cache
+def validator(name):
+    schema = json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
+    Draft7Validator.check_schema(schema)
+    return Draft7Validator(schema)
+
+
+def load_policy(text):
+    """As an editor sees it: JSON has no dates."""
+    return json.loads(json.dumps(yaml.safe_load(text), default=str))
+
+
+class Schemas(Case):
+    def assert_valid(self, name, value):
+        self.assertEqual([f"{error.json_path}: {error.message}" for error in validator(name).iter_errors(value)], [])
+
+    def assert_outputs_valid(self, folder, *arguments):
+        output = check(folder, *arguments)
+        del output["status"]
+        self.assert_valid("findings", output)
+        self.assert_valid("model", model(folder, "--pairs"))
+        return output
+
+    def test_output_for_the_fixtures(self):
+        for folder in FIXTURES:
+            with self.subTest(folder.name):
+                self.assert_outputs_valid(folder)
+
+    def test_output_and_policy_of_every_acceptance_case(self):
+        runner = runpy.run_path(str(ACCEPTANCE / "run"))
+        filled = set()
+        for path in sorted(ACCEPTANCE.rglob("*.case")):
+            with self.subTest(path.stem):
+                case, folder = runner["read_case"](path), self.folder()
+                runner["unpack"](case, folder)
+                output = self.assert_outputs_valid(folder)
+                filled |= {key for key, value in output.items() if value}
+                if ".gpulint.yaml" in case.files and not output["problems"]:
+                    self.assert_valid("policy", load_policy(case.files[".gpulint.yaml"]))
+        self.assertLessEqual({"findings", "suppressed", "problems", "skipped"}, filled)
+
+    def test_a_baseline_and_what_it_suppresses(self):
+        demo, baseline = FIXTURES[0], self.folder() / "baseline.json"
+        gpulint("check", "--write-baseline", baseline, cwd=demo)
+        written = json.loads(baseline.read_text())
+        self.assert_valid("baseline", written)
+        self.assertTrue(written["items"])
+        self.assertEqual(
+            len(self.assert_outputs_valid(demo, "--baseline", baseline)["suppressed"]), len(written["items"])
+        )
+
+    def test_good_policies_pass_both_the_schema_and_gpulint(self):
+        manual = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "policy.md").read_text(), re.DOTALL)
+        self.assertTrue(manual)
+        for text in [*manual, (FIXTURES[1] / ".gpulint.yaml").read_text(), "", "tenants: {acme: }"]:
+            with self.subTest(text[:30]):
+                self.assert_valid("policy", load_policy(text))
+                chart = {"charts/chat/Chart.yaml": "name: chat\n", "charts/chat/lab.yaml": "replicas: 1\n"}
+                self.assertEqual(check(self.folder({".gpulint.yaml": text, **chart}))["problems"], [])
+
+    def test_bad_policies_fail_both(self):
+        for text in BAD_POLICIES:
+            with self.subTest(text):
+                self.assertFalse(validator("policy").is_valid(load_policy(text)))
+                output = check(self.folder({".gpulint.yaml": text + "\n"}))
+                self.assertEqual({each["file"] for each in output["problems"]}, {".gpulint.yaml"})
+                self.assertEqual(output["status"], 2)
