@@ -43,6 +43,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    count(offset_of(mark), 1);
     add({Node::scalar("", span(offset_of(mark), 0), Style::plain)}, anchor);
   }
 

@@ -69,8 +69,8 @@ void list_items(const SourceFile& file) {
     const char* reached = piece.text.data();
     for (const yaml::Piece& item : yaml::split_items(piece)) {
       require(!item.text.empty() && item.text.data() >= reached, "items follow each other");
-      reached = item.text.data() + item.text.size();
-      require(reached <= piece.text.data() + piece.text.size(), "an item lies inside its List");
+      reached = item.text.data();
+      require(reached + item.text.size() <= piece.text.data() + piece.text.size(), "an item lies inside its List");
       try {
         require_printable(yaml::parse(Excerpt(padded), item).root.span());
       } catch (const InputError& error) {

@@ -177,6 +177,10 @@ TEST_CASE("yaml: oversized documents are refused before they are parsed") {
   CHECK(is_refused(std::string(2 * limits::document_nodes, '['), limits::nested_too_deep));
 }
 
+TEST_CASE("yaml: empty values count as nodes") {
+  CHECK(is_refused("a: &a\n" + repeated("-\n", 1000) + "b: [" + repeated("*a,", 1000) + "]", limits::too_many_nodes));
+}
+
 TEST_CASE("yaml: a tree that patches have grown is held to the same limits") {
   const Node text = Node::scalar(std::string(limits::document_bytes / 4, 'x'), {});
   CHECK_NOTHROW(refuse_oversized(Node::list({text, text}, {}), {}));
