@@ -124,7 +124,7 @@ std::vector<Evidence> proof_of(const Meeting& meeting) {
   if (meeting.mechanism == Mechanism::unmanaged)
     proof.push_back(meeting.own->workload->unmanaged ? meeting.own->workload->unmanaged : neighbor.unmanaged);
   if (!meeting.own->pool->is_assumed())
-    proof.push_back({meeting.own->pool->span, meeting.own->pool->sources[0].title + " is described here"});
+    proof.push_back({meeting.own->pool->span, "where they meet: " + meeting.own->pool->title});
   proof.push_back(
       {meeting.neighbor->span(), say("{} of {} can land there too", neighbor.title, neighbor.tenant->name)});
   return proof;

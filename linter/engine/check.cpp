@@ -88,10 +88,10 @@ void summarise(const Survey& survey, Outcome& outcome) {
   for (const std::unique_ptr<Site>& site : survey.sites) {
     const Cluster& cluster = site->cluster;
     for (const Workload& workload : cluster.workloads) {
-      const bool is_named = workload.tenant == nullptr || !workload.tenant->anonymous;
-      if (workload.infrastructure || !is_named || (!workload.uses_gpu() && !workload.unmanaged)) continue;
-      workloads.emplace(workload.id, workload.span.file, workload.span.begin);
-      if (workload.tenant != nullptr) tenants.insert(workload.tenant->name);
+      if (workload.infrastructure || (!workload.uses_gpu() && !workload.unmanaged)) continue;
+      const bool is_anonymous = workload.tenant != nullptr && workload.tenant->anonymous;
+      workloads.emplace(is_anonymous ? workload.title : workload.id, workload.span.file, workload.span.begin);
+      if (workload.tenant != nullptr && !is_anonymous) tenants.insert(workload.tenant->name);
       guessed = guessed || !site->inferred_paths.empty();
     }
     outcome.clusters += cluster.scheduler != Scheduler::none ? 1 : 0;

@@ -80,7 +80,9 @@ void add_slurm_sites(Workspace& workspace, const Policy& policy, Inputs& inputs,
                        : name_of(draft);
     cluster.named_by_policy = cluster.name == draft.settings->name;
     slurm::build_cluster(draft.scripts, policy, *draft.settings, cluster, draft.site->slurm, survey.diagnostics);
-    survey.sites.push_back(std::move(draft.site));
+    // A gres.conf that no slurm.conf goes with is no cluster, unless it has a fault of its own to be reported in one.
+    const slurm::Facts& facts = draft.site->slurm;
+    if (facts.config.span != facts.config.gres_file || !facts.gres_faults.empty() || !facts.config.misreads.empty()) survey.sites.push_back(std::move(draft.site));
   }
 }
 

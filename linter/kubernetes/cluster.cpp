@@ -223,7 +223,8 @@ class ClusterBuilder {
     cluster_.pools_complete = settings_.pools_complete.value_or(any_of(machines, [](const Machine& each) {
       return each.is_node || each.declared != nullptr;
     })) && !machines.empty();
-    const Admission admission(objects_, settings_, shows_managed_cloud(machines));
+    const bool seen_live = any_of(objects_.all(), [](const Object* each) { return each->shows_automatic_toleration; });
+    const Admission admission(objects_, settings_, seen_live || shows_managed_cloud(machines));
     std::vector<Constraints> constraints;
     constraints.reserve(members.size());
     for (const Member& member : members) {

@@ -35,6 +35,8 @@ struct Object {
   std::optional<Release> release{};
   /// The controller that made it, as `Kind/name`.
   std::string owner{};
+  /// Its live Pods have a GPU toleration that its template lacks, so admission adds those.
+  bool shows_automatic_toleration = false;
   /// For a live Pod, so that a large dump need not keep its trees.
   std::shared_ptr<const std::vector<Pod>> pods{};
 

@@ -8,8 +8,9 @@
 
 namespace gpulint {
 
-Pattern::Pattern(Located<std::string> written) : text(std::move(written.value)), span(written.span) {
+Pattern::Pattern(Located<std::string> written) : text(std::move(written.value)), span(written.span), is_literal_(text.find_first_of("*?[") == std::string::npos) {
   if (text.size() < 2 || !text.starts_with('/') || !text.ends_with('/')) return;
+  is_literal_ = false;
   expression_ = std::make_shared<const re2::RE2>(text.substr(1, text.size() - 2), re2::RE2::Quiet);
   if (!expression_->ok()) throw InputError(span, say("{} is not a valid RE2 pattern: {}", text, expression_->error()));
 }
@@ -19,8 +20,6 @@ bool Pattern::matches(std::string_view name) const {
   // Here a star also crosses slashes, since ids and image names hold them.
   return is_literal() ? text == name : glob_match(replace_all(replace_all(text, "**", "*"), "*", "**"), name);
 }
-
-bool Pattern::is_literal() const { return !expression_ && text.find_first_of("*?[") == std::string::npos; }
 
 Taint parse_taint(const Located<std::string>& text) {
   const std::string_view pair = before(text.value, ":");

@@ -21,12 +21,13 @@ class Pattern {
   /// Throws InputError.
   explicit Pattern(Located<std::string> written);
   bool matches(std::string_view name) const;
-  bool is_literal() const;
+  bool is_literal() const { return is_literal_; }
 
   std::string text;
   Span span;
 
  private:
+  bool is_literal_;
   std::shared_ptr<const re2::RE2> expression_;
 };
 

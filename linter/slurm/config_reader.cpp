@@ -282,6 +282,7 @@ Config read_config(Library& library, const SourceSet& set, catalog::Version vers
   Expanded all{.is_whole = set.configs.size() == 1};
   for (const Source* source : set.configs) {
     const Expanded part = library.expand(*source, config.version, diagnostics);
+    if (source->text.is_template) diagnostics.skip(source->span, "this is a template, so only what it states outright is judged");
     append(all.lines, part.lines);
     all.is_whole = all.is_whole && part.is_whole;
   }

@@ -22,6 +22,12 @@ Node literal_entry(std::string_view pair, Span span, bool unquotes) {
   return Node::scalar(std::string(value), span).keyed(std::string(before(pair, "=")), span);
 }
 
+/// Kustomize reads such an object, as the source of a replacement for instance, but does not print it.
+bool is_local_config(const Object& object) {
+  const Node& mark = object.root.at("metadata.annotations")["config.kubernetes.io/local-config"];
+  return mark && mark.text() != "false";
+}
+
 Node with_options(Node metadata, const Node& options) {
   for (const char* key : {"labels", "annotations"}) {
     if (options[key]) metadata = metadata.with(key, merge_values(metadata[key], options[key]));
@@ -37,6 +43,7 @@ std::vector<Object> Kustomize::build(const std::string& folder, const Node& over
   file_in(folder).empty() ? include_manifests(folder, recurses, wake, objects)
                           : include_folder(folder, {}, wake, objects);
   if (overrides) apply(folder, overrides, {}, objects);
+  std::erase_if(objects, is_local_config);
   return objects;
 }
 
@@ -153,8 +160,11 @@ void Kustomize::apply_patch(const Patch& patch, std::vector<Object>& objects) {
         object.kind.clear();
         continue;
       }
-      if (const Node& renamed = patch.body.at("metadata.name"); renamed && patch.may_rename)
+      if (const Node& renamed = patch.body.at("metadata.name");
+          renamed && patch.options["allowNameChange"].boolean() == true)
         patched = patched.with_at("metadata.name", renamed);
+      if (patch.body["kind"] && patch.options["allowKindChange"].boolean() == true)
+        patched = patched.with(patch.body["kind"]);
       object.set_root(std::move(patched));
       if (object.name != name) add_once(object.former_names, name);
     } catch (const InputError& error) {

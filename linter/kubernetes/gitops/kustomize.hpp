@@ -43,7 +43,7 @@ class Kustomize {
     yaml::Node body;
     yaml::Node target;
     Span span;
-    bool may_rename;
+    yaml::Node options;
   };
 
   yaml::Node read_kustomization(const std::string& path);

@@ -97,7 +97,7 @@ std::vector<Kustomize::Patch> Kustomize::patches(const std::string& folder, cons
   for (const Node& entry : list[field].items()) {
     for (Node& body : documents(folder, entry, "patch")) {
       all.push_back({std::move(body), entry["target"], entry["path"].otherwise(entry["target"]).otherwise(entry).span(),
-                     entry.at("options.allowNameChange").boolean() == true});
+                     entry["options"]});
     }
   }
   return all;

@@ -8,6 +8,31 @@ namespace gpulint::kubernetes {
 
 using yaml::Node;
 
+namespace {
+
+/// Helm names a template by its charts' names, which need not be those of their folders.
+std::string template_path(Workspace& workspace, const std::string& chart, std::string_view name) {
+  const std::string subcharts = chart + "/charts";
+  std::string path = resolve_path(chart, name);
+  if (!name.starts_with("charts/") || workspace.files.type(path) == FileType::file ||
+      workspace.files.type(subcharts) != FileType::folder)
+    return path;
+  const std::string_view rest = after(name, "/");
+  const auto names_it = [&](std::string_view line) {
+    return split(line, ": \"'\r") == Strings{"name", std::string(before(rest, "/"))} && line.starts_with("name");
+  };
+  for (const FolderEntry& entry : workspace.files.list(subcharts)) {
+    const std::string folder = resolve_path(subcharts, entry.name);
+    const std::string description = folder + "/Chart.yaml";
+    if (workspace.files.type(description) != FileType::file || workspace.escapes(description)) continue;
+    if (any_of(lines_of(workspace.open(description).text), names_it))
+      return template_path(workspace, folder, after(rest, "/"));
+  }
+  return path;
+}
+
+}  // namespace
+
 std::optional<std::vector<Object>> Deployer::render(const Strings& command, std::string_view input,
                                                     const std::string& folder, const std::string& anchor) {
   ProcessResult result = run_process(command, input);
@@ -21,9 +46,8 @@ std::optional<std::vector<Object>> Deployer::render(const Strings& command, std:
     text->rendered_from[""] = &workspace_.open(anchor);
     for (const std::string_view line : lines_of(text->text)) {
       if (!line.starts_with("# Source: ")) continue;
-      // The name starts with the chart's name, which need not be its folder's.
       const std::string name(trim(after(line, ": ")));
-      const std::string path = resolve_path(folder, after(name, "/"));
+      const std::string path = template_path(workspace_, folder, after(name, "/"));
       if (workspace_.files.type(path) == FileType::file && !workspace_.escapes(path))
         text->rendered_from[name] = &workspace_.open(path);
     }

@@ -93,6 +93,9 @@ Node retexted(const Node& old, const std::string& text) {
 
 Node replaced(const Node& old, const Node& value, const Node& options) {
   const std::string& delimiter = options["delimiter"].text();
+  // A field that is created takes the type that its text spells.
+  if (delimiter.empty() && !old.exists() && value.is_scalar() && !value.text().empty())
+    return Node::scalar(value.text(), value.value_span(), yaml::Style::plain);
   if (delimiter.empty()) return old.is_scalar() && value.is_scalar() ? retexted(old, value.text()) : value;
   Strings parts = delimited(old.text(), delimiter);
   const int64_t index = options["index"].integer().value_or(0);

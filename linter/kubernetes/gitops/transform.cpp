@@ -12,7 +12,8 @@ bool is_cluster_scoped(const Object& object) {
   return is_one_of(object.kind,
                    {"Namespace", "Node", "PersistentVolume", "ClusterRole", "ClusterRoleBinding",
                     "CustomResourceDefinition", "StorageClass", "PriorityClass", "RuntimeClass", "IngressClass",
-                    "APIService", "CSIDriver", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"});
+                    "APIService", "CSIDriver", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration",
+                    "CSINode", "VolumeAttachment", "PodSecurityPolicy", "CertificateSigningRequest"});
 }
 
 Node with_entries(const Node& root, std::string_view path, const Node& pairs) {
@@ -80,7 +81,7 @@ Node with_image(const Node& image, const Node& rules) {
   for (const Node& rule : rules.items()) {
     const std::string_view tagged = before(text, "@");
     const std::string name(contains(after_last(tagged, '/'), ":") ? tagged.substr(0, tagged.rfind(':')) : tagged);
-    if (name != rule["name"].text()) continue;
+    if (name != rule["name"].text() && tagged != rule["name"].text()) continue;
     const std::string version =
         (rule["newTag"] ? ":" + rule["newTag"].text() : "") + (rule["digest"] ? "@" + rule["digest"].text() : "");
     text = rule["newName"].text_or(name) + (version.empty() ? text.substr(name.size()) : version);

@@ -114,7 +114,7 @@ std::string own_path(const Anchor& anchor, const std::vector<Anchor>& anchors) {
 std::vector<ClusterInput> inferred_clusters(std::vector<Unit>& units, const Policy& policy, const std::string& folder) {
   std::vector<Anchor> anchors = find_anchors(units);
   std::vector<ClusterInput> clusters;
-  for (const Anchor& anchor : anchors.size() > 1 ? anchors : std::vector<Anchor>()) {
+  for (const Anchor& anchor : std::span(anchors).first(anchors.size() > 1 ? anchors.size() : 0)) {
     const std::string path = own_path(anchor, anchors);
     ClusterInput& cluster = clusters.emplace_back(ClusterInput{relative_path(path, folder), &policy.defaults});
     cluster.paths = {path};

@@ -119,8 +119,10 @@ Constraints Admission::admit(const Member& member, const Workload& workload, con
   const std::vector<Toleration> whitelist =
       member.is_stand_in ? std::vector<Toleration>() : annotated_tolerations(space, "tolerationsWhitelist");
   for (const Toleration& toleration : common.tolerations) {
-    if (whitelist.empty() || !whitelist[0].doubts.empty() || !toleration.doubts.empty() ||
-        toleration.key.starts_with("node.kubernetes.io/") || whitelist_allows(whitelist, toleration))
+    // A list that left out what Kubernetes itself adds would admit no pod at all, which nobody means.
+    const bool is_added_to_all = !toleration.span && toleration.key.starts_with("node.kubernetes.io/");
+    if (whitelist.empty() || !whitelist[0].doubts.empty() || !toleration.doubts.empty() || is_added_to_all ||
+        whitelist_allows(whitelist, toleration))
       continue;
     constraints.refusal = {whitelist[0].span, say("its namespace does not allow a toleration of {}",
                                                   toleration.key.empty() ? "every taint" : toleration.key)};

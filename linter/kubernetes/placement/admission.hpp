@@ -25,7 +25,7 @@ struct Constraints {
 
 class Admission {
  public:
-  /// `is_managed` says that the input shows GKE, EKS or AKS, which add GPU tolerations.
+  /// `is_managed` says that the input shows GPU tolerations being added, as on GKE, EKS and AKS.
   Admission(const Objects& objects, const ClusterSettings& settings, bool is_managed)
       : objects_(objects), settings_(settings), is_managed_(is_managed) {}
 

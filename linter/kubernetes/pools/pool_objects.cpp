@@ -13,7 +13,8 @@ Machine pool_machine(const Object& object, const char* noun, const Node& labels,
                   .source = {object.cluster_id(), say("{} {}", noun, object.name), object.span},
                   .taints = read_taints(taints)};
   for (auto& [key, value] : read_labels(labels)) machine.set(key, value);
-  if (taints.is_placeholder() || object.partial) machine.taints.reset();
+  // An object with no name is a patch, which says nothing by leaving taints out.
+  if (taints.is_placeholder() || object.partial || (object.name == "-" && !taints)) machine.taints.reset();
   return machine;
 }
 

@@ -36,6 +36,12 @@ void unbind(Pod& pod, const Object& object) {
     std::erase_if(term, [](const Requirement& each) { return each.key == node_name_key; });
 }
 
+bool has_gpu_toleration(const Pod& pod) {
+  return any_of(pod.tolerations, [&](const Toleration& toleration) {
+    return any_of(pod.containers, [&](const Container& each) { return each.amount(toleration.key) != nullptr; });
+  });
+}
+
 }  // namespace
 
 bool settle_live_object(Object& object, bool keep_all_pods) {
@@ -71,24 +77,23 @@ std::string fold_key(const Object& object) {
 void fold_into_owners(std::vector<Object>& objects) {
   if (all_of(objects, [](const Object& each) { return each.owner.empty(); })) return;
   const Objects none({});
-  std::map<std::string, const Object*> by_id;
+  std::map<std::string, Object*> by_id;
   std::map<std::string, const Object*> stand_ins;
-  for (const Object& object : objects) {
+  for (Object& object : objects) {
     if (!object.pods) by_id.emplace(object.id(), &object);
     const Object*& first = stand_ins[fold_key(object)];
     if (first == nullptr || object.name < first->name) first = &object;
   }
-  std::map<const Object*, bool> describes_pods;
   const auto is_described = [&](const Object& object) {
-    const Object* const* owner =
-        lookup(by_id, say("{}/{}/{}", before(object.owner, "/"), object.name_space, after(object.owner, "/")));
+    Object* const* owner = lookup(by_id, say("{}/{}/{}", before(object.owner, "/"), object.name_space, after(object.owner, "/")));
     if (owner == nullptr || *owner == &object) return false;
-    const auto [known, is_new] = describes_pods.try_emplace(*owner);
+    const std::vector<Pod> templates = find_pods(**owner, none);
     // An operator's own resource may leave the GPU request to what it makes, so only whole templates count.
-    if (is_new)
-      known->second = any_of(find_pods(**owner, none),
-                             [&](const Pod& pod) { return !pod.completed_elsewhere || pod.concerns_gpus(); });
-    return known->second;
+    if (!any_of(templates, [](const Pod& pod) { return !pod.completed_elsewhere || pod.concerns_gpus(); })) return false;
+    if (object.pods && has_gpu_toleration(object.pods->front()) && !any_of(templates, has_gpu_toleration)) {
+      (*owner)->shows_automatic_toleration = templates[0].runtime_class.value.empty();
+    }
+    return true;
   };
   std::vector<bool> dropped;
   dropped.reserve(objects.size());

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "catalog/kinds.hpp"
 #include "kubernetes/pools/machine.hpp"
 #include "kubernetes/resources.hpp"
 
@@ -83,7 +84,8 @@ void add_hand_run_mps(const Pod& pod, Workload& workload) {
       return label(each.environment, "CUDA_MPS_PIPE_DIRECTORY").value == path.value && !path.value.empty();
     });
   });
-  if (pipes == nullptr) return;
+  const auto is_server = [](const Container& each) { return !catalog::stack_component_of_image(each.image.value).empty(); };
+  if (pipes == nullptr || all_of(pod.containers, is_server)) return;
   if (!workload.uses_gpu())
     workload.requests.push_back({.resource = std::string(nvidia_gpu), .amount = 0, .span = pipes->span});
   const std::string folder = join(split(pipes->value, "/"), "/");
