@@ -17,13 +17,15 @@ ClusterResult judge_cluster(const Site& site, const std::vector<RuleResult>& rul
   return result;
 }
 
+/// A suppression does not say which exception it came from, so this tells apart those that are worded alike.
 bool is_granted_by(const Finding& finding, const Exception& exception, const Policy& policy) {
   const Suppression& grant = *finding.suppression;
-  return grant.kind == Suppression::Kind::exception && finding.rule == exception.rule &&
-         grant.reason == exception.reason && grant.approver == exception.approver &&
-         grant.expires == exception.expires.value && (!exception.object || exception.object->matches(finding.object)) &&
-         (!exception.tenant || exception.tenant->matches(finding.owner) ||
-          any_of(finding.tenants, [&](const std::string& name) { return exception.tenant->matches(name); })) &&
+  const std::string without_role = finding.object.substr(0, finding.object.rfind('/'));
+  return grant.kind == Suppression::Kind::exception && grant.reason == exception.reason &&
+         grant.approver == exception.approver && grant.expires == exception.expires.value &&
+         finding.rule == exception.rule &&
+         (!exception.object || exception.object->matches(finding.object) || exception.object->matches(without_role)) &&
+         (!exception.tenant || exception.tenant->matches(finding.owner)) &&
          (exception.path.empty() || path_matches(exception.path, relative_path(finding.location.path, policy.folder)));
 }
 
@@ -62,10 +64,10 @@ std::vector<ExceptionResult> list_exceptions(const Audit& audit) {
   }
   // An inline ignore that suppresses nothing is known only by the finding that says so.
   for (const Finding& finding : audit.outcome.findings) {
+    if (finding.rule != "stale-exception" || !finding.object.starts_with("Ignore/")) continue;
     const std::string_view comment = after(finding.location.snippet, "ignore[");
-    if (finding.rule != "stale-exception" || comment.empty()) continue;
     all.push_back({.is_inline = true,
-                   .rule = std::string(before(comment, "]")),
+                   .rule = std::string(after(finding.object, "/")),
                    .reason = std::string(trim(after(comment, "]"))),
                    .state = ExceptionState::unused,
                    .location = finding.location});

@@ -7,7 +7,7 @@
 
 namespace gpulint::report::audit {
 
-/// In order of precedence: a control has the first status that any of its rules has.
+/// In order of precedence: a control has the first status that any of its rules has, idle ones aside.
 enum class Status : uint8_t { fail, excepted, not_assessed, pass, not_applicable };
 /// What stands between two tenants where they come closest, weakest first.
 enum class Wall : uint8_t {
@@ -60,6 +60,12 @@ struct RuleResult {
   Strings missing{};
   std::string inapplicable{};
   bool switched_off = false;
+
+  size_t count_evidence() const {
+    return failures.size() + excepted.size() + possible.size() + remarks.size() + unjudged.size() + passed.size();
+  }
+  /// It ran and met nothing of its kind, as a MIG rule does where nobody uses MIG.
+  bool is_idle() const { return !switched_off && count_evidence() == 0; }
 };
 
 struct ControlResult {
@@ -82,6 +88,8 @@ struct Promise {
   std::string declared{};
   std::string found{};
   Status status = Status::not_applicable;
+  /// The rule whose finding decides the status, if one does.
+  const RuleResult* rule = nullptr;
 };
 
 struct TenantResult {
@@ -100,6 +108,10 @@ struct PoolAccess {
   Mechanism mechanism = Mechanism::whole;
   Confidence confidence = Confidence::proven;
   auto operator<=>(const PoolAccess&) const = default;
+
+  bool arrives() const { return access <= Access::node; }
+  /// A `possible` arrival yields to any firmer one.
+  bool is_closer_than(PoolAccess other) const;
 };
 
 struct Relation {
@@ -133,6 +145,9 @@ struct ReachRow {
   /// One for each pool of the cluster.
   std::vector<PoolAccess> pools{};
 };
+
+/// One row for each set of rows that have the same access to every pool.
+std::vector<ReachRow> merge_alike(const std::vector<ReachRow>& rows);
 
 struct ClusterResult {
   const Cluster* cluster;

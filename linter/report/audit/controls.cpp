@@ -20,12 +20,17 @@ void file_finding(RuleResult& rule, const Finding& finding) {
 /// An object counts once, and one that any cluster could not judge has not passed.
 void sort_subjects(RuleResult& rule, const Coverage& coverage) {
   std::set<std::string_view> seen;
-  for (const FindingList* list : {&rule.failures, &rule.excepted, &rule.possible, &rule.remarks}) {
-    for (const Finding* finding : *list) seen.insert(finding->object);
-  }
+  const auto leave_out = [&](const FindingList& findings) {
+    for (const Finding* finding : findings) seen.insert(finding->object);
+  };
+  leave_out(rule.failures);
+  leave_out(rule.possible);
   for (const Subject& subject : coverage.subjects) {
     if (!subject.gap.empty() && seen.insert(subject.object).second) rule.unjudged.push_back(&subject);
   }
+  // Neither an exception nor a remark closes a gap.
+  leave_out(rule.excepted);
+  leave_out(rule.remarks);
   for (const Subject& subject : coverage.subjects) {
     if (seen.insert(subject.object).second) rule.passed.push_back(&subject);
   }
@@ -43,7 +48,7 @@ std::set<std::string_view> judged_objects(const RuleResult& rule) {
 Strings missing_input(const RuleResult& rule, const Diagnostics& diagnostics) {
   if (rule.switched_off) return {say("the policy switches {} off", rule.id)};
   Strings missing;
-  if (judged_objects(rule).empty() && rule.unjudged.empty() && rule.possible.empty()) {
+  if (rule.is_idle()) {
     missing.push_back(rule.page.needs.empty() ? say("{} examined nothing", rule.id)
                                               : say("{} needs {}", rule.id, rule.page.needs));
   }
@@ -82,11 +87,14 @@ ControlResult judge_control(const catalog::Control& control, const std::vector<R
   for (const RuleResult& rule : rules) {
     if (!has(rule.page.controls, std::pair(control.framework, control.id))) continue;
     result.rules.push_back(&rule);
-    result.status = std::min(result.status, rule.status);
     examined.merge(judged_objects(rule));
-    for (const std::string& each : rule.missing) add_once(result.missing, each);
   }
   result.examined = examined.size();
+  for (const RuleResult* rule : result.rules) {
+    if (rule->is_idle() && !examined.empty()) continue;
+    result.status = std::min(result.status, rule->status);
+    for (const std::string& each : rule->missing) add_once(result.missing, each);
+  }
   if (result.rules.empty()) {
     result.status = Status::not_assessed;
     result.missing = {"no rule examines this control"};

@@ -38,7 +38,7 @@ class HtmlPage : public Page {
     for (const std::vector<Cell>& row : table.rows) {
       body += "<tr>";
       for (const Cell& cell : row) {
-        body += "<td>";
+        body += row.size() == 1 ? say(R"(<td colspan="{}">)", table.heads.size()) : "<td>";
         for (const Line& line : cell) body += say("<div>{}</div>", html_of(line));
         body += "</td>";
       }

@@ -64,6 +64,7 @@ class JsonAudit {
                                        std::pair("quota", &result.quota), std::pair("slo", &result.slo)}) {
       json_.object(key).text("status", name_of(promise->status)).text("found", promise->found);
       optional("declared", promise->declared);
+      if (promise->rule != nullptr) json_.text("rule", promise->rule->id);
       json_.end();
     }
   }
@@ -91,7 +92,7 @@ class JsonAudit {
   void pool_access(PoolAccess access) {
     json_.text("access", name_of(access.access));
     if (access.access == Access::gpu) json_.text("mechanism", name_of(access.mechanism));
-    if (access.access <= Access::node) json_.text("confidence", name_of(access.confidence));
+    if (access.arrives()) json_.text("confidence", name_of(access.confidence));
   }
 
   void reach(const ReachRow& row) {

@@ -35,6 +35,7 @@ class MarkdownPage : public Page {
         std::erase(lines, "");
         cells.push_back(join(lines, "<br>"));
       }
+      cells.resize(heads.size());
       rows.push_back(table_row(cells));
     }
     block(join(rows, "\n"));

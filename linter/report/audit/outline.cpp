@@ -16,11 +16,14 @@ std::string cluster_title(const Cluster& cluster) {
 
 void write_opening(Page& page, const Audit& audit) {
   const Outcome& outcome = audit.outcome;
-  size_t tenants = 0;
+  Strings tenants;
   for (const ClusterResult& cluster : audit.clusters) {
-    for (const TenantResult& each : cluster.tenants) tenants += each.tenant->anonymous ? 0 : 1;
+    for (const TenantResult& each : cluster.tenants) {
+      if (!each.tenant->anonymous) tenants.push_back(each.tenant->name);
+    }
   }
-  Strings facts{audit.options.date, counted(audit.clusters.size(), "cluster"), counted(tenants, "tenant"),
+  sort_unique(tenants);
+  Strings facts{audit.options.date, counted(audit.clusters.size(), "cluster"), counted(tenants.size(), "tenant"),
                 counted(outcome.files, "file")};
   if (!audit.options.commit.empty()) facts.push_back("commit " + audit.options.commit.substr(0, 12));
   page.heading(1, plain(report_title), "top");
@@ -83,24 +86,22 @@ void write_sharing(Page& page, const Audit& audit) {
 Cell promise_cell(const Promise& promise) {
   Line found = plain(promise.found);
   if (promise.status != Status::not_applicable) found.insert(found.begin(), {badge(wording(promise.status)), {" "}});
-  if (promise.declared.empty()) return {found};
-  return {found, {aside("declared: " + promise.declared)}};
+  Cell cell{found};
+  if (!promise.declared.empty()) cell.push_back({aside("declared: " + promise.declared)});
+  if (promise.rule != nullptr) cell.push_back({{promise.rule->id, Run::Style::link, anchor_of(*promise.rule)}});
+  return cell;
 }
 
 Cell tenant_cell(const std::vector<const TenantResult*>& alike) {
   const Tenant& tenant = *alike[0]->tenant;
-  Strings names;
   size_t workloads = 0;
-  for (const TenantResult* each : alike) {
-    names.push_back(tenant_title(*each->tenant));
-    workloads += each->gpu_workloads;
-  }
+  for (const TenantResult* each : alike) workloads += each->gpu_workloads;
   Strings facts{tenant.declared ? name_of(tenant.trust.value) : "not declared"};
   if (tenant.tenant_class.value) facts.emplace_back(name_of(*tenant.tenant_class.value));
   if (tenant.domain != tenant.name) facts.push_back("domain " + tenant.domain);
   facts.push_back(counted(workloads, "GPU workload"));
-  if (alike.size() == 1) return {{strong(names[0])}, {aside(join(facts, ", "))}};
-  return {{strong(counted(alike.size(), "tenant"))}, {aside(join(facts, ", "))}, {aside(join(names, ", "))}};
+  return {{strong(alike.size() == 1 ? tenant_title(tenant) : counted(alike.size(), "tenant"))},
+          {aside(join(facts, ", "))}};
 }
 
 /// In a long list, tenants whose rows would differ only in name share one.
@@ -113,7 +114,8 @@ std::vector<std::vector<const TenantResult*>> tenant_rows(const std::vector<Tena
                 tenant.tenant_class.value ? name_of(*tenant.tenant_class.value) : "",
                 tenant.domain != tenant.name ? tenant.domain : "", tenants.size() <= most_ungrouped ? tenant.name : ""};
     for (const Promise* promise : {&each.mechanism, &each.tier, &each.quota, &each.slo})
-      append(key, {promise->declared, promise->found, name_of(promise->status)});
+      append(key, {promise->declared, promise->found, name_of(promise->status),
+                   promise->rule != nullptr ? promise->rule->id : ""});
     const auto [row, is_new] = row_of.try_emplace(key, rows.size());
     (is_new ? rows.emplace_back() : rows[row->second]).push_back(&each);
   }
@@ -134,6 +136,10 @@ void write_tenants(Page& page, const Audit& audit) {
       const TenantResult& first = *alike[0];
       table.rows.push_back({tenant_cell(alike), promise_cell(first.mechanism), promise_cell(first.tier),
                             promise_cell(first.quota), promise_cell(first.slo)});
+      if (alike.size() == 1) continue;
+      Strings names;
+      for (const TenantResult* each : alike) names.push_back(tenant_title(*each->tenant));
+      table.rows.push_back({Cell{Line{aside(join(names, ", "))}}});
     }
     page.table(table);
   }

@@ -21,6 +21,7 @@ struct Table {
   /// Its class in audit.css.
   const char* kind;
   Strings heads;
+  /// A row of one cell is a footnote to the row above.
   std::vector<std::vector<Cell>> rows{};
 };
 
@@ -46,6 +47,8 @@ inline Run place(const Audit& audit, const Location& location) {
   return aside(location.path.empty() ? "" : say("{}:{}", audit.path(location.path), location.line));
 }
 
+/// Where a rule's evidence is. A custom rule's id may hold anything; this holds only word characters and dashes.
+std::string anchor_of(const RuleResult& rule);
 /// Says how many of `count` items are left out, if any are.
 void write_remainder(Page& page, size_t count, size_t shown, std::string_view noun);
 

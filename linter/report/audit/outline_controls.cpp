@@ -8,14 +8,6 @@ constexpr size_t most_findings = 5;
 constexpr size_t most_subjects = 3;
 constexpr size_t most_missing = 2;
 
-/// A custom rule's id comes from the policy, and may hold anything.
-std::string anchor_of(const RuleResult& rule) {
-  std::string anchor = "rule-" + rule.id;
-  std::replace_if(
-      anchor.begin(), anchor.end(), [](char c) { return !is_word(c); }, '-');
-  return anchor;
-}
-
 void write_tally(Page& page, const Audit& audit) {
   Table tally{"tally", {"Framework"}};
   constexpr std::array statuses{Status::fail, Status::excepted, Status::not_assessed, Status::pass,
@@ -40,10 +32,13 @@ void write_tally(Page& page, const Audit& audit) {
 
 /// The control's rules, a line for each status, and what is missing if that decides.
 Cell basis_of(const ControlResult& control) {
-  std::map<Status, Line> lines;
+  std::map<std::pair<bool, Status>, Line> lines;
   for (const RuleResult* rule : control.rules) {
-    Line& line = lines[rule->status];
-    line.push_back(aside(line.empty() ? say("{}: ", wording(rule->status).brief) : ", "));
+    if (rule->status == Status::not_applicable && control.status != Status::not_applicable) continue;
+    const bool is_idle = rule->is_idle() && rule->status != Status::not_applicable;
+    Line& line = lines[{is_idle, rule->status}];
+    line.push_back(
+        aside(line.empty() ? say("{}: ", is_idle ? "Nothing to examine" : wording(rule->status).brief) : ", "));
     line.push_back({rule->id, Run::Style::link, anchor_of(*rule)});
   }
   Cell basis;
@@ -85,11 +80,6 @@ void add_subjects(Table& table, const Audit& audit, const std::vector<const Subj
   }
 }
 
-size_t count_evidence(const RuleResult& rule) {
-  return rule.failures.size() + rule.excepted.size() + rule.possible.size() + rule.remarks.size() +
-         rule.unjudged.size() + rule.passed.size();
-}
-
 void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
   Strings counts;
   for (const auto& [count, what] :
@@ -105,7 +95,7 @@ void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
   add_findings(table, audit, rule.remarks, {"Remark", "", "plain"});
   add_subjects(table, audit, rule.unjudged, Status::not_assessed);
   add_subjects(table, audit, rule.passed, Status::pass);
-  const std::string shown = table.rows.size() < count_evidence(rule) ? say("; {} shown", table.rows.size()) : "";
+  const std::string shown = table.rows.size() < rule.count_evidence() ? say("; {} shown", table.rows.size()) : "";
   page.heading(4, {badge(wording(rule.status)), {" " + rule.id}, aside(say(" {}{}", join(counts, ", "), shown))},
                anchor_of(rule));
   Line expected = plain(rule.page.expects.empty() ? rule.page.summary : say("Expected: {}.", rule.page.expects));
@@ -115,6 +105,13 @@ void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
 }
 
 }  // namespace
+
+std::string anchor_of(const RuleResult& rule) {
+  std::string anchor = "rule-" + rule.id;
+  std::replace_if(
+      anchor.begin(), anchor.end(), [](char c) { return !is_word(c); }, '-');
+  return anchor;
+}
 
 void write_controls(Page& page, const Audit& audit) {
   page.heading(2, plain("Controls"), "controls");
@@ -137,7 +134,7 @@ void write_evidence(Page& page, const Audit& audit) {
       plain("What each rule examined, faults first. Long lists are cut short here; the JSON report holds them whole."));
   Table idle{"idle", {"Rule", "Status", "Why"}};
   for (const RuleResult& rule : audit.rules) {
-    if (count_evidence(rule) > 0) {
+    if (rule.count_evidence() > 0) {
       write_rule(page, audit, rule);
     } else {
       const std::string why = rule.status == Status::not_applicable ? rule.inapplicable : join(rule.missing, "; ");

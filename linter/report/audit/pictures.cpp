@@ -34,6 +34,37 @@ void add_row(Grid& grid, const Group& group) {
                            prose_list(names, 8)));
 }
 
+/// Makes one last column of the pools that at most one tenant reaches, and one row of tenants that are then alike.
+std::vector<ReachRow> fold_private_pools(const ClusterResult& cluster, std::vector<Grid::Head>& columns) {
+  std::vector<size_t> visitors(columns.size());
+  for (const ReachRow& row : cluster.reach) {
+    for (size_t pool = 0; pool < visitors.size(); ++pool)
+      visitors[pool] += row.pools[pool].arrives() ? row.group.tenants.size() : 0;
+  }
+  std::vector<Grid::Head> shared;
+  for (size_t pool = 0; pool < visitors.size(); ++pool) {
+    if (visitors[pool] > 1) shared.push_back(columns[pool]);
+  }
+  if (shared.size() + 1 >= columns.size()) return cluster.reach;
+  shared.push_back({"Unshared pools", say("{}, each reached by one tenant at most", columns.size() - shared.size())});
+  columns = std::move(shared);
+
+  std::vector<ReachRow> rows;
+  for (const ReachRow& row : cluster.reach) {
+    ReachRow& folded = rows.emplace_back(ReachRow{row.group});
+    PoolAccess closest{Access::enforced};
+    for (size_t pool = 0; pool < visitors.size(); ++pool) {
+      if (visitors[pool] > 1) {
+        folded.pools.push_back(row.pools[pool]);
+      } else if (row.pools[pool].is_closer_than(closest)) {
+        closest = row.pools[pool];
+      }
+    }
+    folded.pools.push_back(closest);
+  }
+  return cluster.tenants.size() <= most_ungrouped ? rows : merge_alike(rows);
+}
+
 std::string head_html(const Grid::Head& head, const char* scope) {
   return say(R"(<th scope="{}"><span title="{}">{}</span>{}</th>)", scope, markup_text(head.name),
              markup_text(head.name), head.detail.empty() ? "" : say("<small>{}</small>", markup_text(head.detail)));
@@ -118,8 +149,10 @@ Grid wall_grid(const ClusterResult& cluster) {
 Grid reach_grid(const ClusterResult& cluster) {
   Grid grid{"Which tenants reach which pools of GPU machines"};
   for (const Pool& pool : cluster.cluster->pools) grid.columns.push_back({pool.name, pool_facts(pool)});
+  const std::vector<ReachRow> rows =
+      grid.has_room_for_words() ? cluster.reach : fold_private_pools(cluster, grid.columns);
   std::set<PoolAccess> accesses;
-  for (const ReachRow& row : cluster.reach) {
+  for (const ReachRow& row : rows) {
     add_row(grid, row.group);
     for (const PoolAccess access : row.pools) {
       grid.squares.back().push_back({wording(access), access.confidence});

@@ -6,6 +6,12 @@
 namespace gpulint::report::audit {
 namespace {
 
+void take_worse(Promise& promise, const Promise& other) {
+  if (other.status >= promise.status) return;
+  promise.status = other.status;
+  promise.rule = other.rule;
+}
+
 /// What the rules that watch one kind of promise say of each tenant of a cluster.
 class Watch {
  public:
@@ -15,17 +21,17 @@ class Watch {
     for (const RuleResult& rule : rules) {
       if (!is_one_of(rule.id, ids)) continue;
       is_blind_ = is_blind_ || rule.switched_off;
-      note(cluster, rule.failures, Status::fail);
-      note(cluster, rule.excepted, Status::excepted);
-      note(cluster, rule.possible, Status::not_assessed);
+      note(cluster, rule, rule.failures, Status::fail);
+      note(cluster, rule, rule.excepted, Status::excepted);
+      note(cluster, rule, rule.possible, Status::not_assessed);
       for (const Subject* subject : rule.unjudged) unjudged_.insert(subject->object);
     }
   }
 
   /// `is_shown` is whether the model itself shows the promise kept, which the silence of rules does not.
   Promise judge(const Tenant& tenant, const Workloads& workloads, Promise promise, bool is_shown) const {
-    if (const Status* status = lookup(by_owner_, tenant.name)) {
-      promise.status = *status;
+    if (const Promise* broken = lookup(by_owner_, tenant.name)) {
+      take_worse(promise, *broken);
     } else if (!promise.declared.empty()) {
       const bool is_open = is_blind_ || workloads.empty() ||
                            any_of(workloads, [&](const Workload* each) { return unjudged_.contains(each->id); });
@@ -35,17 +41,20 @@ class Watch {
     return promise;
   }
 
+  /// What is wrong with the cluster itself, and so has no owner.
+  Promise shared_fault() const { return by_owner_.contains("") ? by_owner_.at("") : Promise(); }
+
  private:
-  void note(const Cluster& cluster, const FindingList& findings, Status status) {
+  void note(const Cluster& cluster, const RuleResult& rule, const FindingList& findings, Status status) {
     for (const Finding* finding : findings) {
       if (!has(finding->clusters, cluster.name)) continue;
-      Status& worst = by_owner_.try_emplace(finding->owner, status).first->second;
-      worst = std::min(worst, status);
+      Promise& worst = by_owner_[finding->owner];
+      if (status < worst.status) worst = {.status = status, .rule = &rule};
     }
   }
 
   bool is_blind_;
-  std::map<std::string, Status> by_owner_;
+  std::map<std::string, Promise> by_owner_;
   std::set<std::string_view> unjudged_;
 };
 
@@ -100,8 +109,8 @@ Promise tier_promise(const Tenant& tenant, const Holdings& holdings) {
 Promise quota_promise(const std::vector<const Quota*>& quotas, const Holdings& holdings) {
   Strings limits;
   for (const Quota* quota : quotas)
-    add_once(limits, quota->amount ? say("{} × {}", *quota->amount, quota->resource) : quota->resource);
-  Promise promise{prose_list(limits, 3)};
+    add_once(limits, quota->amount ? say("{}\u00a0×\u00a0{}", *quota->amount, quota->resource) : quota->resource);
+  Promise promise{join(limits, ", ")};
   if (holdings.tiers.empty()) return promise;
   promise.found = !holdings.uncapped.empty() ? "no cap on " + prose_list(holdings.uncapped, 2)
                   : holdings.all_capped      ? "capped"
@@ -129,6 +138,8 @@ std::vector<TenantResult> judge_tenants(const Cluster& cluster, const std::vecto
       {"tenant-class-mismatch", "mps-across-tenants", "time-slicing-across-tenants", "fractional-gpu-across-tenants",
        "partition-as-security-boundary", "privileged-gpu-workload", "gpu-access-without-request"},
       input_is_whole);
+  const Watch fences(cluster, rules, {"slurm-devices-unconstrained"}, input_is_whole);
+  const Watch limits(cluster, rules, {"slurm-limits-not-enforced"}, input_is_whole);
   const Watch tiers(cluster, rules, {"shared-kernel-across-tenants", "confidential-without-tee"}, input_is_whole);
   const Watch quotas(cluster, rules, {"missing-gpu-quota", "ineffective-gpu-quota"}, input_is_whole);
   const Watch slos(cluster, rules, {"hard-slo-on-soft-sharing", "hard-slo-preemptible"}, input_is_whole);
@@ -160,8 +171,9 @@ std::vector<TenantResult> judge_tenants(const Cluster& cluster, const std::vecto
                           holdings.is_known() && !holdings.hard_slo_is_soft),
     };
     // `tenant-class-mismatch` leaves a soft mechanism to the SLO rule, but both promises are broken.
-    if (!allowed.empty() && !is_allowed && holdings.hard_slo_is_soft)
-      result.mechanism.status = std::min(result.mechanism.status, result.slo.status);
+    if (!allowed.empty() && !is_allowed && holdings.hard_slo_is_soft) take_worse(result.mechanism, result.slo);
+    if (holdings.mechanisms.contains(Mechanism::unmanaged)) take_worse(result.mechanism, fences.shared_fault());
+    if (!holdings.all_capped) take_worse(result.quota, limits.shared_fault());
     results.push_back(std::move(result));
   }
   return results;

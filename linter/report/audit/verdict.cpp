@@ -1,10 +1,12 @@
-// The few sentences that open the report. They do not depend on which frameworks are shown.
+// The few sentences that open the report. The conclusion does not depend on which frameworks are shown.
 #include <set>
 
 #include "report/audit/audit.hpp"
 
 namespace gpulint::report::audit {
 namespace {
+
+constexpr size_t most_gaps = 3;
 
 /// Pairs of tenants in different trust domains whose relation `accept` takes.
 struct PairCount {
@@ -46,6 +48,20 @@ void state_walls(const Audit& audit, Verdict& verdict) {
   state(Wall::enforced, Wall::enforced, "cannot use the same machine, whatever they submit");
 }
 
+std::string control_tally(const Audit& audit) {
+  std::map<Status, size_t> counts;
+  size_t total = 0;
+  for (const FrameworkResult& framework : audit.frameworks) {
+    total += framework.controls.size();
+    for (const ControlResult& control : framework.controls) ++counts[control.status];
+  }
+  constexpr std::array outcomes{"failed", "excepted", "not assessed", "passed", "not applicable"};
+  Strings parts;
+  for (const auto& [status, count] : counts)
+    parts.push_back(say("{} {}", count, outcomes[static_cast<size_t>(status)]));
+  return say("Of {}: {}.", counted(total, "compliance control"), prose_list(parts));
+}
+
 Strings open_questions(const Audit& audit) {
   Strings open;
   const auto ask = [&](size_t count, std::string_view noun, std::string_view what) {
@@ -54,10 +70,12 @@ Strings open_questions(const Audit& audit) {
   size_t ownerless = 0;
   for (const ClusterResult& cluster : audit.clusters) ownerless += cluster.ownerless.size();
   size_t possible = 0;
-  size_t unassessed = 0;
+  Strings gaps;
+  Strings switched_off;
   for (const RuleResult& rule : audit.rules) {
     possible += rule.possible.size();
-    if (!rule.page.controls.empty() && !rule.missing.empty()) ++unassessed;
+    if (rule.switched_off) switched_off.push_back(rule.id);
+    for (const Subject* subject : rule.unjudged) add_once(gaps, subject->gap);
   }
   if (!any_of(audit.clusters, [](const ClusterResult& each) { return !each.tenants.empty(); }))
     open.emplace_back("The files show no tenant that uses a GPU.");
@@ -68,7 +86,12 @@ Strings open_questions(const Audit& audit) {
   }
   ask(ownerless, "GPU workload", "could not be traced to a tenant");
   ask(possible, "possible fault", "could be neither confirmed nor ruled out");
-  ask(unassessed, "rule", "behind the controls could not be checked in full");
+  if (!gaps.empty()) {
+    const std::string more = gaps.size() > most_gaps ? say("; and {} more", gaps.size() - most_gaps) : "";
+    gaps.resize(std::min(gaps.size(), most_gaps));
+    open.push_back(say("Not every object could be judged: {}{}.", join(gaps, "; "), more));
+  }
+  if (!switched_off.empty()) open.push_back(say("The policy switches off {}.", prose_list(switched_off, 3)));
   if (!audit.outcome.guessed_clusters.empty())
     open.emplace_back("Which files belong to which cluster is inferred from the folders.");
   return open;
@@ -87,6 +110,7 @@ Verdict reach_verdict(const Audit& audit) {
     for (const Finding* finding : rule.failures) errors += finding->severity == Severity::error ? 1 : 0;
   }
   state_walls(audit, verdict);
+  verdict.statements.push_back(control_tally(audit));
   if (excepted > 0) verdict.statements.push_back(say("Recorded exceptions cover {}.", counted(excepted, "fault")));
   if (!audit.options.honours_exceptions)
     verdict.statements.emplace_back("All exceptions were ignored for this report.");
@@ -94,18 +118,19 @@ Verdict reach_verdict(const Audit& audit) {
   if (failures > 0) {
     verdict.conclusion = Conclusion::fail;
     verdict.headline = say("This configuration has {} to fix{}.", counted(failures, "fault"),
-                           errors == 0     ? ""
-                           : failures == 1 ? ", and it is serious"
-                                           : say(", {} of them serious", errors));
+                           errors == 0          ? ""
+                           : failures == 1      ? ", and it is serious"
+                           : errors == failures ? ", all serious"
+                                                : say(", {} of them serious", errors));
   } else if (!verdict.open_questions.empty()) {
     verdict.conclusion = Conclusion::incomplete;
     verdict.headline = "These files do not show enough to say that tenants are kept apart as they should be.";
   } else if (excepted > 0) {
     verdict.conclusion = Conclusion::excepted;
-    verdict.headline = "This configuration keeps tenants apart as declared, except where an exception is recorded.";
+    verdict.headline = "The only faults found in this configuration are covered by recorded exceptions.";
   } else {
     verdict.conclusion = Conclusion::pass;
-    verdict.headline = "This configuration keeps tenants apart as declared.";
+    verdict.headline = "No fault was found: tenants share no more than their trust allows.";
   }
   return verdict;
 }

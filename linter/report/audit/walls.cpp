@@ -89,13 +89,9 @@ std::vector<PoolAccess> pool_access(const Cluster& cluster, const Tenant& tenant
                    : kept == Separation::enforced                 ? Access::enforced
                                                                   : Access::voluntary});
   }
-  const auto rank = [](PoolAccess each) {
-    return std::tuple(each.access <= Access::node, each.confidence != Confidence::possible, each.access == Access::gpu,
-                      each.mechanism, each.confidence);
-  };
   const auto arrive = [&](const Pool* pool, PoolAccess access) {
     PoolAccess& closest = row[static_cast<size_t>(pool - cluster.pools.data())];
-    if (rank(access) > rank(closest)) closest = access;
+    if (access.is_closer_than(closest)) closest = access;
   };
   for (const Workload* workload : workloads_of(cluster, tenant)) {
     for (const Reach& reach : workload->reach) {
@@ -137,16 +133,30 @@ void find_walls(ClusterResult& result, const Exposures& exposures, bool input_is
   }
 }
 
-void find_reach(ClusterResult& result, bool input_is_whole) {
-  std::map<std::vector<PoolAccess>, size_t> rows;
-  for (const TenantResult& each : result.tenants) {
-    std::vector<PoolAccess> pools = pool_access(*result.cluster, *each.tenant, input_is_whole);
-    if (result.tenants.size() <= most_ungrouped) rows.clear();
-    const auto [row, is_new] = rows.try_emplace(pools, result.reach.size());
-    if (is_new) result.reach.push_back({{}, std::move(pools)});
-    result.reach[row->second].group.tenants.push_back(each.tenant);
+bool PoolAccess::is_closer_than(PoolAccess other) const {
+  const auto rank = [](PoolAccess each) {
+    return std::tuple(each.arrives(), each.confidence != Confidence::possible, -static_cast<int>(each.access),
+                      each.mechanism, each.confidence);
+  };
+  return rank(*this) > rank(other);
+}
+
+std::vector<ReachRow> merge_alike(const std::vector<ReachRow>& rows) {
+  std::vector<ReachRow> merged;
+  std::map<std::vector<PoolAccess>, size_t> places;
+  for (const ReachRow& row : rows) {
+    const auto [place, is_new] = places.try_emplace(row.pools, merged.size());
+    if (is_new) merged.push_back({{}, row.pools});
+    append(merged[place->second].group.tenants, row.group.tenants);
   }
-  for (ReachRow& row : result.reach) row.group = group_of(std::move(row.group.tenants));
+  for (ReachRow& row : merged) row.group = group_of(std::move(row.group.tenants));
+  return merged;
+}
+
+void find_reach(ClusterResult& result, bool input_is_whole) {
+  for (const TenantResult& each : result.tenants)
+    result.reach.push_back({group_of({each.tenant}), pool_access(*result.cluster, *each.tenant, input_is_whole)});
+  if (result.tenants.size() > most_ungrouped) result.reach = merge_alike(result.reach);
 }
 
 }  // namespace gpulint::report::audit

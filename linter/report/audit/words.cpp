@@ -32,7 +32,7 @@ Wording wording(Wall wall) {
       {"Node", "separate GPUs, in one machine", "mild", "N"},
       {"VM", "separate GPUs and virtual machines, in one machine", "fair", "V"},
       {"Unknown", "they are not seen to meet, but the files do not show enough to rule it out", "unknown", "U"},
-      {"By choice", "separate machines, only because their own workloads ask for that", "fair", "C"},
+      {"By choice", "separate machines, only by their own choice", "fair", "C"},
       {"Enforced", "separate machines, whatever they submit", "good", "E"},
   }};
   return all[static_cast<size_t>(wall)];
