@@ -247,6 +247,12 @@ std::string plain_words(const YAML::Exception& error, std::string_view text, siz
   const size_t line = offset == 0 ? 0 : text.rfind('\n', offset - 1) + 1;
   const std::string_view indentation = text.substr(line, text.find_first_not_of(" \t", line) - line);
   if (contains(indentation, "\t")) return "a tab cannot indent YAML; use spaces";
+  if (text.substr(offset).starts_with("```")) return "a Markdown code fence is not YAML; remove this line";
+  // A line that starts with a broken key runs on into the next, where the error shows.
+  const size_t previous_line = line < 2 ? 0 : text.rfind('\n', line - 2) + 1;
+  if (contains(text.substr(previous_line, offset - previous_line), "\u00A0")) {
+    return "this line or the one above holds a no-break space, which is no blank in YAML; use a plain space";
+  }
   if (is_one_of(error.msg, {"end of map not found", "end of sequence not found"})) {
     return "this line does not line up with the ones above it; check its indentation";
   }

@@ -79,6 +79,8 @@ TEST_CASE("yaml: a syntax error says what to mend") {
   CHECK(reading_of("a:\n\tb: 1\n") == "2: a tab cannot indent YAML; use spaces");
   CHECK(is_refused("a:\n    b: 1\n  c: 2\n", "indentation"));
   CHECK(is_refused("a: b: c\n", "quote the value"));
+  CHECK(is_refused("a:\u00A0 1\nb: 2\n", "no-break space"));
+  CHECK(is_refused("```yaml\na: 1\n```\n", "code fence"));
 }
 
 TEST_CASE("yaml: JSON is tried first, and may be a stream") {
