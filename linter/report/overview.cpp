@@ -69,6 +69,7 @@ Strings mechanism_names(const std::vector<Mechanism>& mechanisms) {
 }
 
 std::string shared_thing(Mechanism mechanism) {
+  if (mechanism == Mechanism::unmanaged) return "any GPU of a node, past the scheduler";
   return mechanism == Mechanism::whole ? "a node" : say("a GPU through {}", in_words(mechanism));
 }
 

@@ -219,7 +219,13 @@ class Explanation {
   }
 
   void apart(const Site& site, const std::string& where, const Party& one, const Party& other) {
-    Apart found = why_apart(site.cluster, *one.tenant, one.workloads, *other.tenant, other.workloads);
+    // The evidence holds for these workloads, not for all of their tenant's, so it goes by the name that was given.
+    const auto renamed = [](const Party& party) {
+      Tenant tenant = *party.tenant;
+      tenant.name = party.name;
+      return tenant;
+    };
+    Apart found = why_apart(site.cluster, renamed(one), one.workloads, renamed(other), other.workloads);
     // What is enforced holds for whole tenants, so it cannot be what parts two workloads whose tenants meet.
     if (found.separation == Separation::enforced &&
         (one.tenant == other.tenant ||
@@ -240,7 +246,8 @@ class Explanation {
       line(say("{}, {} and {} {} share a GPU node.", where, one.name, other.name,
                found.separation == Separation::enforced ? "cannot" : "do not now"));
     }
-    cite(found.evidence);
+    if (found.separation != Separation::unknown || (!one.workloads.empty() && !other.workloads.empty()))
+      cite(found.evidence);
     remark(say("separation: {}; {}", name_of(found.separation), found.reason));
   }
 

@@ -1,0 +1,79 @@
+"""Builds small clusters for the tests of the output formats. Objects are written as JSON, so any name is safe."""
+
+import json
+
+HOSTILE = "x<script>&\"'`*_[a](http://e.example)|%0A,@me ##[error]\n::error::y\x1b[2J\u202e"
+
+SLURM = """ClusterName=hpc
+SlurmctldHost=ctl
+SelectType=select/cons_tres
+TaskPlugin=task/cgroup
+AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageEnforce=associations,limits,qos
+GresTypes=gpu,shard
+NodeName=gpu[01-04] Gres=gpu:a100:4,shard:16
+"""
+
+
+def documents(*objects):
+    return "".join(f"---\n{json.dumps(each, indent=1)}\n" for each in objects)
+
+
+def stack(default="whole"):
+    shared = {"resources": [{"name": "nvidia.com/gpu", "replicas": 4}]}
+    configs = {"whole": {"version": "v1"}, "mps": {"version": "v1", "sharing": {"mps": shared}}}
+    return documents(
+        {
+            "apiVersion": "nvidia.com/v1",
+            "kind": "ClusterPolicy",
+            "metadata": {"name": "cluster-policy"},
+            "spec": {"devicePlugin": {"config": {"name": "plugin", "default": default}}},
+        },
+        {
+            "apiVersion": "v1",
+            "kind": "ConfigMap",
+            "metadata": {"name": "plugin", "namespace": "gpu-operator"},
+            "data": {name: json.dumps(config) for name, config in configs.items()},
+        },
+    )
+
+
+def node(name, config="whole"):
+    labels = {
+        "kubernetes.io/hostname": name,
+        "nvidia.com/gpu.product": "NVIDIA-L4",
+        "nvidia.com/gpu.count": "4",
+        "nvidia.com/device-plugin.config": config,
+        "pool": name,
+    }
+    return documents({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels}})
+
+
+def namespace(name, **metadata):
+    return documents({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, **metadata}})
+
+
+def pod(space, name="app", pool=None, gpus=1):
+    container = {"name": "main", "image": "example.com/main:1", "resources": {"limits": {"nvidia.com/gpu": gpus}}}
+    metadata = {"name": name, **({"namespace": space} if space else {})}
+    spec = {"containers": [container], **({"nodeSelector": {"pool": pool}} if pool else {})}
+    return documents({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
+
+
+def on_one_gpu(*spaces):
+    """A tenant for each namespace, all on a node with MPS."""
+    return {"stack.yaml": stack(), "nodes.yaml": node("n1", "mps"), "pods.yaml": "".join(map(pod, spaces))}
+
+
+def with_hostile_names():
+    files = on_one_gpu("globex")
+    files["odd,name: 100%.yaml"] = namespace("acme", labels={"gpulint/tenant": HOSTILE}) + pod("acme", HOSTILE)
+    return files
+
+
+def slurm(*partitions):
+    return {
+        "slurm/slurm.conf": SLURM + "".join(f"PartitionName={line}\n" for line in partitions),
+        "slurm/cgroup.conf": "ConstrainDevices=yes\n",
+        "slurm/gres.conf": "AutoDetect=nvml\n",
+    }
