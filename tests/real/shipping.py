@@ -62,13 +62,17 @@ def copy_from_project(folder, *names):
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, Path(folder, name))
 
 
-def fill_cache(project, cache):
-    """Puts the binary under test where the project's scripts would put their own build."""
-    path = Path(
-        succeed(project / "scripts/cached-binary", "--where", cwd=project, env={"GPULINT_CACHE": cache}).strip()
-    )
+def prebuilt(project, cache):
+    """Copies the project, and caches the binary under test as that copy's build. Returns the variables to run it with.
+
+    They name no working compiler, so a cache miss fails at once and does not build for minutes.
+    """
+    copy_from_project(project, ".pre-commit-hooks.yaml", "CMakeLists.txt", "cmake", "linter", "rules", "scripts")
+    env = {"GPULINT_CACHE": cache, "CXX": "false"}
+    path = Path(succeed(project / "scripts/cached-binary", "--where", cwd=project, env=env).strip())
     path.parent.mkdir(parents=True)
     path.symlink_to(GPULINT)
+    return env
 
 
 # A project that builds in a second, for trying the scripts that build. Its program prints what it was given.

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import yaml
-from real.shipping import CLEAN, RULE, commit, faulty, fill_cache, git, run, succeed
+from real.shipping import CLEAN, RULE, commit, faulty, git, prebuilt, run, succeed
 from support import ROOT, Case, needs_programs, write
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -29,19 +29,21 @@ def commands(log):
 
 @needs_programs("git")
 class Steps(Case):
+    def setUp(self):
+        self.project = self.folder()
+        self.env = prebuilt(self.project, self.folder())
+
     def action(self, workspace, **given):
         temp = self.folder({"summary": "An earlier line.\n"})
-        fill_cache(ROOT, temp / "cache")
         inputs = {name: spec["default"] for name, spec in ACTION["inputs"].items()} | {"since": ""}
         inputs |= {name.replace("_", "-"): value for name, value in given.items()}
         context = {f"inputs.{name}": value for name, value in inputs.items()}
-        runner = {
-            "GITHUB_ACTION_PATH": ROOT,
+        runner = self.env | {
+            "GITHUB_ACTION_PATH": self.project,
             "GITHUB_OUTPUT": temp / "output",
             "GITHUB_STEP_SUMMARY": temp / "summary",
             "RUNNER_OS": "Linux",
             "RUNNER_TEMP": temp,
-            "GPULINT_CACHE": temp / "cache",
         }
 
         def evaluate(text):

@@ -4,7 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from real.shipping import CLEAN, RULE, TINY_PROJECT, commit, copy_from_project, faulty, fill_cache, git, run, succeed
+from real.shipping import CLEAN, RULE, TINY_PROJECT, commit, copy_from_project, faulty, git, prebuilt, run, succeed
 from support import GPULINT, Case, needs_programs, write
 
 
@@ -12,13 +12,8 @@ from support import GPULINT, Case, needs_programs, write
 class Hooks(Case):
     def setUp(self):
         self.project = self.folder()
-        copy_from_project(
-            self.project, ".pre-commit-hooks.yaml", "CMakeLists.txt", "cmake", "linter", "rules", "scripts"
-        )
+        self.env = prebuilt(self.project, self.folder()) | {"PRE_COMMIT_HOME": self.folder()}
         commit(self.project)
-        home = self.folder()
-        self.env = {"GPULINT_CACHE": home / "gpulint", "PRE_COMMIT_HOME": home / "pre-commit"}
-        fill_cache(self.project, home / "gpulint")
         self.user = self.folder({"namespace.yaml": CLEAN})
         commit(self.user)
 
