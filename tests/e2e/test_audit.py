@@ -29,6 +29,10 @@ kind: ResourceQuota
 metadata: {{name: gpus, namespace: {}}}
 spec: {{hard: {{requests.nvidia.com/gpu: 4}}}}
 """
+NO_GLOBEX = {
+    "globex.yaml": "apiVersion: v1\nkind: Namespace\nmetadata: {name: globex}\n",
+    "quotas.yaml": QUOTA.format("acme"),
+}
 TAINT = "nvidia.com/gpu=true:NoSchedule"
 
 
@@ -142,6 +146,11 @@ class Verdicts(AuditCase):
         self.assertEqual(control(audit, "SC-4")["status"], "not-assessed")
         self.assertIn("the policy switches mps-across-tenants off", control(audit, "SC-4")["missing"])
 
+    def test_the_pods_of_a_failing_tenant_are_no_evidence_of_a_pass(self):
+        result = rule(self.audit({**estate(), "quotas.yaml": QUOTA.format("globex")}), "missing-gpu-quota")
+        self.assertEqual([each["object"] for each in result["failures"]], ["Tenant/acme"])
+        self.assertNotIn("Pod/acme/app", [each["object"] for each in result["passed"]])
+
     def test_a_note_is_a_remark(self):
         audit = self.audit(estate("mps", rules={"mps-across-tenants": "note"}))
         self.assertEqual(len(rule(audit, "mps-across-tenants")["remarks"]), 2)
@@ -165,15 +174,16 @@ class Tenancy(AuditCase):
             "mig": estate("mig"),
             "node": estate(),
             "voluntary": estate(globex_pool="b"),
-            "unknown": estate(globex_pool="b", **{"pools-complete": False}),
+            "unknown": {**estate(), **NO_GLOBEX},
             "unmanaged": {**estate(), "acme.yaml": pod("acme", privileged=True)},
         }.items():
             with self.subTest(expected):
                 self.assertEqual(walls(self.audit(files)), {("acme", "globex"): expected})
 
     def test_an_unknown_wall_leaves_the_verdict_open(self):
-        audit = self.audit(estate(globex_pool="b", **{"pools-complete": False}))
-        self.assertEqual(audit["verdict"]["conclusion"], "incomplete")
+        verdict = self.audit({**estate(), **NO_GLOBEX})["verdict"]
+        self.assertEqual(verdict["conclusion"], "incomplete")
+        self.assertIn("(acme and globex), the files do not settle", verdict["open_questions"][0])
 
     def test_reach(self):
         reach = self.audit(estate("mig", globex_pool="b"))["clusters"][0]["reach"]
@@ -188,6 +198,14 @@ class Tenancy(AuditCase):
         self.assertEqual(walls(audit), {(a, b): "mps" if pools[a] == pools[b] else "voluntary" for a, b in pairs})
         self.assertEqual(len(audit["clusters"][0]["groups"]), 3)
         self.assertEqual(sum(wall["pairs"] for wall in audit["clusters"][0]["walls"]), 30 * 29 // 2)
+
+    def test_pools_that_nobody_shares_are_drawn_as_one(self):
+        pools = {f"t{number:02}": "a" if number < 3 else f"own{number}" for number in range(20)}
+        files = {f"{name}.yaml": pod(name, pool) for name, pool in pools.items()}
+        folder = self.folder({**files, ".gpulint.yaml": policy("mig", sorted(set(pools.values())))})
+        markdown = self.report(folder, "markdown")
+        self.assertIn("Unshared pools (17, ", markdown)
+        self.assertIn("| **t00 +2** | MIG | \u2013 |\n| **t03 +16** | \u2013 | MIG |\n", markdown)
 
     def test_promises(self):
         tenants = {"acme": {"namespaces": ["acme"], "class": "serving"}}

@@ -82,7 +82,7 @@ class InChromium(Case):
     def test_it_prints_whole_and_stays_short(self):
         for count, pools in ((3, 1), (200, 8)):
             with self.subTest(tenants=count):
-                names = [f"team-{number:03}" for number in range(count)]
+                names = [f"team{number:03}" for number in range(count)]
                 folder, _ = self.browse(estate(names, pools), "--print-to-pdf=audit.pdf", "--no-pdf-header-footer")
                 command = ["pdftotext", "-layout", folder / "audit.pdf", "-"]
                 text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -90,5 +90,5 @@ class InChromium(Case):
                 self.assertLess(len(pages), 25)
                 self.assertIn("to fix", pages[0])
                 self.assertIn("The weakest wall", pages[0])
-                self.assertEqual(set(re.findall(r"team-\d{3}", text)), set(names))
+                self.assertEqual(set(re.findall(r"team\d{3}", text)), set(names))
                 self.assertRegex(text, r"\.gpulint\.yaml +[0-9a-f]{64}")

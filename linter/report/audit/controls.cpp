@@ -17,6 +17,14 @@ void file_finding(RuleResult& rule, const Finding& finding) {
   }
 }
 
+/// Whether a fault lies in something that the rule did not list, such as a whole tenant. Any subject may be part of it.
+bool has_wider_fault(const RuleResult& rule, const Coverage& coverage) {
+  std::set<std::string_view> listed;
+  for (const Subject& subject : coverage.subjects) listed.insert(subject.object);
+  const auto is_wider = [&](const Finding* finding) { return !listed.contains(finding->object); };
+  return any_of(rule.failures, is_wider) || any_of(rule.excepted, is_wider) || any_of(rule.possible, is_wider);
+}
+
 /// An object counts once, and one that any cluster could not judge has not passed.
 void sort_subjects(RuleResult& rule, const Coverage& coverage) {
   std::set<std::string_view> seen;
@@ -28,6 +36,7 @@ void sort_subjects(RuleResult& rule, const Coverage& coverage) {
   for (const Subject& subject : coverage.subjects) {
     if (!subject.gap.empty() && seen.insert(subject.object).second) rule.unjudged.push_back(&subject);
   }
+  if (has_wider_fault(rule, coverage)) return;
   // Neither an exception nor a remark closes a gap.
   leave_out(rule.excepted);
   leave_out(rule.remarks);

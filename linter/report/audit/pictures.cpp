@@ -30,8 +30,8 @@ void add_row(Grid& grid, const Group& group) {
   if (group.tenants.size() == 1) return;
   Strings names;
   for (const Tenant* tenant : group.tenants) names.push_back(tenant_title(*tenant));
-  grid.notes.push_back(say("{} stands for {} that are alike here: {}.", group.name, counted(names.size(), "tenant"),
-                           prose_list(names, 8)));
+  if (grid.notes.empty()) grid.notes.emplace_back("Tenants that are alike here share a row:");
+  grid.notes[0] += say(" {} is {}.", group.name, prose_list(names, 5));
 }
 
 /// Makes one last column of the pools that at most one tenant reaches, and one row of tenants that are then alike.
