@@ -159,7 +159,8 @@ std::vector<TenantResult> judge_tenants(const Cluster& cluster, const std::vecto
 
     const std::vector<Mechanism> allowed = tenant.allowed_mechanisms().value;
     const bool is_allowed = all_of(holdings.mechanisms, [&](Mechanism each) { return has(allowed, each); });
-    const bool has_tier = all_of(holdings.tiers, [&](Tier each) { return each >= tenant.required_tier().value; });
+    const Tier required = tenant.required_tier().value;
+    const bool has_tier = all_of(holdings.tiers, [&](Tier each) { return each >= required; });
     TenantResult result{
         .tenant = &tenant,
         .gpu_workloads = workloads.size(),
