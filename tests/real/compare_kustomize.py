@@ -69,6 +69,8 @@ def compare(root, folder, tally):
         return subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=300, check=False)
 
     built = run(PRINT_OBJECTS, folder)
+    if built.returncode not in (0, 1):
+        raise RuntimeError(f"print_objects ended with {built.returncode} on {folder}: {built.stderr}")
     # This also keeps kustomize from fetching a remote base.
     if "--render" in built.stderr:
         tally.counts["kustomizations that need --render"] += 1

@@ -54,6 +54,13 @@ def trips_scheduler_bug(pod):
     )
 
 
+def takes_gpus_past_scheduler(pod):
+    """It runs on the NVIDIA runtime and asks for no GPU. gpulint follows such a pod only to NVIDIA's nodes."""
+    containers = pod["spec"]["containers"] + pod["spec"].get("initContainers", [])
+    amounts = {str(amount) for container in containers for amount in container["resources"]["limits"].values()}
+    return "runtimeClassName" in pod["spec"] and amounts <= {"0", "0m"}
+
+
 def compare(seed, size, folder, tally, cache=None):
     scenario = random_cluster.scenario(seed, **size)
     real = remembered(cache, scenario, lambda: ask_scheduler(scenario))
@@ -67,10 +74,14 @@ def compare(seed, size, folder, tally, cache=None):
 
     tally.counts["pods"] += len(pods)
     tally.counts["pods that admission refuses"] += len(real["refused"])
-    for name in pods:
-        tally.counts["pod-node verdicts"] += size["nodes"]
-        tally.counts["pod-node verdicts that are yes"] += len(real["fits"][name])
-        note(name, set(real["fits"][name]), fits[name])
+    amd_nodes = {each["metadata"]["name"] for each in scenario["objects"] if "amd.com" in str(each.get("status"))}
+    for name, pod in pods.items():
+        left_out = amd_nodes if takes_gpus_past_scheduler(pod) else set()
+        theirs = set(real["fits"][name]) - left_out
+        tally.counts["pod-node verdicts"] += size["nodes"] - len(left_out)
+        tally.counts["pod-node verdicts that are yes"] += len(theirs)
+        tally.counts["pod-node verdicts left out: the NVIDIA runtime on an AMD node"] += len(left_out)
+        note(name, theirs, fits[name])
     for first, second, shared in real["pairs"]:
         asked = set(scenario["pair_nodes"])
         # Elsewhere the answer follows from the verdicts above, so it is compared but not counted.
@@ -78,7 +89,7 @@ def compare(seed, size, folder, tally, cache=None):
         ours = pairs.get(frozenset((first, second)), set()) & asked
         if trips_scheduler_bug(pods[first]) and trips_scheduler_bug(pods[second]):
             excused = (ours & both_fit).difference(shared)
-            tally.counts["pair verdicts left out for the scheduler's namespaceSelector bug"] += len(excused)
+            tally.counts["pair verdicts left out: the scheduler's namespaceSelector bug"] += len(excused)
             ours, both_fit = ours - excused, both_fit - excused
         tally.counts["pair verdicts"] += len(both_fit)
         tally.counts["pair verdicts that are yes"] += len(shared)

@@ -13,7 +13,13 @@ from real.comparison import HERE, Tally, command_line, remembered
 
 RELEASE = "22.05"
 REFUSED = 3
-SHOW = "scontrol --all --future --oneliner show node; scontrol --all --oneliner show partition"
+# gpulint's stand-in for nodes that register themselves. None does so here.
+DYNAMIC_NODES = "the dynamic GPU nodes"
+SHOW = """
+scontrol show config | grep '^SelectType '
+scontrol --all --future --oneliner show node
+scontrol --all --oneliner show partition
+"""
 GATES = {
     "allow_accounts": "AllowAccounts",
     "deny_accounts": "DenyAccounts",
@@ -56,6 +62,8 @@ def slurms_view(shown):
 
     records = [dict(re.findall(r"(\w+)=(\S*)", line)) for line in shown.splitlines()]
     nodes = [record for record in records if "NodeName" in record]
+    # select/linear hands out whole nodes unless they are oversubscribed.
+    whole_nodes = ("EXCLUSIVE", "NO") if "select/linear" in shown else ("EXCLUSIVE",)
     view = {}
     for node in nodes:
         view["node", node["NodeName"], "gres"] = devices(items(node["Gres"]))
@@ -65,7 +73,7 @@ def slurms_view(shown):
         by_user = "user" if record["ExclusiveUser"] == "YES" else "none"
         properties = {
             "nodes": {node["NodeName"] for node in nodes if name in items(node.get("Partitions", ""))},
-            "exclusive": "node" if record["OverSubscribe"] == "EXCLUSIVE" else by_user,
+            "exclusive": "node" if record["OverSubscribe"] in whole_nodes else by_user,
             "priority_tier": int(record["PriorityTier"]),
             "usable": (record["State"], record["RootOnly"], record["ReqResv"]) == ("UP", "NO", "NO"),
         } | {gate: set(items(record.get(key, ""))) for gate, key in GATES.items()}
@@ -76,11 +84,11 @@ def slurms_view(shown):
 def gpulints_view(cluster):
     view = {}
     for line in cluster["nodes"]:
-        for name in line["names"]:
+        for name in set(line["names"]) - {DYNAMIC_NODES}:
             view["node", name, "gres"] = devices(line["gres"])
             view["node", name, "features"] = set(line["features"])
     for partition in cluster["partitions"]:
-        properties = {key: set(partition[key]) for key in ("nodes", *GATES)}
+        properties = {key: set(partition[key]) for key in GATES} | {"nodes": set(partition["nodes"]) - {DYNAMIC_NODES}}
         properties |= {key: partition[key] for key in ("exclusive", "priority_tier", "usable")}
         # scontrol does not show a Deny list that an Allow list overrides.
         properties |= {f"deny_{kind}": set() for kind in ("accounts", "qos") if partition[f"allow_{kind}"]}
@@ -90,8 +98,10 @@ def gpulints_view(cluster):
 
 def compare(title, files, folder, tally, cache=None, compares_refusal=True):
     write(folder, files | {".gpulint.yaml": f'slurm-version: "{RELEASE}"\n'})
-    real = remembered(cache, files, lambda: ask_slurm(folder))
-    problems = check(folder)["problems"]
+    real = remembered(cache, [SHOW, files], lambda: ask_slurm(folder))
+    output = check(folder)
+    problems = output["problems"]
+    warns_of_count = any("`3090`" in finding["message"] for finding in output["findings"])
     if "refusal" in real:
         tally.counts["configurations that Slurm refuses"] += 1
         if compares_refusal and not problems:
@@ -106,7 +116,9 @@ def compare(title, files, folder, tally, cache=None, compares_refusal=True):
     theirs, ours = slurms_view(real["shown"]), gpulints_view(clusters[0])
     tally.counts.update(kind + "s" for kind, _ in {key[:2] for key in theirs})
     for key in sorted(theirs.keys() | ours.keys()):
-        if theirs.get(key) != ours.get(key):
+        if theirs.get(key) == {"gpu": 3090} and ours.get(key) == {"gpu": 1} and warns_of_count:
+            tally.counts["nodes with `gpu:3090`, whose count gpulint reports and leaves unknown"] += 1
+        elif theirs.get(key) != ours.get(key):
             tally.differences.append(f"{title}: {' '.join(key)}: Slurm {theirs.get(key)}, gpulint {ours.get(key)}")
 
 
@@ -120,7 +132,10 @@ def compare_corpus(folder, tally, cache=None):
     corpus = SHARED / "corpus" / "slurm"
     for name, *_, note in (row.split("\t") for row in (corpus / "SOURCES.tsv").read_text().splitlines()):
         if note.startswith("plain"):
-            files = {path.name: path.read_text() for path in (corpus / name).rglob("*.conf")}
+            paths = (
+                path for file in ("slurm.conf", "gres.conf", "cgroup.conf") for path in (corpus / name).rglob(file)
+            )
+            files = {path.name: path.read_text() for path in paths}
             compare(name, files, folder / name, tally, cache, compares_refusal=False)
 
 
