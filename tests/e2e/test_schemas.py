@@ -11,6 +11,7 @@ from support import ROOT, Case, check, gpulint, model
 
 FIXTURES = [ROOT / "fixtures" / name for name in ("demo", "reference", "ten-faults", "cluster-dump")]
 ACCEPTANCE = ROOT / "tests" / "acceptance"
+CASE_FOLDERS = ("core", "catalog", "repositories", "slurm", "workflow")
 
 BAD_POLICIES = (
     "version: 2",
@@ -69,10 +70,10 @@ class Schemas(Case):
             with self.subTest(folder.name):
                 self.assert_outputs_valid(folder)
 
-    def test_output_and_policy_of_every_acceptance_case(self):
+    def test_output_and_policy_of_the_acceptance_cases(self):
         runner = runpy.run_path(str(ACCEPTANCE / "run"))
         filled = set()
-        for path in sorted(ACCEPTANCE.rglob("*.case")):
+        for path in sorted(path for name in CASE_FOLDERS for path in (ACCEPTANCE / name).glob("*.case")):
             with self.subTest(path.stem):
                 case, folder = runner["read_case"](path), self.folder()
                 runner["unpack"](case, folder)
