@@ -60,7 +60,11 @@ const char* unread_reason(std::string_view path, std::string_view text) {
 }
 
 void read_other(const SourceFile& file, bool named, Reading& reading) {
-  if (is_batch_script(file.text)) {
+  const slurm::Role role = slurm::role_by_name(file_name(file.path));
+  if (role != slurm::Role::none && role != slurm::Role::other && file.path.ends_with(".conf") &&
+      file.text.find('\0') != std::string::npos) {
+    reading.diagnostics.problems.push_back({file.path, 1, "this is a binary file, and no Slurm configuration"});
+  } else if (is_batch_script(file.text)) {
     reading.found.scripts = slurm::read_scripts(file);
   } else if (slurm::is_account_dump(file.text)) {
     reading.found.account_dumps.push_back(slurm::read_accounts(Excerpt(file), reading.diagnostics));
@@ -70,8 +74,7 @@ void read_other(const SourceFile& file, bool named, Reading& reading) {
     reading.found.slurm_sources.push_back(std::move(*source));
   } else if (const char* reason = unread_reason(file.path, file.text)) {
     reading.diagnostics.skipped.push_back({file.path, 1, reason});
-  } else if (named && !file.text.starts_with("#!") && extension_of(file.path) != "sh" &&
-             slurm::role_by_name(file_name(file.path)) != slurm::Role::other) {
+  } else if (named && !file.text.starts_with("#!") && extension_of(file.path) != "sh" && role != slurm::Role::other) {
     reading.manifest = &file;
   }
   if (contains(file.text, "nvidia-smi")) reading.found.mig_commands = shell::read_mig_commands(file);

@@ -112,6 +112,7 @@ class Limits(BadInput):
         self.assert_refused({"slurm.conf": SLURM + "NodeName=a[1-9999]b[1-9999]c[1-9999] Gres=gpu:1"}, "65,536 hosts")
         lines = "".join(f"NodeName=r{rack}n[1-40000] Gres=gpu:1\n" for rack in range(2000))
         self.assert_refused({"slurm.conf": SLURM + lines}, "65,536 hosts")
+        self.assert_refused({"slurm.conf": SLURM + "NodeName=n[1-30000] Gres=gpu:1\n" * 1000}, "65,536 hosts")
 
 
 class OddFiles(BadInput):
