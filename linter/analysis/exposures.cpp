@@ -34,9 +34,10 @@ double amount_taken(const Presence& presence, const Offer* offer) {
 /// The doubts with which two presences can be on one node at once; nothing if they cannot.
 std::optional<Doubts> together(const Presence& one, const Presence& other) {
   if (one.placement != nullptr && other.placement != nullptr) {
-    const Offer* offer = one.placement->offer;
-    if (offer->count && amount_taken(one, offer) + amount_taken(other, offer) > static_cast<double>(*offer->count))
-      return std::nullopt;
+    const auto overflows = [&](const Offer& offer) {
+      return offer.count && amount_taken(one, &offer) + amount_taken(other, &offer) > static_cast<double>(*offer.count);
+    };
+    if (any_of(one.pool->offers, overflows)) return std::nullopt;
   }
   Doubts doubts = one.doubts | other.doubts;
   for (const auto& [from, to] : {std::pair(one.workload, other.workload), std::pair(other.workload, one.workload)}) {

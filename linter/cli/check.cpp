@@ -65,11 +65,13 @@ Status status_of(const Outcome& outcome, const Options& options, const Policy& p
   if (options.require_complete && is_partial)
     std::fputs("gpulint: --require-complete: something is skipped, or only possible\n", stderr);
   if (!outcome.diagnostics.problems.empty() || (options.require_complete && is_partial)) return trouble;
-  const std::string& level = options.fail_on.empty() ? policy.fail_on : options.fail_on;
-  const Severity threshold = term_named<Severity>(level).value_or(Severity::warning);
-  return level != "never" && any_of(outcome.findings, [&](const Finding& each) { return each.severity >= threshold; })
-             ? found
-             : clean;
+  const auto fails = [&](const Finding& finding) {
+    // A change to the policy cannot excuse itself.
+    const std::string& by_policy = finding.rule == "policy-weakened" ? outcome.base_fail_on : policy.fail_on;
+    const std::string& level = options.fail_on.empty() ? by_policy : options.fail_on;
+    return level != "never" && finding.severity >= term_named<Severity>(level).value_or(Severity::warning);
+  };
+  return any_of(outcome.findings, fails) ? found : clean;
 }
 
 }  // namespace
@@ -82,7 +84,17 @@ const Strings& check_formats() {
 Status run_check(const Options& options) {
   const std::vector<Output> outputs = outputs_of(options.formats);
   const Reading& reading = read_input(options, false);
-  for (const Output& output : outputs) reading.refuse_to_overwrite(output.path);
+  Strings taken;
+  for (const std::string& path : {options.baseline, options.write_baseline}) {
+    if (!path.empty()) taken.push_back(reading.absolute(path));
+  }
+  for (const Output& output : outputs) {
+    if (output.path.empty()) continue;
+    reading.refuse_to_overwrite(output.path);
+    if (has(taken, reading.absolute(output.path)))
+      throw UsageError(say("{} is named for two purposes; give each its own file", output.path));
+    taken.push_back(reading.absolute(output.path));
+  }
   reading.refuse_to_overwrite(options.write_baseline);
 
   Outcome outcome = check(reading.survey, reading.policy, all_rules(), reading.check_options);

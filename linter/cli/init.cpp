@@ -7,6 +7,10 @@ Status run_init(const Options& options) {
   const std::string name(policy_file_name);
   if (DiskFiles().type(name) != FileType::missing) throw UsageError(name + " exists already, and is left as it is");
   const Reading& reading = read_input(options, false);
+  if (reading.policy.file != nullptr) {
+    throw UsageError(say("the policy {} is in force here already, and a new one would hide it",
+                         relative_path(reading.policy.file->path, reading.workspace.folder)));
+  }
   try {
     create_file(name, report::draft_policy(reading.survey, reading.context()));
   } catch (const FileError& error) {

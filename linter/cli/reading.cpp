@@ -105,9 +105,10 @@ report::Context Reading::context(bool colour) const {
   return {all_rules(), policy, workspace.folder, workspace.root, colour};
 }
 
-void Reading::refuse_to_overwrite(const std::string& path) const {
+void Reading::refuse_to_overwrite(const std::string& path, std::string_view own_mark) const {
   const SourceFile* const* file = path.empty() ? nullptr : lookup(workspace.opened(), absolute(path));
-  if (file == nullptr) return;
+  if (file == nullptr || (!own_mark.empty() && contains((*file)->text, own_mark) && contains((*file)->text, "gpulint")))
+    return;
   // Earlier output of ours lies among the inputs when it is JSON.
   const std::string_view text = trim((*file)->text);
   const bool is_output = text.empty() || ((text.starts_with('{') || text.starts_with('[')) &&

@@ -13,7 +13,8 @@ struct Reading {
   std::string absolute(const std::string& path) const;
   report::Context context(bool colour = false) const;
   /// Throws UsageError if a mistyped output path would cost a manifest, a Slurm file or the policy.
-  void refuse_to_overwrite(const std::string& path) const;
+  /// A file that holds `own_mark` is earlier output of the same command.
+  void refuse_to_overwrite(const std::string& path, std::string_view own_mark = {}) const;
   /// Prints the problems to standard error, for a command whose own output has no place for them.
   Status report_problems() const;
 

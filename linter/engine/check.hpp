@@ -22,6 +22,9 @@ struct Outcome {
   /// By rule id; filled only for an audit.
   std::map<std::string, Coverage, std::less<>> coverage{};
 
+  /// Under `--since`, the `fail-on` of the base's policy.
+  std::string base_fail_on{};
+
   size_t files = 0;
   size_t gpu_workloads = 0;
   size_t tenants = 0;

@@ -41,6 +41,8 @@ std::vector<InlineIgnore> read_ignores(const SourceFile& file) {
   return ignores;
 }
 
+}  // namespace
+
 bool covers(const Exception& exception, const Finding& finding, const Policy& policy) {
   if (exception.rule != finding.rule) return false;
   // An object's id covers each of its templates.
@@ -52,6 +54,8 @@ bool covers(const Exception& exception, const Finding& finding, const Policy& po
   if (exception.tenant && (finding.owner.empty() || !exception.tenant->matches(finding.owner))) return false;
   return exception.path.empty() || path_matches(exception.path, relative_path(finding.location.path, policy.folder));
 }
+
+namespace {
 
 bool has_expired(const Exception& exception, const std::string& date) {
   return !exception.expires.value.empty() && exception.expires.value < date;

@@ -115,6 +115,7 @@ void keep_what_is_new(const Workspace& workspace, const Policy& policy, const Co
     options.progress = nullptr;
     const Outcome before =
         check(survey(base, old_policy, options), old_policy, comparison.rules, comparison.check_options);
+    outcome.base_fail_on = old_policy.fail_on;
     add_weakenings(workspace, policy, old_policy, comparison, outcome);
     apply_baseline(baseline_of(before.findings), {Suppression::Kind::since, "already there in " + comparison.ref},
                    outcome);

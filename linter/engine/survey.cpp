@@ -50,7 +50,11 @@ void add_slurm_sites(Workspace& workspace, const Policy& policy, Inputs& inputs,
     SlurmDraft* home = nearest_cluster(drafts, policy, span.file->path, [&](const slurm::Config& each) {
       return equal_ignoring_case(each.name, dump.cluster.name);
     });
-    if (home == nullptr || home->site->slurm.accounts) {
+    const std::string own = home != nullptr ? home->site->slurm.config.name : "";
+    if (!own.empty() && !dump.cluster.name.empty() && !equal_ignoring_case(own, dump.cluster.name)) {
+      survey.diagnostics.skip(
+          span, say("this account dump is of cluster {}, and no slurm.conf in the input is", dump.cluster.name));
+    } else if (home == nullptr || home->site->slurm.accounts) {
       survey.diagnostics.skip(span, home == nullptr ? "no slurm.conf in the input goes with this account dump"
                                                     : "its cluster has another account dump, which is used instead");
     } else {
@@ -82,7 +86,8 @@ void add_slurm_sites(Workspace& workspace, const Policy& policy, Inputs& inputs,
     slurm::build_cluster(draft.scripts, policy, *draft.settings, cluster, draft.site->slurm, survey.diagnostics);
     // A gres.conf that no slurm.conf goes with is no cluster, unless it has a fault of its own to be reported in one.
     const slurm::Facts& facts = draft.site->slurm;
-    if (facts.config.span != facts.config.gres_file || !facts.gres_faults.empty() || !facts.config.misreads.empty()) survey.sites.push_back(std::move(draft.site));
+    if (facts.config.span != facts.config.gres_file || !facts.gres_faults.empty() || !facts.config.misreads.empty())
+      survey.sites.push_back(std::move(draft.site));
   }
 }
 

@@ -111,7 +111,8 @@ class ClusterBuilder {
     const bool can_bypass =
         !member.pod->node_name.value.empty() ||
         any_of(member.pod->tolerations, [](const Toleration& each) { return each.tolerates_any_key(); });
-    const bool names_gpus = any_of(member.pod->containers, [](const Container& each) { return !each.amounts.empty(); });
+    const bool names_gpus = !member.pod->pod_level_amounts.empty() ||
+                            any_of(member.pod->containers, [](const Container& each) { return !each.amounts.empty(); });
     if (!keeps_all && !workload.uses_gpu() && member.accesses.empty() && !can_bypass && !names_gpus &&
         member.pod->mark("gpulint/serves").value.empty())
       return;

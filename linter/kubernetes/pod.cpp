@@ -68,6 +68,8 @@ Container read_container(const Node& node, const Node& spec, bool is_init) {
   read_amounts(node.at("resources.limits"), true, container.amounts);
   read_amounts(node.at("resources.requests"), false, container.amounts);
   container.has_memory_limit = node.at("resources.limits.memory") || spec.at("resources.limits.memory");
+  container.asks_for_compute =
+      any_of(node["resources"].entries(), [](const Node& each) { return each["cpu"] || each["memory"]; });
   for (const Node& variable : node["env"].items()) {
     const std::string& name = variable["name"].text();
     if (!contains_any(name, {"NVIDIA", "CUDA", "KEY", "AUTH", "RATE"})) continue;
@@ -128,9 +130,9 @@ bool Pod::concerns_gpus() const {
   const auto asks = [](const Container& each) {
     return !each.amounts.empty() || each.environment.contains("NVIDIA_VISIBLE_DEVICES");
   };
-  return any_of(containers, asks) || !claims.empty() || annotations.contains("gpu-fraction") ||
-         annotations.contains("gpu-memory") || !runtime_class.value.empty() || !node_name.value.empty() ||
-         !mark("gpulint/serves").value.empty() ||
+  return any_of(containers, asks) || !pod_level_amounts.empty() || !claims.empty() ||
+         annotations.contains("gpu-fraction") || annotations.contains("gpu-memory") || !runtime_class.value.empty() ||
+         !node_name.value.empty() || !mark("gpulint/serves").value.empty() ||
          any_of(tolerations, [](const Toleration& each) { return each.tolerates_any_key(); }) ||
          any_of(host_paths, [](const auto& path) { return contains(path.value, "nvidia"); });
 }
@@ -145,6 +147,7 @@ Pod read_pod(const Node& metadata, const Node& spec) {
   for (const Node& container : spec["initContainers"].items())
     pod.containers.push_back(read_container(container, spec, true));
   read_scheduling(spec, pod);
+  read_amounts(spec.at("resources.limits").otherwise(spec.at("resources.requests")), true, pod.pod_level_amounts);
   for (const char* key : {"hostPID", "hostIPC", "hostNetwork"}) {
     if (spec[key].boolean() == true) pod.host_namespaces.push_back({key, spec[key].span()});
   }

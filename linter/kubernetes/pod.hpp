@@ -34,6 +34,8 @@ struct Container {
   Located<std::string> image{};
   std::vector<Amount> amounts{};
   bool has_memory_limit = false;
+  /// It names CPU or memory, which keeps its pod from being BestEffort.
+  bool asks_for_compute = false;
   /// Variables with a literal value, or with `$` for one that comes from elsewhere.
   Labels environment{};
   Strings command{};
@@ -69,6 +71,8 @@ struct Pod {
   /// The labels and annotations of the object that holds the template.
   Labels owner_marks{};
   std::vector<Container> containers{};
+  /// GPUs in the pod's own `resources`, where the API server takes none.
+  std::vector<Amount> pod_level_amounts{};
 
   Selector node_selector{};
   /// Required node affinity: one of these must hold, if there are any.

@@ -88,6 +88,8 @@ struct Workload {
   Located<Tier> tier{Tier::container};
   /// Doubts about the tier.
   Doubts tier_doubts{};
+  /// Set if its confidential VM is of a kind that protects the CPU side alone.
+  Span cpu_only_confidential{};
   Located<Slo> slo{};
   Located<std::optional<int64_t>> priority{};
   /// Whether it evicts workloads of lower priority.

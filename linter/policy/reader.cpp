@@ -195,6 +195,11 @@ class PolicyReader : private Fields {
                                                          {"tenant", "namespace", "kind", "mechanism", "tier", "model",
                                                           "image", "runtime-class", "priority-class", "label:KEY"})) {
         all.push_back({entry.key(), patterns(entry), entry.span()});
+        for (const Pattern& value : all.back().values) {
+          if (!value.is_literal() || !is_one_of(entry.key(), {"mechanism", "tier"})) continue;
+          is_choice(value.text, value.span, entry.key(),
+                    entry.key() == "tier" ? all_names<Tier>() : all_names<Mechanism>());
+        }
       }
     }
     return all;

@@ -198,11 +198,13 @@ void build_cluster(const std::vector<Script>& scripts, const Policy& policy, con
                    Cluster& cluster, Facts& facts, Diagnostics& diagnostics) {
   cluster.scheduler = Scheduler::slurm;
   facts.controls = read_controls(facts.config);
+  append(facts.config.misreads, unmet_needs(facts.config, facts.controls));
   build_pools(settings, cluster, facts);
   facts.overlaps = find_overlaps(facts.config);
   add_accounting_facts(cluster, facts);
   if (facts.has_gpus && facts.config.is_complete && facts.controls.cgroup_tasks.is_on() && !facts.config.cgroup_file) {
-    diagnostics.skip(facts.controls.cgroup_tasks.span, "cgroup.conf is not in the input, so whether jobs are fenced to their own GPUs is not assessed");
+    diagnostics.skip(facts.controls.cgroup_tasks.span,
+                     "cgroup.conf is not in the input, so whether jobs are fenced to their own GPUs is not assessed");
   }
   const std::vector<Identity> identities = find_tenants(facts, scripts, policy, cluster, diagnostics);
   std::vector<Draft> drafts;

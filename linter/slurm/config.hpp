@@ -122,6 +122,8 @@ struct Config {
   Span cgroup_file{};
   bool is_cgroup_complete = false;
   Settings cgroup{};
+  /// A line of job_container.conf that leaves GPU nodes without a private /tmp; nowhere if none does.
+  Span shared_tmp{};
 
   /// Lines that Slurm reads differently from how they look.
   std::vector<Fault> misreads{};

@@ -44,6 +44,9 @@ class ConfigReader {
     add_dynamic_nodes();
     if (config_.partitions.empty() || (config_.nodes.empty() && config_.settings.find("maxnodecount") == nullptr))
       config_.is_complete = false;
+    const bool has_mode = config_.lists("preemptmode", {"cancel", "requeue", "suspend"}).is_on();
+    if (has_mode && config_.lists("preempttype", {"partition_prio", "qos"}).is_off())
+      pairs_.refuse(config_.settings.span("preemptmode"), "this PreemptMode needs a PreemptType");
     for (Partition& partition : config_.partitions) {
       partition.nodes.resize(config_.nodes.size());
       if (const Pair* nodes = partition.settings.find("nodes"))
@@ -67,6 +70,24 @@ class ConfigReader {
           device.files = list->names();
       }
       config_.devices.push_back(std::move(device));
+    }
+  }
+
+  /// `BasePath=none` switches the plugin off for its nodes, and `Dirs` replaces the default of /tmp and /dev/shm.
+  void read_container(const std::vector<const Line*>& lines) {
+    for (const Line* line : lines) {
+      if (line->pairs.empty()) continue;
+      Settings settings = pairs_.record(*line, "job_container.conf");
+      settings.pairs.try_emplace(line->pairs[0].key, line->pairs[0]);
+      std::vector<bool> marks(config_.nodes.size(), settings.find("nodename") == nullptr);
+      if (const Pair* nodes = settings.find("nodename")) mark_nodes(*nodes, false, false, marks);
+      const bool on_gpu_nodes = any_of(config_.node_lines, [&](const NodeLine& each) {
+        const auto first = marks.begin() + static_cast<ptrdiff_t>(each.first);
+        return !each.gres.empty() && std::count(first, first + static_cast<ptrdiff_t>(each.count), true) > 0;
+      });
+      if (on_gpu_nodes && settings.value("basepath") == "none") config_.shared_tmp = settings.span("basepath");
+      if (on_gpu_nodes && !settings.value("dirs").empty() && !has(settings.list("dirs"), "/tmp"))
+        config_.shared_tmp = settings.span("dirs");
     }
   }
 
@@ -108,16 +129,23 @@ class ConfigReader {
   void read_node(const Line& line) {
     const Pair& names = line.pairs[0];
     Settings own = pairs_.record(line, "Node/" + names.value);
-    if (const Pair* plural = own.find("features")) own.pairs.insert_or_assign("feature", *plural);
     if (take_defaults(line, own, node_defaults_)) return;
     NodeLine nodes{{names.value, names.span}, {}, {}, config_.nodes.size(), 0, doubts_of(line)};
     if (const Pair* gres = own.find("gres")) {
       nodes.gres = read_gres(*gres, "Node/" + names.value, config_.misreads);
       nodes.doubts |= doubt_if(gres->conditional, Doubt::template_branch);
     }
-    if (const Pair* features = own.find("feature")) nodes.features = split(features->value, ",");
+    // The line's own value comes before an inherited one, and `Feature` before `Features`.
+    const Pair* features = own.find("feature");
+    if (const Pair* plural = own.find("features");
+        plural != nullptr && (features == nullptr || (features->inherited && !plural->inherited)))
+      features = plural;
+    if (features != nullptr) nodes.features = split(features->value, ",");
     const std::optional<Hostlist> list = names.unknown ? std::nullopt : hostlist(names);
-    if (list && config_.nodes.size() + list->size() > limits::hosts) {
+    // The branches of a template may define a node again, but only so many times.
+    constexpr size_t most_definitions = 8 * limits::hosts;
+    if (list &&
+        (config_.nodes.size() + list->size() > limits::hosts || (definitions_ += list->size()) > most_definitions)) {
       config_.is_complete = false;
       return diagnostics_.problem(names.span, limits::too_many_hosts);
     }
@@ -240,6 +268,7 @@ class ConfigReader {
   std::set<std::string> partition_names_;
   std::unordered_map<std::string, size_t> index_;
   size_t visits_ = 0;
+  size_t definitions_ = 0;
 };
 
 /// `Exclusive=` has the last word. Under select/linear a job has its nodes to itself unless they are oversubscribed.
@@ -282,7 +311,8 @@ Config read_config(Library& library, const SourceSet& set, catalog::Version vers
   Expanded all{.is_whole = set.configs.size() == 1};
   for (const Source* source : set.configs) {
     const Expanded part = library.expand(*source, config.version, diagnostics);
-    if (source->text.is_template) diagnostics.skip(source->span, "this is a template, so only what it states outright is judged");
+    if (source->text.is_template)
+      diagnostics.skip(source->span, "this is a template, so only what it states outright is judged");
     append(all.lines, part.lines);
     all.is_whole = all.is_whole && part.is_whole;
   }
@@ -301,6 +331,8 @@ Config read_config(Library& library, const SourceSet& set, catalog::Version vers
     config.is_gres_complete = gres.is_whole;
     reader.read_devices(gres.lines);
   }
+  if (set.container != nullptr)
+    reader.read_container(library.expand(*set.container, config.version, diagnostics).lines);
   if (set.cgroup != nullptr) {
     const Expanded cgroup = library.expand(*set.cgroup, config.version, diagnostics);
     config.cgroup_file = set.cgroup->span;

@@ -60,9 +60,37 @@ Controls read_controls(const Config& config) {
   controls.contains_logins = config.lists("prologflags", {"contain", "x11", "runinjob"});
   controls.private_tmp = config.lists(
       config.settings.find("namespacetype") != nullptr ? "namespacetype" : "jobcontainertype", {"tmpfs", "linux"});
+  if (controls.private_tmp.is_on() && config.shared_tmp) controls.private_tmp = {false, config.shared_tmp};
   controls.private_jobs = config.lists("privatedata", {"all"});
   if (contains(config.settings.value("privatedata"), "job")) controls.private_jobs.on = true;
   return controls;
+}
+
+std::vector<Fault> unmet_needs(const Config& config, const Controls& controls) {
+  std::vector<Fault> faults;
+  const auto need = [&](bool is_unmet, const Pair* pair, const char* needed) {
+    if (!is_unmet || pair == nullptr || !config.is_complete) return;
+    faults.emplace_back(config.id())
+        .about(pair->key)
+        .at(pair->span, "this {} needs {}", pair->written_key, needed)
+        .harm("slurmctld does not start")
+        .help("set {}", needed);
+  };
+  const Settings& settings = config.settings;
+  const bool tracks_gpus = contains(settings.value("accountingstoragetres"), "gres/gpu");
+  need(tracks_gpus && controls.database.is_off(), settings.find("accountingstoragetres"),
+       "AccountingStorageType=accounting_storage/slurmdbd");
+  need(controls.private_tmp.is_on() && controls.contains_logins.is_off(), settings.find("jobcontainertype"),
+       "PrologFlags=Contain");
+  const bool has_type = controls.preempts_by_tier.is_on() || controls.preempts_by_qos.is_on();
+  need(has_type && is_one_of(settings.value("preemptmode"), {"", "off"}), settings.find("preempttype"),
+       "a PreemptMode such as REQUEUE");
+  const Partition* billed = first_where(config.partitions, [](const Partition& each) {
+    return contains(each.settings.value("tresbillingweights"), "gres/gpu");
+  });
+  need(!tracks_gpus, billed != nullptr ? billed->settings.find("tresbillingweights") : nullptr,
+       "gres/gpu in AccountingStorageTRES");
+  return faults;
 }
 
 std::optional<bool> Facts::bills_gpus(const Partition& partition) const {

@@ -44,16 +44,29 @@ class Generated {
     of(role, line.span).text.lines.push_back(std::move(line));
   }
 
-  /// Its nodes register by themselves, so one made-up node stands for them.
-  void add_node_set(const std::string& name, const Node& set, std::vector<Pair> pairs) {
+  /// A setting of the operator's own, which counts unless the user has written that key.
+  void add_default(Role role, std::string_view setting, Span span) {
+    Pair pair = made_pair(std::string(before(setting, "=")), std::string(after(setting, "=")), span);
+    const auto sets_it = [&](const Line& line) { return !line.pairs.empty() && line.pairs[0].key == pair.key; };
+    if (!any_of(of(role, span).text.lines, sets_it)) add_line(role, std::move(pair));
+  }
+  void add_files(const Node& files) {
+    for (const Node& file : files.entries()) {
+      if (const Role role = role_by_name(file.key()); role == Role::gres || role == Role::cgroup) add_text(role, file);
+    }
+  }
+
+  /// Its nodes register by themselves, and are named after the set. Gives their hostlist.
+  std::string add_node_set(const std::string& name, const Node& set, std::vector<Pair> pairs) {
     const Node& resources = set.at("slurmd.resources").otherwise(set["resources"]);
     const Node& gpus = resources["limits"]["nvidia.com/gpu"].otherwise(resources["gpu"]);
     if (gpus.integer() > 0 && !any_of(pairs, [](const Pair& each) { return each.key == "gres"; }))
       pairs.push_back(made_pair("Gres", "gpu:" + gpus.text(), gpus.span()));
     const int64_t replicas = std::clamp<int64_t>(set["replicas"].integer().value_or(1), 1, 4096);
-    const std::string hosts = say("{}-[0-{}]", name, replicas - 1);
+    std::string hosts = say("{}-[0-{}]", name, replicas - 1);
     add_line(Role::config, made_pair("NodeName", hosts, set.span()), pairs);
     add_line(Role::config, made_pair("NodeSet", name, set.span()), {made_pair("Nodes", hosts, set.span())});
+    return hosts;
   }
   void add_partition(const std::string& name, const Node& place, const Strings& sets, std::vector<Pair> pairs) {
     if (!sets.empty())
@@ -96,9 +109,9 @@ void add_slinky_values(const Node& values, Generated& generated) {
 }
 
 void add_soperator_node_set(const std::string& name, const Node& set, Generated& generated) {
-  generated.add_node_set(name, set, pairs_in(set.at("nodeConfig.static")));
+  const std::string hosts = generated.add_node_set(name, set, pairs_in(set.at("nodeConfig.static")));
   for (const Node& line : set.at("nodeConfig.gresConfig").items())
-    generated.add_line(Role::gres, made_pair("NodeName", name, line.span()), pairs_in(line));
+    generated.add_line(Role::gres, made_pair("NodeName", hosts, line.span()), pairs_in(line));
 }
 
 void add_soperator_cluster(const Node& spec, Generated& generated) {
@@ -109,6 +122,11 @@ void add_soperator_cluster(const Node& spec, Generated& generated) {
   }
   generated.add_text(Role::config, spec["customSlurmConfig"]);
   generated.add_text(Role::cgroup, spec["customCgroupConfig"]);
+  for (const char* base : {"SelectType=select/cons_tres", "TaskPlugin=task/cgroup", "ProctrackType=proctrack/cgroup",
+                           "PrologFlags=contain", "PreemptType=preempt/partition_prio", "PreemptMode=REQUEUE"}) {
+    generated.add_default(Role::config, base, spec.span());
+  }
+  generated.add_default(Role::cgroup, "ConstrainDevices=yes", spec.span());
   const std::string type = partitions["configType"].text_or("default");
   for (const Node& line : type == "custom" ? partitions["rawConfig"].items() : std::span<const Node>())
     generated.add_text(Role::config, line);
@@ -136,11 +154,12 @@ bool add_operator_settings(const Object& object, Generated& generated) {
   add_slinky_values(values, generated);
   if (values["partitionConfiguration"] || values["customSlurmConfig"]) add_soperator_cluster(values, generated);
   for (const Node& set : values["nodesets"].items()) add_soperator_node_set(set["name"].text(), set, generated);
-  for (const Node& file : values["configFiles"].entries()) {
-    if (const Role role = role_by_name(file.key()); role == Role::gres || role == Role::cgroup)
-      generated.add_text(role, file);
-  }
+  generated.add_files(values["configFiles"]);
   return true;
+}
+
+std::string folder_of(const Object& object) {
+  return say("{}/{}/{}", object.path(), object.name_space.empty() ? "-" : object.name_space, object.name);
 }
 
 void add_strings(const Node& node, const std::string& folder, bool is_values, std::vector<Source>& sources) {
@@ -177,9 +196,23 @@ std::vector<Source> embedded_sources(const std::vector<const Object*>& objects) 
       add_operator_settings(
           *object, operators.try_emplace(group, object->path() + "/" + object->name, Generated()).first->second.second);
     } else if (object->release || object->is("", "ConfigMap")) {
-      add_strings(object->release ? object->release->values : object->root["data"],
-                  say("{}/{}/{}", object->path(), object->name_space.empty() ? "-" : object->name_space, object->name),
+      add_strings(object->release ? object->release->values : object->root["data"], folder_of(*object),
                   object->release.has_value(), sources);
+    }
+  }
+  for (const Object* controller : objects) {
+    for (const Node& reference : controller->is("slinky.slurm.net", "Controller")
+                                     ? controller->spec()["configFileRefs"].items()
+                                     : std::span<const Node>()) {
+      const Object* const* files = first_where(objects, [&](const Object* each) {
+        return each->is("", "ConfigMap") && each->name_space == controller->name_space &&
+               each->is_called(reference["name"].text());
+      });
+      if (files == nullptr) continue;
+      operators[controller->name_space].second.add_files((*files)->root["data"]);
+      std::erase_if(sources, [&](const Source& each) {
+        return each.role != Role::config && parent_path(each.path) == folder_of(**files);
+      });
     }
   }
   for (auto& [group, made] : operators) {
@@ -187,6 +220,8 @@ std::vector<Source> embedded_sources(const std::vector<const Object*>& objects) 
       source.path = made.first + (role == Role::config ? "/slurm.conf"
                                   : role == Role::gres ? "/gres.conf"
                                                        : "/cgroup.conf");
+      // The operator adds nothing to the lines of a gres.conf.
+      source.is_snippet = role != Role::gres;
       sources.push_back(std::move(source));
     }
   }

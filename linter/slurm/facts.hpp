@@ -40,6 +40,9 @@ struct Controls {
 
 Controls read_controls(const Config& config);
 
+/// Settings with which slurmctld does not start, because another that they need is missing.
+std::vector<Fault> unmet_needs(const Config& config, const Controls& controls);
+
 /// A restricted partition, and an open one that holds some of its GPU nodes.
 struct Overlap {
   const Partition* restricted;

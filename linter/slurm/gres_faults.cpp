@@ -55,7 +55,7 @@ class GresChecker {
         !contains(line.settings.value("flags"), "countonly")) {
       add("Gres/" + name_of(line), line.span, "file")
           .at(line.span, "this GPU has neither a File nor AutoDetect")
-          .harm("slurmd discards it, and the node is drained")
+          .harm("slurmd discards it, and a node that promises it is drained")
           .help("add File=/dev/nvidia[0-N], or AutoDetect=nvml");
     } else if (count && !line.files.empty() && count != devices_in(line)) {
       add("Gres/" + name_of(line), line.span, "count")
@@ -113,7 +113,7 @@ class GresChecker {
             in_words(declared))
         .because(device != nullptr ? device->span : config_.gres_file, "{}",
                  device != nullptr ? "declared here" : "no line here applies to it")
-        .harm("{}", total(declared) > total(promised) ? "Slurm does not schedule the others"
+        .harm("{}", total(declared) > total(promised) ? "Slurm schedules only the GPUs that slurm.conf lists"
                                                       : "the node is drained when it registers")
         .help("make the two agree, or use AutoDetect=nvml");
   }
@@ -186,7 +186,9 @@ std::vector<Fault> find_gres_faults(const Config& config, const Controls& contro
     checker.check_repeats(group.devices);
     // A gres.conf that names no nodes may be one of several, each for its own kind of node.
     const bool may_differ = gpu_counts.size() > 1 && for_all.size() == config.devices.size();
-    if (config.is_gres_complete && !detected) checker.check_counts(group, doubt_if(may_differ, Doubt::unseen_settings));
+    const bool is_described = !group.devices.empty() || config.is_complete;
+    if (config.is_gres_complete && !detected && is_described)
+      checker.check_counts(group, doubt_if(may_differ, Doubt::unseen_settings));
   }
   return std::move(checker.faults);
 }

@@ -159,7 +159,10 @@ std::vector<SourceSet> Library::sets() {
     const size_t index =
         stands_alone ? sets.size() : fragments.try_emplace(parent_path(source->path), sets.size()).first->second;
     if (index == sets.size())
-      sets.push_back({{}, companion(*source, Role::gres, included), companion(*source, Role::cgroup, included)});
+      sets.push_back({{},
+                      companion(*source, Role::gres, included),
+                      companion(*source, Role::cgroup, included),
+                      companion(*source, Role::container, included)});
     sets[index].configs.push_back(source);
     used.insert(sets[index].gres);
   }

@@ -20,6 +20,7 @@ struct SourceSet {
   std::vector<const Source*> configs{};
   const Source* gres = nullptr;
   const Source* cgroup = nullptr;
+  const Source* container = nullptr;
 
   const Source& first() const { return configs.empty() ? *gres : *configs[0]; }
 };

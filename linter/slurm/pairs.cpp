@@ -58,6 +58,14 @@ void PairReader::put(const Pair& pair, const std::string& object, Settings& sett
         .at(pair.span, "`{}=` has no value, so it takes `{}` for one", pair.written_key, pair.value)
         .harm("`{}` is never set", before(pair.value, "="))
         .help("remove `{}=`, or give it a value", pair.written_key);
+  } else if (is_one_of(pair.key, {"denygroups", "allowusers", "denyusers"}) ||
+             (pair.key == "exclusive" && config_.is_at_least(26, 5) == false)) {
+    misread(pair, object)
+        .at(pair.span, "this Slurm has no key `{}`", pair.written_key)
+        .harm("it keeps nobody out, and Slurm does not start with it")
+        .help("{}", pair.key == "exclusive" ? "before 26.05, write ExclusiveUser=YES or OverSubscribe=EXCLUSIVE"
+                                            : "use AllowGroups, AllowAccounts or DenyAccounts");
+    return;
   } else if (const std::string meant = pair.key.size() > 8 && !matters ? nearest(pair.key, policy_keys()) : "";
              !meant.empty() && edit_distance(pair.key, meant) <= 2) {
     misread(pair, object)

@@ -138,6 +138,11 @@ void build_pools(const ClusterSettings& settings, Cluster& cluster, Facts& facts
   Config& config = facts.config;
   std::vector<uint32_t> classes = classes_by_gres(config);
   for (const Partition& partition : config.partitions) refine(classes, partition.nodes);
+  for (const DeviceLine& line : config.devices) {
+    if (!line.nodes.empty() &&
+        (is_one_of(line.settings.value("name"), {"shard", "mps"}) ? !line.files.empty() : is_mig_line(line)))
+      refine(classes, line.nodes);
+  }
   std::map<uint32_t, size_t> pool_of_class;
   std::vector<size_t> sample_nodes;
   std::vector<NodeGroup> groups;

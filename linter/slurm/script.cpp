@@ -38,9 +38,12 @@ void read_option(std::string_view name, std::string_view written, Span span, Scr
   if (name == "account") script.account = {lower(known.value), span};
   if (name == "qos") script.qos = {lower(known.value), span};
   if (name == "partition") script.partitions = known;
-  if (name == "exclusive") script.exclusive = span;
+  if (name == "exclusive" && value != "mcs") script.exclusive = span;
   if (name == "nodes") script.nodes = {parse_integer(before(value, "-")).value_or(1), span};
-  if (name == "gres") std::erase_if(script.requests, [](const Request& earlier) { return earlier.amount.has_value(); });
+  if (name == "gres") {
+    std::erase_if(script.requests, [&](const Request& earlier) { return earlier.span == script.gres; });
+    script.gres = span;
+  }
   const bool counts_gpus = is_one_of(name, {"gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task"});
   for (const std::string& item :
        counts_gpus || name == "gres" || name == "tres-per-task" ? split(value, ",") : Strings()) {

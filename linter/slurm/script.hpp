@@ -16,6 +16,8 @@ struct Script {
   /// Its `--exclusive`; nowhere if it has none.
   Span exclusive{};
   Located<int64_t> nodes{1};
+  /// Its last `--gres`, which replaces any before it.
+  Span gres{};
 };
 
 /// One for each component of the job that asks for GPUs.

@@ -14,7 +14,8 @@ Role role_of_line(const Line& line) {
       (key == "nodename" && has_key({"name", "autodetect", "file"})))
     return Role::gres;
   if (is_one_of(key, {"constraindevices", "constraincores", "constrainramspace", "cgroupplugin"})) return Role::cgroup;
-  if (is_one_of(key, {"dbdhost", "storagetype", "basepath", "autobasepath", "switchname"})) return Role::other;
+  if (has_key({"basepath", "autobasepath"})) return Role::container;
+  if (is_one_of(key, {"dbdhost", "storagetype", "switchname"})) return Role::other;
   const bool is_record = is_one_of(key, {"partitionname", "nodeset", "nodename"}) && line.pairs.size() > 1;
   return is_record || is_one_of(key, {"slurmctldhost", "controlmachine", "grestypes", "taskplugin", "selecttype",
                                       "proctracktype", "prologflags", "preempttype", "preemptmode",
@@ -30,12 +31,13 @@ Role role_by_name(std::string_view name) {
   if (is_one_of(after_last(name, '.'), {"yaml", "yml", "json", "md", "5", "html"})) return Role::none;
   const std::string_view stem = before(name, ".conf");
   if (stem.size() == name.size()) return Role::none;
-  if (is_one_of(stem, {"slurmdbd", "plugstack", "topology", "job_container", "acct_gather"})) return Role::other;
+  if (is_one_of(stem, {"slurmdbd", "plugstack", "topology", "acct_gather"})) return Role::other;
+  if (stem == "job_container") return Role::container;
   return stem == "slurm" ? Role::config : stem == "gres" ? Role::gres : stem == "cgroup" ? Role::cgroup : Role::none;
 }
 
 Role role_by_content(const Text& text) {
-  std::array<size_t, 5> votes{};
+  std::array<size_t, static_cast<size_t>(Role::other) + 1> votes{};
   size_t strange = 0;
   for (const Line& line : text.lines) {
     const bool is_sound = !line.pairs.empty() || !line.include.value.empty();

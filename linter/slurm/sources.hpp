@@ -9,7 +9,7 @@
 
 namespace gpulint::slurm {
 
-enum class Role : uint8_t { none, config, gres, cgroup, other };
+enum class Role : uint8_t { none, config, gres, cgroup, container, other };
 
 /// Slurm text from a file, or from a string inside one.
 struct Source {

@@ -89,6 +89,12 @@ Masked mask_template(std::string_view text) {
       conditional[at] = depth > 0;
     }
     depth = std::max(0, depth + tag->depth);
+    // A tag that ends in a dash takes the line end after it away, and so continues a line that it does not start.
+    const size_t line_start = masked.text.rfind('\n', at - 1) + 1;
+    const bool follows_text =
+        !trim(std::string_view(masked.text).substr(line_start, std::min<size_t>(at - line_start, 200))).empty();
+    if (at > 4 && at < text.size() && text[at] == '\n' && text[at - 3] == '-' && follows_text && !in_comment)
+      masked.text[at++] = ' ';
   }
   if (is_template) masked.conditional = std::move(conditional);
   return masked;

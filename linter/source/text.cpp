@@ -2,6 +2,8 @@
 
 #include "source/say.hpp"
 
+#include <array>
+#include <bit>
 #include <charconv>
 #include <cstring>
 #include <numeric>
@@ -49,9 +51,21 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
 }
 
 size_t search(std::string_view text, std::string_view part, size_t from) {
-  if (text.size() < from + 256) return text.find(part, from);
-  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
-  return found == nullptr ? std::string::npos : static_cast<size_t>(static_cast<const char*>(found) - text.data());
+  // Sixteen places at a time are tested for the first and the last byte. On short words that beats memmem severalfold.
+  using Block = char __attribute__((vector_size(16)));
+  while (part.size() > 1 && from < text.size() && text.size() - from >= part.size() + sizeof(Block)) {
+    Block firsts;
+    Block lasts;
+    std::memcpy(&firsts, text.data() + from, sizeof(Block));
+    std::memcpy(&lasts, text.data() + from + part.size() - 1, sizeof(Block));
+    const auto hits = std::bit_cast<std::array<uint64_t, 2>>((firsts == part.front()) & (lasts == part.back()));
+    if ((hits[0] | hits[1]) != 0) {
+      const size_t found = text.substr(from, sizeof(Block) + part.size() - 1).find(part);
+      if (found != std::string::npos) return from + found;
+    }
+    from += sizeof(Block);
+  }
+  return text.find(part, from);
 }
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {

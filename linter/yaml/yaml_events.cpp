@@ -253,6 +253,8 @@ std::string plain_words(const YAML::Exception& error, std::string_view text, siz
   if (contains(text.substr(previous_line, offset - previous_line), "\u00A0")) {
     return "this line or the one above holds a no-break space, which is no blank in YAML; use a plain space";
   }
+  const std::string_view written = before(text.substr(line), "\n");
+  if (contains(written, ": {") && !trim(written).ends_with('}')) return "a value that starts with `{` needs quotes";
   if (is_one_of(error.msg, {"end of map not found", "end of sequence not found"})) {
     return "this line does not line up with the ones above it; check its indentation";
   }

@@ -11,7 +11,7 @@ void missing_gpu_quota(const Scope& scope, Findings& findings) {
   for (const Workload& workload : cluster.workloads) {
     for (const Request& request :
          is_declared_gpu_work(workload) ? std::span(workload.requests) : std::span<const Request>()) {
-      findings.examined(workload.id, request.span,
+      findings.examined("Tenant/" + workload.tenant->name, request.span,
                         request.capped ? "" : "its queue or QOS limits are not in the input");
       const auto is_own = [&](const Reach& each) {
         return !each.pool->dedicated_to.value.empty() && !cluster.is_outsider(*workload.tenant, *each.pool);

@@ -14,7 +14,7 @@ void confidential_without_tee(const Scope& scope, Findings& findings) {
     const bool mode_unknown = workload.placements.empty() || any_of(workload.placements, [](const Placement& each) {
                                 return each.pool->confidential_mode.value.empty();
                               });
-    const bool in_confidential_vm = workload.tier.value == Tier::confidential_vm;
+    const bool in_confidential_vm = workload.tier.value == Tier::confidential_vm && !workload.cpu_only_confidential;
     findings.examined(workload.id, workload.request_span(),
                       in_confidential_vm && open == nullptr && mode_unknown
                           ? "the input does not show the GPU's confidential mode"
@@ -32,8 +32,9 @@ void confidential_without_tee(const Scope& scope, Findings& findings) {
           .help("set the mode to `on`, in `ccManager.defaultMode` or the node label nvidia.com/cc.mode");
     } else {
       fault
-          .at(workload.request_span(), "{} of the confidential tenant {} runs at the {} tier, not in a confidential VM",
-              workload.title, workload.tenant->name, name_of(workload.tier.value))
+          .at(workload.request_span(),
+              "{} of the confidential tenant {} runs at the {} tier, without a confidential GPU", workload.title,
+              workload.tenant->name, name_of(workload.tier.value))
           .help("{}",
                 scope.cluster.scheduler == Scheduler::slurm
                     ? "Slurm jobs are host processes; run this tenant's work in confidential VMs instead"

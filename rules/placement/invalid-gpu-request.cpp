@@ -30,6 +30,13 @@ std::pair<std::string, std::string> flaw_in(const kubernetes::Amount& amount, co
 
 void invalid_gpu_request(const Scope& scope, Findings& findings) {
   for (const kubernetes::Member& member : scope.kubernetes.members) {
+    for (const kubernetes::Amount& amount : member.pod->pod_level_amounts) {
+      findings.add(*member.workload)
+          .about(amount.resource)
+          .at(amount.span, "{} asks for {} in the pod's own resources", member.workload->title, amount.resource)
+          .harm("the API server refuses it")
+          .help("move it to a container's `resources.limits`");
+    }
     for (const kubernetes::Container& container : member.pod->containers) {
       Strings reported;
       for (const kubernetes::Amount& amount : container.amounts) {

@@ -27,7 +27,9 @@ void slurm_job_exposure(const Scope& scope, Findings& findings) {
         "without PrologFlags=Contain, an SSH login cannot be fenced, and sees every GPU of the node",
         "add Contain to PrologFlags, and set up pam_slurm_adopt");
   judge(controls.private_tmp, "JobContainerType", Severity::note, "jobs of different tenants share /tmp and /dev/shm",
-        "set JobContainerType=job_container/tmpfs (from 25.11, NamespaceType=namespace/tmpfs)");
+        scope.slurm.config.shared_tmp
+            ? "give the GPU nodes a BasePath, and keep /tmp in Dirs"
+            : "set JobContainerType=job_container/tmpfs (from 25.11, NamespaceType=namespace/tmpfs)");
   judge(controls.private_jobs, "PrivateData", Severity::note, "every user can see the other tenants' jobs",
         "add `jobs` to PrivateData");
 }

@@ -19,6 +19,25 @@ Node with_generator_values(const Node& scalar, const Variables& values) {
   return scalar.with_text(text.append(rest));
 }
 
+/// Argo CD writes an image override as `old=new:tag` or `name:tag`, where a kustomization has a map.
+Node kustomize_overrides(const Node& settings) {
+  std::vector<Node> rules;
+  for (const Node& image : settings["images"].items()) {
+    const std::string_view wanted = contains(image.text(), "=") ? after(image.text(), "=") : image.text();
+    const auto name_of = [](std::string_view text) {
+      text = before(text, "@");
+      return std::string(contains(after_last(text, '/'), ":") ? text.substr(0, text.rfind(':')) : text);
+    };
+    const std::string name = name_of(wanted);
+    const std::string version(wanted.substr(std::min(name.size() + 1, wanted.size())));
+    const Node rule =
+        Node().with("name", image.with_text(name_of(before(image.text(), "=")))).with("newName", image.with_text(name));
+    rules.push_back(
+        version.empty() ? rule : rule.with(wanted[name.size()] == '@' ? "digest" : "newTag", image.with_text(version)));
+  }
+  return rules.empty() ? settings : settings.with(settings["images"].with_children(std::move(rules)));
+}
+
 void flatten_element(const Node& node, const std::string& prefix, Variables& values) {
   for (const Node& entry : node.entries()) {
     if (entry.is_scalar()) values[prefix + entry.key()] = entry.text();
@@ -68,8 +87,7 @@ std::vector<Object> Deployer::argo_source(const Object& object, const Node& sour
   const std::string folder = is_remote_chart ? "" : local_folder(object, source["path"]);
   const bool is_local_chart = !folder.empty() && workspace_.files.type(folder + "/Chart.yaml") == FileType::file;
   if (!folder.empty() && !is_local_chart)
-    return build(folder, source["kustomize"].without("replicas").without("images"),
-                 source.at("directory.recurse").boolean() == true);
+    return build(folder, kustomize_overrides(source["kustomize"]), source.at("directory.recurse").boolean() == true);
   if (!is_remote_chart && !is_local_chart && !helm) return {};
 
   Node values;

@@ -22,8 +22,18 @@ Node with_parameter(const Node& values, std::string_view path, const Node& value
   size_t dot = path.find('.');
   while (dot != std::string::npos && dot > 0 && path[dot - 1] == '\\') dot = path.find('.', dot + 1);
   const std::string key = replace_all(path.substr(0, dot), "\\.", ".");
-  if (dot == std::string::npos || path.size() > limits::nesting) return values.with(key, value);
-  return values.with(key, with_parameter(values[key], path.substr(dot + 1), value));
+  const auto set_in = [&](const Node& old) {
+    return dot == std::string::npos || path.size() > limits::nesting ? value
+                                                                     : with_parameter(old, path.substr(dot + 1), value);
+  };
+  const std::optional<int64_t> index = key.ends_with(']') ? parse_integer(before(after(key, "["), "]")) : std::nullopt;
+  constexpr int64_t longest_list = 1000;
+  if (!index || *index < 0 || *index > longest_list) return values.with(key, set_in(values[key]));
+  const std::string name(before(key, "["));
+  std::vector<Node> items(values[name].items().begin(), values[name].items().end());
+  items.resize(std::max(items.size(), static_cast<size_t>(*index) + 1));
+  items[static_cast<size_t>(*index)] = set_in(items[static_cast<size_t>(*index)]).keyed("", {});
+  return values.with(name, Node::list(std::move(items), value.span()));
 }
 
 Node Deployer::embedded_values(const Node& text) {

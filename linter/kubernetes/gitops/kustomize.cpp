@@ -197,7 +197,8 @@ void Kustomize::apply_replacements(const std::string& folder, const Node& list, 
 }
 
 void Kustomize::skip_unsupported(const std::string& folder, const Node& kustomization, std::vector<Object>& objects) {
-  for (const char* field : {"transformers", "generators", "helmCharts", "helmChartInflationGenerator", "vars"}) {
+  for (const char* field :
+       {"transformers", "generators", "helmCharts", "helmChartInflationGenerator", "vars", "configurations"}) {
     const Node& list = kustomization[field];
     if (list.items().empty()) continue;
     ++record_.gaps;
@@ -206,6 +207,13 @@ void Kustomize::skip_unsupported(const std::string& folder, const Node& kustomiz
       if (entry.is_scalar()) record_.files.insert(resolve_path(folder, entry.text()));
     }
     for (Object& object : objects) object.partial = object.partial || list.key() == "transformers";
+  }
+  for (const auto& [list, field] : {std::pair("labels", "fields"), {"images", "tagSuffix"}}) {
+    for (const Node& item : kustomization[list].items()) {
+      if (item[field])
+        record_.diagnostics.skip(item[field].span(),
+                                 say("`{}` is not applied; --render runs the real kustomize", field));
+    }
   }
   // The chart cannot be rendered, but its values can be read.
   for (const Node& chart : kustomization["helmCharts"].items()) {

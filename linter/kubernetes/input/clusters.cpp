@@ -28,8 +28,9 @@ void give_namespaces(Unit& unit, const std::vector<NamespaceOption>& options) {
   }
 }
 
-/// Gives each Argo CD destination a unit of its own.
-void split_by_destination(std::vector<Unit>& units) {
+/// Gives each Argo CD destination a unit of its own. One alone may be where all the rest goes too; several are
+/// clusters.
+void split_by_destination(std::vector<Unit>& units, const Policy& policy, std::vector<ClusterInput>& clusters) {
   std::map<std::string, Unit> remote;
   for (Unit& unit : units) {
     std::erase_if(unit.objects, [&](const Object& object) {
@@ -38,7 +39,10 @@ void split_by_destination(std::vector<Unit>& units) {
       return !object.destination.empty();
     });
   }
-  for (auto& [destination, unit] : remote) units.push_back(std::move(unit));
+  for (auto& [destination, unit] : remote) {
+    remote.size() == 1 ? units.push_back(std::move(unit))
+                       : clusters.push_back({destination, &policy.defaults, std::move(unit.objects)});
+  }
 }
 
 /// Moves what the policy's clusters cover into them, and leaves the rest in `units`.
@@ -147,7 +151,7 @@ std::vector<ClusterInput> divide_into_clusters(std::vector<Unit> units, const Po
                                                const std::string& folder) {
   for (Unit& unit : units) give_namespaces(unit, namespaces);
   std::vector<ClusterInput> clusters = declared_clusters(units, policy);
-  split_by_destination(units);
+  split_by_destination(units, policy, clusters);
   for (ClusterInput& cluster : inferred_clusters(units, policy, folder)) clusters.push_back(std::move(cluster));
   for (ClusterInput& cluster : clusters) fold_into_owners(cluster.objects);
   return clusters;

@@ -8,7 +8,6 @@ bool is_structural_kind(std::string_view kind) {
   return is_one_of(kind, {"Namespace",
                           "Node",
                           "RuntimeClass",
-                          "PriorityClass",
                           "Tenant",
                           "HierarchyConfiguration",
                           "SubnamespaceAnchor",
@@ -27,13 +26,14 @@ bool is_structural_kind(std::string_view kind) {
                           "HelmRelease",
                           "HelmChart",
                           "TrainJob",
-                          "InferenceService",
+
                           "DeviceClass",
                           "LimitRange",
                           "Provisioner",
                           "Controller",
                           "NodeSet"}) ||
-         contains_any(kind, {"Queue", "Pool", "Runtime", "Template", "List", "ResourceClaim"});
+         contains_any(kind, {"InferenceService", "PriorityClass", "Queue", "Pool", "Runtime", "Template", "List",
+                             "ResourceClaim"});
 }
 
 bool sets_node_name(std::string_view text) {
@@ -68,15 +68,7 @@ bool is_inert_kind(std::string_view kind) {
 }
 
 bool mentions_gpus(std::string_view text) {
-  // One pass for every spelling of both words: each has a letter that is rare in manifests.
-  for (size_t at = 0; at + 2 < text.size(); ++at) {
-    const auto folded = [&](size_t offset) {
-      return static_cast<char>(static_cast<unsigned char>(text[at + offset]) | 0x20U);
-    };
-    if (folded(0) == 'g' && folded(1) == 'p' && folded(2) == 'u') return true;
-    if (folded(0) == 'n' && folded(1) == 'v' && folded(2) == 'i') return true;
-  }
-  return contains_any(text, {"amd.com/", "mig-"});
+  return contains_any(text, {"gpu", "GPU", "Gpu", "GPu", "vidia", "VIDIA", "amd.com/", "mig-"});
 }
 
 bool can_matter(const yaml::Piece& piece, std::string_view kind, Screen screen) {

@@ -102,12 +102,15 @@ class UnitGatherer {
     const auto build = [&](const std::string& path) {
       add(path, [&](Deployer& deployer, BuildRecord& /*record*/) { return deployer.build(parent_path(path)); });
     };
+    const auto may_deploy = [&](const Object& each) {
+      return is_deployer(each) || (renders_ && each.kind == "HelmRelease" && chart_of(each.path()).empty());
+    };
     const size_t first = builds_.size();
     for (const std::string& path : walked_) {
       if (read_.contains(path)) continue;
       if (is_kustomization(path)) {
         if (!included.contains(parent_path(path)) && !is_component(path)) build(path);
-      } else if (!included.contains(path) && any_of(manifests_.open(path).objects, is_deployer)) {
+      } else if (!included.contains(path) && any_of(manifests_.open(path).objects, may_deploy)) {
         read_plain(path);
       }
     }
@@ -190,6 +193,9 @@ class UnitGatherer {
     add(path, [&](Deployer& /*deployer*/, BuildRecord& record) {
       manifest.report(manifest.named, record.diagnostics);
       std::vector<Object> objects = manifest.objects;
+      // JSON with no kind is some program's data, our own reports among it, and is Helm values only if it is named.
+      if (path.ends_with(".json") && !manifest.named)
+        std::erase_if(objects, [](const Object& each) { return each.kind == "Values"; });
       for (Object& object : objects) {
         if (object.kind == "Values") object.release = {.values = object.root};
       }

@@ -95,7 +95,8 @@ std::vector<Machine> described_machines(const Objects& objects, const ClusterSet
   const std::vector<Taint> added = feature_taints(objects);
   for (Machine& machine : machines) {
     if (machine.vendor != "nvidia") continue;
-    machine.plugin = plugin_on(machine, stack);
+    if (machine.value("nvidia.com/gpu.deploy.operands").value != "false" || stack.object.empty())
+      machine.plugin = plugin_on(machine, stack);
     if (machine.taints && !machine.advertised) append(*machine.taints, added);
   }
   return machines;

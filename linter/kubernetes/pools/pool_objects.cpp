@@ -78,6 +78,8 @@ void add_eksctl_groups(const Object& object, std::vector<Machine>& machines) {
                    group["instanceTypes"]
                        .otherwise(group.at("instancesDistribution.instanceTypes"))
                        .otherwise(group["instanceType"]));
+      if (group["spot"].boolean() == true)
+        machine.set("eks.amazonaws.com/capacityType", {"SPOT", group["spot"].span()});
       if (group.at("instanceSelector.gpus").integer() > 0) machine.vendor = "nvidia";
       machine.count = group["maxSize"].otherwise(group["desiredCapacity"]).integer();
       const Node& plugin = group.at("bottlerocket.settings.kubelet-device-plugins.nvidia");

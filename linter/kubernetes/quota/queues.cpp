@@ -133,6 +133,15 @@ Evidence Queues::evictable(const Member& member, const Cluster& cluster) const {
     return {marked.span, "it is marked preemptable"};
   const Object* queue = cluster_queue(member);
   if (queue == nullptr) return {};
+  const std::vector<Share> shares = gpu_shares(*queue);
+  if (cohort_of(*queue) && !shares.empty() &&
+      all_of(shares, [](const Share& each) { return parse_quantity((*each.quota)["nominalQuota"].text()) == 0.0; })) {
+    for (const Object* owner : objects_.of("ClusterQueue", kueue_group)) {
+      const Node& reclaim = owner->spec().at("preemption.reclaimWithinCohort");
+      if (owner == queue || cohort_of(*owner).text() != cohort_of(*queue).text() || reclaim.text() != "Any") continue;
+      return {reclaim.span(), say("it runs only on borrowed GPUs, which ClusterQueue {} reclaims", owner->name)};
+    }
+  }
   const Node& within = queue->spec().at("preemption.withinClusterQueue");
   const bool outranked = priority.value && !cluster.priorities.empty() && *priority.value < cluster.priorities.back();
   const bool preempts = within.text() == "LowerOrNewerEqualPriority" || (within.text() == "LowerPriority" && outranked);

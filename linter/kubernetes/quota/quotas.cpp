@@ -23,6 +23,27 @@ std::optional<Quota> read_quota_entry(const Node& entry, const Object& object) {
                .working_key = works ? "" : say("requests.{}", resource)};
 }
 
+/// Whether a quota with scopes counts the pod; unknown for a scope that is not modelled.
+std::optional<bool> is_in_scope(const Node& spec, const Member& member) {
+  const Pod& pod = *member.pod;
+  if (pod.partial || member.is_stand_in) return std::nullopt;
+  std::optional<bool> counts = true;
+  const auto judge = [&](const std::string& scope, const Node& expression) {
+    std::optional<bool> holds;
+    const bool best_effort = !member.has_default_memory_limit &&
+                             !any_of(pod.containers, [](const Container& each) { return each.asks_for_compute; });
+    if (scope.ends_with("BestEffort")) holds = best_effort == (scope == "BestEffort");
+    if (scope == "PriorityClass" && expression)
+      holds = read_expressions(Node::list({expression}, {}))[0].accepts(
+          pod.priority_class.value.empty() ? nullptr : &pod.priority_class.value);
+    if (counts != false && holds != true) counts = holds;
+  };
+  for (const std::string& scope : spec["scopes"].texts()) judge(scope, {});
+  for (const Node& expression : spec.at("scopeSelector.matchExpressions").items())
+    judge(expression["scopeName"].text(), expression);
+  return counts;
+}
+
 }  // namespace
 
 Quotas::Quotas(const Objects& objects, Tenancy& tenancy, Cluster& cluster) {
@@ -33,7 +54,7 @@ Quotas::Quotas(const Objects& objects, Tenancy& tenancy, Cluster& cluster) {
       if (!quota || (!quota->working_key.empty() && spec["hard"][quota->working_key].exists())) continue;
       quota->tenant = tenant();
       list.push_back(&cluster.quotas.emplace_back(std::move(*quota)));
-      if (spec["scopes"] || spec["scopeSelector"]) scoped_.push_back(list.back());
+      if (spec["scopes"] || spec["scopeSelector"]) scoped_[list.back()] = spec;
     }
   };
   for (const Object* object : objects.of("ResourceQuota", "")) {
@@ -53,16 +74,22 @@ Quotas::Quotas(const Objects& objects, Tenancy& tenancy, Cluster& cluster) {
           item, *object, [&] { return tenant; }, by_tenant_[tenant]);
     }
   }
-  // A working key in another quota of the namespace does as well as one in the same.
-  for (auto& [name, quotas] : by_namespace_) {
-    for (const Quota* quota : name.empty() ? std::vector<const Quota*>() : quotas) {
-      if (quota->working_key.empty() ||
-          !any_of(quotas, [&](const Quota* other) { return other->key == quota->working_key; }))
-        continue;
-      Quota& own = *first_where(cluster.quotas, [&](const Quota& each) { return &each == quota; });
-      own.working_key.clear();
-      own.amount.reset();
+  // All the quotas of a namespace apply at once, so the tightest working key is the one that counts.
+  std::map<const Quota*, const Quota*> outdone;
+  for (const auto& [name, quotas] : by_namespace_) {
+    for (const Quota* quota : name.empty() ? std::span<const Quota* const>() : quotas) {
+      for (const Quota* other : quotas) {
+        const bool is_tighter = other->key == quota->key && quota->working_key.empty() && !scoped_.contains(other) &&
+                                other->amount &&
+                                std::tie(other->amount, other->object) < std::tie(quota->amount, quota->object);
+        if (is_tighter || other->key == quota->working_key) outdone[quota] = other;
+      }
     }
+  }
+  for (Quota& quota : cluster.quotas) {
+    if (!outdone.contains(&quota)) continue;
+    quota.working_key.clear();
+    quota.amount.reset();
   }
 }
 
@@ -74,9 +101,10 @@ void Quotas::judge(const Member& member, Workload& workload, const Queues& queue
   for (Request& request : workload.requests) {
     request.capped = queues.caps(member, request.resource);
     for (const Quota* quota : is_unmetered(request) ? std::vector<const Quota*>() : quotas) {
+      const std::optional<bool> counts = scoped_.contains(quota) ? is_in_scope(scoped_.at(quota), member) : true;
+      if (counts == false) continue;
       const bool same = quota->resource == request.resource;
-      if (same && quota->working_key.empty() && request.capped != true)
-        request.capped = has(scoped_, quota) ? std::nullopt : std::optional(true);
+      if (same && quota->working_key.empty() && request.capped != true) request.capped = counts;
       if (gpu_vendor(quota->resource) == gpu_vendor(request.resource) && (same || request.missed_quota == nullptr))
         request.missed_quota = quota;
     }

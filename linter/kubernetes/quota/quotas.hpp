@@ -20,7 +20,7 @@ class Quotas {
   std::map<std::string, std::vector<const Quota*>> by_namespace_;
   std::map<const Tenant*, std::vector<const Quota*>> by_tenant_;
   /// Quotas with scopes, which may pass a pod by.
-  std::vector<const Quota*> scoped_;
+  std::map<const Quota*, yaml::Node> scoped_;
 };
 
 /// Sets each workload's priority and whether it can be evicted, and the cluster's priorities.

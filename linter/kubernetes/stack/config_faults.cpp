@@ -66,6 +66,17 @@ void add_mig_layouts(const std::vector<Machine>& machines, Cluster& cluster, Fac
           .harm("the plugin refuses to start, so the node advertises no GPUs")
           .help("set the MIG strategy to `mixed`, or use one profile throughout");
     }
+    const Profile* profile = is_single && !layouts.empty() ? profile_of(machine) : nullptr;
+    if (profile != nullptr &&
+        any_of(profile->sharing, [](const Sharing& each) { return each.mechanism == Mechanism::mps; })) {
+      facts.refused_configs.emplace_back(machine.source.object)
+          .about(profile->name)
+          .at(machine.value(mig_config_label).span.otherwise(machine.source.span),
+              "{} is cut into MIG instances, and its config `{}` uses MPS", machine.source.title, profile->name)
+          .because(profile->sharing[0].span, "MPS is set here")
+          .harm("the plugin runs MPS only on whole GPUs, so the node advertises none")
+          .help("share the instances with `timeSlicing`, or switch MIG off on this node");
+    }
     for (MigLayout& layout : layouts) {
       chosen.emplace(layout.object, layout.name);
       if (seen.emplace(layout.span.file, layout.span.begin, layout.models).second)

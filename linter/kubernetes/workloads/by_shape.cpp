@@ -1,6 +1,7 @@
 // Helm values and unknown kinds follow no schema, but they reuse the words of a pod spec.
 #include "kubernetes/resources.hpp"
 #include "kubernetes/workloads/finder.hpp"
+#include "yaml/reader.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
@@ -76,6 +77,27 @@ bool is_pod_spec(const Node& node) {
   return any_of(node["containers"].items(), [](const Node& each) { return each["image"].is_scalar(); });
 }
 
+/// Argo Workflows patch the pod with a string. Its container `main` is each template's `container` or `script`.
+Node with_pod_patch(const Node& holder) {
+  Node patch;
+  try {
+    patch = yaml::parse_embedded(holder["podSpecPatch"]);
+  } catch (const InputError&) {
+    return holder.without("podSpecPatch");  // It holds parameters that only the workflow can fill in.
+  }
+  const auto patched = [&](Node step) {
+    for (const char* key : {"container", "script"}) {
+      if (step[key] && patch["containers"].named("main"))
+        step = step.with(key, merge_values(step[key], patch["containers"].named("main")));
+    }
+    return step;
+  };
+  const Node node = with_pod_settings(patched(holder.without("podSpecPatch")), patch.without("containers"));
+  std::vector<Node> steps;
+  for (const Node& step : node["templates"].items()) steps.push_back(patched(step));
+  return steps.empty() ? node : node.with(node["templates"].with_children(std::move(steps)));
+}
+
 class ShapeSearch {
  public:
   explicit ShapeSearch(bool is_values) : is_values_(is_values) {}
@@ -83,6 +105,7 @@ class ShapeSearch {
   void visit(const Node& node, const Node& around, const Node& outer_metadata, const std::string& role) {
     if (node.is_list()) return visit_children(node, around, outer_metadata, role);
     if (!node.is_map() || node["enabled"].boolean() == false) return;
+    if (node["podSpecPatch"].is_scalar()) return visit(with_pod_patch(node), around, outer_metadata, role);
     if (is_pod_spec(node))
       return add(with_pod_settings(around, node)
                      .with("containers", node["containers"])

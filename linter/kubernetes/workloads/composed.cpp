@@ -1,4 +1,5 @@
 // The pods of kinds that hold no pod template: KServe predictors, TrainJobs, NIM services and virtual machines.
+#include "kubernetes/gitops/patch.hpp"
 #include "kubernetes/resources.hpp"
 #include "kubernetes/workloads/finder.hpp"
 
@@ -87,6 +88,17 @@ Node virtual_machine_template(const Node& machine) {
 }
 
 }  // namespace
+
+Node with_base_configs(const Object& object, const Objects& others) {
+  // Each layer is a strategic merge, as of a built-in kind, so that containers merge by name.
+  Object merged{.root = Node::map({}, object.span)};
+  for (const Node& reference : object.spec()["baseRefs"].items()) {
+    const Object* config = others.find("LLMInferenceServiceConfig", reference["name"].text(), object.name_space);
+    if (config == nullptr) config = others.find("LLMInferenceServiceConfig", reference["name"].text());
+    if (config != nullptr) merged.root = strategic_merge(merged, config->root.without("metadata"));
+  }
+  return strategic_merge(merged, object.root);
+}
 
 Node compose_template(std::string_view shape, const Node& node, const Object& object, const Objects& others) {
   if (shape == "kserve") return kserve_template(node, object, others);

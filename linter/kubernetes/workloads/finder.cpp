@@ -45,17 +45,21 @@ std::vector<Pod> pods_at(const catalog::PodPlace& place, const Node& node, const
 std::vector<Pod> listed_pods(const std::vector<const catalog::PodPlace*>& places, const Object& object,
                              const Objects& others) {
   std::vector<Pod> pods;
+  const Node root = object.spec()["baseRefs"] ? with_base_configs(object, others) : object.root;
   for (const catalog::PodPlace* place : places) {
     if (place->shape == "none" || object.kind.ends_with("TrainingRuntime")) continue;
     std::vector<PathMatch> matches;
-    follow_path(place->path, {&object.root, &object.root, place->role}, matches);
+    follow_path(place->path, {&root, &root, place->role}, matches);
     for (const PathMatch& match : matches) {
       for (Pod& pod : pods_at(*place, *match.node, object, others)) {
         if (!match.role.empty()) pod.role = match.role;
         pod.trait = place->trait;
         if (pod.trait == "indexed")
           pod.trait =
-              object.spec()["completionMode"].text() == "Indexed" && match.node->at("spec.subdomain") ? "training" : "";
+              object.spec()["completionMode"].text() == "Indexed" &&
+                      (match.node->at("spec.subdomain") || contains(to_json((*match.node)["metadata"]), "scheduling."))
+                  ? "training"
+                  : "";
         for (const std::string& path : place->replicas) {
           const Node& count = match.element->at(path);
           pod.replicas = {pod.replicas.value * std::clamp<int64_t>(count.integer().value_or(1), 0, 1'000'000),

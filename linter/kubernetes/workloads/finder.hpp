@@ -15,6 +15,9 @@ std::vector<Pod> find_pods_by_shape(const yaml::Node& tree, bool is_values);
 yaml::Node compose_template(std::string_view shape, const yaml::Node& node, const Object& object,
                             const Objects& others);
 
+/// An LLMInferenceService merged over the configs that its `baseRefs` name.
+yaml::Node with_base_configs(const Object& object, const Objects& others);
+
 /// `spec` with the settings of a pod that `node` states beside its other keys.
 yaml::Node with_pod_settings(yaml::Node spec, const yaml::Node& node);
 

@@ -84,7 +84,9 @@ void add_hand_run_mps(const Pod& pod, Workload& workload) {
       return label(each.environment, "CUDA_MPS_PIPE_DIRECTORY").value == path.value && !path.value.empty();
     });
   });
-  const auto is_server = [](const Container& each) { return !catalog::stack_component_of_image(each.image.value).empty(); };
+  const auto is_server = [](const Container& each) {
+    return !catalog::stack_component_of_image(each.image.value).empty();
+  };
   if (pipes == nullptr || all_of(pod.containers, is_server)) return;
   if (!workload.uses_gpu())
     workload.requests.push_back({.resource = std::string(nvidia_gpu), .amount = 0, .span = pipes->span});
@@ -225,6 +227,8 @@ void read_gpu_use(Member& member, Workload& workload, const Namespace& space, co
   workload.tier = {tier.value_or(Tier::container), pod.runtime_class.span};
   workload.tier_doubts = doubt_if(!tier && runtime == nullptr, Doubt::unknown_runtime) |
                          doubt_if(pod.partial && handler.empty(), Doubt::chart_values);
+  if (tier == Tier::confidential_vm && !pod.machine_tier && !contains(handler, "gpu"))
+    workload.cpu_only_confidential = pod.runtime_class.span;
   if (workload.tier.value >= Tier::vm) return;
 
   add_runtime_accesses(pod, handler, stack, workload, member);

@@ -1,5 +1,6 @@
 #include "report/audit/audit.hpp"
 
+#include "engine/exceptions.hpp"
 #include "source/path.hpp"
 #include "source/sha256.hpp"
 
@@ -20,13 +21,9 @@ ClusterResult judge_cluster(const Site& site, const std::vector<RuleResult>& rul
 /// A suppression does not say which exception it came from, so this tells apart those that are worded alike.
 bool is_granted_by(const Finding& finding, const Exception& exception, const Policy& policy) {
   const Suppression& grant = *finding.suppression;
-  const std::string without_role = finding.object.substr(0, finding.object.rfind('/'));
   return grant.kind == Suppression::Kind::exception && grant.reason == exception.reason &&
          grant.approver == exception.approver && grant.expires == exception.expires.value &&
-         finding.rule == exception.rule &&
-         (!exception.object || exception.object->matches(finding.object) || exception.object->matches(without_role)) &&
-         (!exception.tenant || exception.tenant->matches(finding.owner)) &&
-         (exception.path.empty() || path_matches(exception.path, relative_path(finding.location.path, policy.folder)));
+         covers(exception, finding, policy);
 }
 
 ExceptionResult judge_exception(const Exception& exception, const Audit& audit) {
