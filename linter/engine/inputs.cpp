@@ -111,10 +111,12 @@ void read_input(Workspace& workspace, const InputPath& input, std::string_view p
   }
 }
 
-/// A GPU LimitRange gives GPUs to pods that name none, and a shared server is judged by what stands in front of it.
+/// A LimitRange or a ConfigMap can give GPUs to pods that name none, and a shared server is judged by what stands in
+/// front of it.
 void widen_for(const kubernetes::Manifest& manifest, kubernetes::ReadOptions& options) {
   const auto gives_gpus = [](const kubernetes::Object& each) {
-    return each.kind == "LimitRange" && kubernetes::mentions_gpus(to_json(each.spec()));
+    return each.kind == "LimitRange" ? kubernetes::mentions_gpus(to_json(each.spec()))
+                                     : each.kind == "ConfigMap" && each.root["data"]["NVIDIA_VISIBLE_DEVICES"].exists();
   };
   options.all_pods = options.all_pods || any_of(manifest.objects, gives_gpus);
   const bool serves = !manifest.objects.empty() && contains(manifest.file->text, "gpulint/serves");

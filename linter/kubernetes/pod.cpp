@@ -76,6 +76,10 @@ Container read_container(const Node& node, const Node& spec, bool is_init) {
     container.environment[name] = {variable["valueFrom"] ? "$" : variable["value"].text(),
                                    variable["name"].span().otherwise(variable.span())};
   }
+  for (const Node& source : node["envFrom"].items()) {
+    if (source["configMapRef"] && !source["prefix"])
+      container.environment_sources.push_back(source.at("configMapRef.name").located());
+  }
   container.command = node["command"].texts();
   append(container.command, node["args"].texts());
   const Node& context = node["securityContext"];

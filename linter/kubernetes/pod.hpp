@@ -38,6 +38,8 @@ struct Container {
   bool asks_for_compute = false;
   /// Variables with a literal value, or with `$` for one that comes from elsewhere.
   Labels environment{};
+  /// The ConfigMaps of its `envFrom`.
+  std::vector<Located<std::string>> environment_sources{};
   Strings command{};
   Evidence privileged{};
   Span security_context{};

@@ -8,7 +8,8 @@
 
 namespace gpulint {
 
-Pattern::Pattern(Located<std::string> written) : text(std::move(written.value)), span(written.span), is_literal_(text.find_first_of("*?[") == std::string::npos) {
+Pattern::Pattern(Located<std::string> written)
+    : text(std::move(written.value)), span(written.span), is_literal_(text.find_first_of("*?[") == std::string::npos) {
   if (text.size() < 2 || !text.starts_with('/') || !text.ends_with('/')) return;
   is_literal_ = false;
   expression_ = std::make_shared<const re2::RE2>(text.substr(1, text.size() - 2), re2::RE2::Quiet);

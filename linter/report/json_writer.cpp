@@ -11,7 +11,8 @@ void JsonWriter::quote(std::string_view value) {
     const auto [code, length] = first_code_point(value);
     if (code == '"' || code == '\\') output_ += '\\';
     // `##[` is a workflow command wherever it stands in a line of a job's log.
-    if (code < 0x20 || (code >= 0x7F && code < 0xA0) || code == 0x2028 || code == 0x2029 || (code >= 0x202A && code <= 0x202E) || value.starts_with("#[")) {
+    if (code < 0x20 || (code >= 0x7F && code < 0xA0) || code == 0x2028 || code == 0x2029 ||
+        (code >= 0x202A && code <= 0x202E) || value.starts_with("#[")) {
       output_ += code == '\n' ? "\\n" : say("\\u{:04x}", static_cast<unsigned>(code));
     } else {
       append_utf8(output_, code);

@@ -76,7 +76,9 @@ void Library::expand_into(const Source& source, Expansion& expansion) {
   }
   for (const Line& line : source.text.lines) {
     if (!line.error.value.empty() && !source.text.is_template)
-      diagnostics.problem(line.error.span, "Slurm refuses this line: " + line.error.value);
+      diagnostics.problem(
+          line.error.span,
+          (line.error.value == limits::document_too_large ? "" : "Slurm refuses this line: ") + line.error.value);
     if (!line.pairs.empty() && line.pairs[0].key == "clustername") expansion.cluster_name = lower(line.pairs[0].value);
     if (line.include.value.empty()) {
       expansion.result.lines.push_back(&line);

@@ -1,5 +1,6 @@
 #include "slurm/syntax.hpp"
 
+#include "source/limits.hpp"
 #include "source/say.hpp"
 
 namespace gpulint::slurm {
@@ -55,6 +56,8 @@ class LineReader {
     }
     for (size_t at = skip_blanks(0); at < text_.size() && line.error.value.empty(); at = skip_blanks(at))
       at = read_pair(at, line);
+    if (!line.error.value.empty() && contains(text_, "\xC2\xA0"))
+      line.error.value = "a no-break space is no blank to Slurm; replace it with a plain one";
     return line;
   }
 
@@ -125,6 +128,8 @@ class LineReader {
 }  // namespace
 
 Text read_text(const Excerpt& excerpt) {
+  if (excerpt.text().size() > limits::document_bytes)
+    return {{{.span = excerpt.span(0, 1), .error = {limits::document_too_large, excerpt.span(0, 1)}}}};
   const Masked masked = mask_template(excerpt.text());
   Text text{.is_template = !masked.conditional.empty()};
   Joined joined;

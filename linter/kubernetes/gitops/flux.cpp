@@ -44,7 +44,8 @@ std::vector<Object> Deployer::flux_kustomization(const Object& object, const std
   std::vector<Node> components(spec["components"].items().begin(), spec["components"].items().end());
   record_.gaps += std::erase_if(components, [&](const Node& each) {
     const bool is_missing = workspace_.files.type(resolve_path(folder, each.text())) == FileType::missing;
-    if (is_missing) record_.diagnostics.skip(each.span(), say("the component {} is not in this repository", each.text()));
+    if (is_missing)
+      record_.diagnostics.skip(each.span(), say("the component {} is not in this repository", each.text()));
     return is_missing;
   });
   overrides = overrides.with("components", Node::list(std::move(components), object.span));

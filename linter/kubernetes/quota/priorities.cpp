@@ -47,8 +47,9 @@ Evidence spot_choice(const Pod& pod, const Workload& workload) {
   const bool rules_spot_out = any_of(all, [](const Requirement& each) {
     return is_spot_label(each.key, {"spot", "true"});
   });
-  const auto is_spot = [](const Placement& each) { return !!each.pool->spot; };
-  return !rules_spot_out && !workload.placements.empty() && all_of(workload.placements, is_spot)
+  // Described pools come first, and an assumed one says nothing either way.
+  const auto may_be_spot = [](const Placement& each) { return each.pool->spot || each.pool->is_assumed(); };
+  return !rules_spot_out && !workload.placements.empty() && all_of(workload.placements, may_be_spot)
              ? workload.placements[0].pool->spot
              : Evidence();
 }

@@ -85,11 +85,13 @@ void fold_into_owners(std::vector<Object>& objects) {
     if (first == nullptr || object.name < first->name) first = &object;
   }
   const auto is_described = [&](const Object& object) {
-    Object* const* owner = lookup(by_id, say("{}/{}/{}", before(object.owner, "/"), object.name_space, after(object.owner, "/")));
+    Object* const* owner =
+        lookup(by_id, say("{}/{}/{}", before(object.owner, "/"), object.name_space, after(object.owner, "/")));
     if (owner == nullptr || *owner == &object) return false;
     const std::vector<Pod> templates = find_pods(**owner, none);
     // An operator's own resource may leave the GPU request to what it makes, so only whole templates count.
-    if (!any_of(templates, [](const Pod& pod) { return !pod.completed_elsewhere || pod.concerns_gpus(); })) return false;
+    if (!any_of(templates, [](const Pod& pod) { return !pod.completed_elsewhere || pod.concerns_gpus(); }))
+      return false;
     if (object.pods && has_gpu_toleration(object.pods->front()) && !any_of(templates, has_gpu_toleration)) {
       (*owner)->shows_automatic_toleration = templates[0].runtime_class.value.empty();
     }

@@ -167,8 +167,23 @@ std::optional<Tier> tier_of_handler(std::string_view handler) {
                                                                               : std::nullopt;
 }
 
-void add_runtime_accesses(const Pod& pod, const std::string& handler, const Stack& stack, const Workload& workload,
-                          Member& member) {
+/// The container's own value wins over those of its ConfigMaps, of which the last wins.
+std::optional<Located<std::string>> visible_devices(const Container& container, const Member& member,
+                                                    const Objects& objects) {
+  constexpr std::string_view variable = "NVIDIA_VISIBLE_DEVICES";
+  if (const auto* own = lookup(container.environment, variable)) return *own;
+  std::optional<Located<std::string>> found;
+  for (const Located<std::string>& source : container.environment_sources) {
+    const Object* config = objects.find("ConfigMap", source.value, member.name_space);
+    if (config != nullptr && config->root["data"][variable])
+      found = {config->root["data"][variable].text(), source.span};
+  }
+  return found;
+}
+
+void add_runtime_accesses(const Objects& objects, const std::string& handler, const Stack& stack,
+                          const Workload& workload, Member& member) {
+  const Pod& pod = *member.pod;
   const bool nvidia_runtime = handler.starts_with("nvidia");
   if (!nvidia_runtime && (stack.is_default_runtime == false || (!handler.empty() && tier_of_handler(handler)))) return;
   const auto honoured_in = [&](const Container& container) {
@@ -176,7 +191,7 @@ void add_runtime_accesses(const Pod& pod, const std::string& handler, const Stac
   };
   const Doubts unseen = doubt_if(!stack.honours_variable.value && !nvidia_runtime, Doubt::unseen_stack);
   for (const Container& container : pod.containers) {
-    const Located<std::string>& devices = label(container.environment, "NVIDIA_VISIBLE_DEVICES");
+    const Located<std::string> devices = visible_devices(container, member, objects).value_or(Located<std::string>());
     if (is_one_of(devices.value, {"", "none", "void"}) || yaml::is_placeholder(devices.value) ||
         !honoured_in(container))
       continue;
@@ -186,8 +201,7 @@ void add_runtime_accesses(const Pod& pod, const std::string& handler, const Stac
          unseen});
   }
   const bool left_to_image = any_of(pod.containers, [&](const Container& each) {
-    return each.phase == Container::Phase::main && !each.environment.contains("NVIDIA_VISIBLE_DEVICES") &&
-           honoured_in(each);
+    return each.phase == Container::Phase::main && !visible_devices(each, member, objects) && honoured_in(each);
   });
   if (nvidia_runtime && left_to_image && !workload.uses_gpu() && member.accesses.empty() && pod.claims.empty()) {
     member.accesses.push_back({"runtimeClassName",
@@ -231,7 +245,7 @@ void read_gpu_use(Member& member, Workload& workload, const Namespace& space, co
     workload.cpu_only_confidential = pod.runtime_class.span;
   if (workload.tier.value >= Tier::vm) return;
 
-  add_runtime_accesses(pod, handler, stack, workload, member);
+  add_runtime_accesses(objects, handler, stack, workload, member);
   for (const Located<std::string>& path : pod.host_paths) {
     if (path.value.starts_with("/dev/nvidia"))
       member.accesses.push_back({path.value, {path.span, "mounts the host's " + path.value}});
