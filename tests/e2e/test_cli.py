@@ -13,7 +13,8 @@ POLICY = ".gpulint.yaml"
 
 
 def flags_of(command):
-    return set(re.findall(r"^  (?:-\w,)?--([a-z-]+)", gpulint(command, "--help").stdout, re.MULTILINE)) - {"help"}
+    text = gpulint(command, "--help").stdout
+    return set(re.findall(r"^ {2,10}(?:-\w, *)?--([a-z-]+)", text, re.MULTILINE)) - {"help"}
 
 
 class ExitStatus(Case):

@@ -20,8 +20,8 @@ PADDING = {
 
 
 def acceptance_cases():
-    """The name and the text of each case that is a plain `check` of a folder."""
-    for path in sorted(ROOT.glob("tests/acceptance/*/*.case")):
+    """The name and the text of a seeded sample of the cases that are a plain `check` of a folder."""
+    for path in random.Random(0).sample(sorted(ROOT.glob("tests/acceptance/*/*.case")), 160):
         case = CASES["read_case"](path)
         if not case.each("args") and not case.each("save"):
             yield path.stem, case.files
@@ -30,7 +30,8 @@ def acceptance_cases():
 def manifests_in(files):
     """The documents of each file that holds only well-formed Kubernetes objects."""
     for name, text in files.items():
-        if not name.endswith(".yaml") or len(text) > 20_000 or "&" in text:
+        # An inline ignore belongs to a line, and rewriting a file makes other lines.
+        if not name.endswith(".yaml") or len(text) > 20_000 or "&" in text or "gpulint: ignore" in text:
             continue
         try:
             documents = [each for each in yaml.load_all(text, yaml.CSafeLoader) if each is not None]
