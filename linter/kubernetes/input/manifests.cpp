@@ -1,6 +1,7 @@
 #include "kubernetes/input/manifests.hpp"
 
 #include "kubernetes/workloads/live.hpp"
+#include "source/limits.hpp"
 #include "source/parallel.hpp"
 
 namespace gpulint::kubernetes {
@@ -124,8 +125,10 @@ void Manifest::report(bool is_named, Diagnostics& diagnostics) const {
 Manifest read_manifest(const SourceFile& file, bool named, const ReadOptions& options) {
   Manifest manifest{&file, named};
   for (const yaml::Piece& piece : yaml::split_documents(file.text)) {
-    const std::string_view kind = kind_in(piece);
-    if ((named && !is_inert_kind(kind)) || can_matter(piece, kind, options.screen)) {
+    // Anything this large is a List, or is refused, and looking through it first would only cost seconds.
+    const bool is_huge = piece.text.size() > 8 * limits::document_bytes;
+    const std::string_view kind = is_huge ? std::string_view() : kind_in(piece);
+    if (is_huge || (named && !is_inert_kind(kind)) || can_matter(piece, kind, options.screen)) {
       read_piece(piece, options, manifest);
     } else {
       manifest.unparsed.push_back({piece, kind});

@@ -30,7 +30,7 @@ void follow_path(std::string_view path, PathMatch match, std::vector<PathMatch>&
 
 std::vector<Pod> pods_at(const catalog::PodPlace& place, const Node& node, const Object& object,
                          const Objects& others) {
-  if (place.shape == "loose") return find_pods_by_shape(node, false);
+  if (place.shape == "loose" || node.at("spec.containers").is_map()) return find_pods_by_shape(node, false);
   const Node pod_template = place.shape == "template" ? node : compose_template(place.shape, node, object, others);
   if (!pod_template["spec"].is_map()) return {};
   Pod pod = read_pod(pod_template["metadata"], pod_template["spec"]);
