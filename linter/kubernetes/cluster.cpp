@@ -224,7 +224,10 @@ class ClusterBuilder {
     cluster_.pools_complete = settings_.pools_complete.value_or(any_of(machines, [](const Machine& each) {
       return each.is_node || each.declared != nullptr;
     })) && !machines.empty();
-    const bool seen_live = any_of(objects_.all(), [](const Object* each) { return each->shows_automatic_toleration; });
+    const bool seen_live =
+        any_of(objects_.all(), [](const Object* each) { return each->shows_automatic_toleration; }) &&
+        !any_of(objects_.of("RuntimeClass"),
+                [](const Object* each) { return !!each->root.at("scheduling.tolerations"); });
     const Admission admission(objects_, settings_, seen_live || shows_managed_cloud(machines));
     std::vector<Constraints> constraints;
     constraints.reserve(members.size());

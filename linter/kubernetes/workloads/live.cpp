@@ -93,7 +93,7 @@ void fold_into_owners(std::vector<Object>& objects) {
     if (!any_of(templates, [](const Pod& pod) { return !pod.completed_elsewhere || pod.concerns_gpus(); }))
       return false;
     if (object.pods && has_gpu_toleration(object.pods->front()) && !any_of(templates, has_gpu_toleration)) {
-      (*owner)->shows_automatic_toleration = templates[0].runtime_class.value.empty();
+      (*owner)->shows_automatic_toleration = true;
     }
     return true;
   };
