@@ -34,8 +34,11 @@ function(add_layer name)
   add_library(gpulint_${name} STATIC ${sources})
   target_include_directories(gpulint_${name} PUBLIC ${include_path})
   target_link_libraries(gpulint_${name} PUBLIC ${LAYER_ON} fmt::fmt-header-only PRIVATE ${LAYER_LIBRARIES})
-  if(NOT CMAKE_UNITY_BUILD)
-    target_precompile_headers(gpulint_${name} PRIVATE <algorithm> <functional> <map> <memory> <mutex> <optional> <set>
-                              <span> <string> <vector> <fmt/format.h>)
+  # The first layer compiles the standard headers once for all.
+  if(LAYER_ON)
+    target_precompile_headers(gpulint_${name} REUSE_FROM gpulint_source)
+  else()
+    target_precompile_headers(gpulint_${name} PRIVATE <algorithm> <array> <deque> <functional> <map> <memory> <mutex>
+                              <optional> <set> <span> <stdexcept> <string> <tuple> <vector> <fmt/format.h>)
   endif()
 endfunction()

@@ -33,7 +33,7 @@ void name_exposed_tenants(const Scope& scope, const Workload& workload, Fault& f
 }
 
 void report_mig_misses(const Scope& scope, Findings& findings, kubernetes::MigMiss::Cause cause) {
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     const Workload& workload = *member.workload;
     if (!any_of(workload.requests, [](const Request& each) { return each.resource.starts_with("nvidia.com/mig-"); }))
       continue;

@@ -48,7 +48,7 @@ add_labelled_test(unit unit unit_tests)
 
 add_executable(print_objects tools/print_objects.cpp)
 set_target_properties(print_objects PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(print_objects PRIVATE gpulint_kubernetes)
+target_link_libraries(print_objects PRIVATE gpulint_deploy)
 
 add_labelled_test(acceptance acceptance ${GPULINT_PYTHON} tests/acceptance/run $<TARGET_FILE:gpulint>)
 

@@ -18,8 +18,8 @@ Evidence where_it_lands(const Tenant& tenant, const Workloads& workloads) {
   Strings titles;
   for (const Pool* pool : pools_reached(workloads)) titles.push_back(pool->title);
   return {workloads.empty() ? tenant.span : workloads[0]->request_span(),
-          titles.empty() ? say("{} lands on no GPU node", tenant.name)
-                         : say("{} lands only on {}", tenant.name, prose_list(titles, 3))};
+          titles.empty() ? format("{} lands on no GPU node", tenant.name)
+                         : format("{} lands only on {}", tenant.name, prose_list(titles, 3))};
 }
 
 /// A repulsion that parts the two sides on a pool which both reach.
@@ -106,7 +106,8 @@ Apart why_apart(const Cluster& cluster, const Tenant& one, const Workloads& ones
   if (cluster.pools_complete && !cluster.pools.empty() && !voluntary && !unsure)
     return conclude(Separation::enforced, "admission keeps them apart, whatever their pods say");
   if (ones.empty() || others.empty())
-    return conclude(Separation::unknown, say("no workload of {} is in the input", (ones.empty() ? one : other).name));
+    return conclude(Separation::unknown,
+                    format("no workload of {} is in the input", (ones.empty() ? one : other).name));
   if (cluster.scheduler == Scheduler::kubernetes && voluntary && (cluster.pools_complete || repulsion != nullptr)) {
     return conclude(Separation::voluntary,
                     "only their own requests, selectors and tolerations keep them apart, and either can change those");
@@ -126,7 +127,7 @@ std::vector<Evidence> proof_of(const Meeting& meeting) {
   if (!meeting.own->pool->is_assumed())
     proof.push_back({meeting.own->pool->span, "where they meet: " + meeting.own->pool->title});
   proof.push_back(
-      {meeting.neighbor->span(), say("{} of {} can land there too", neighbor.title, neighbor.tenant->name)});
+      {meeting.neighbor->span(), format("{} of {} can land there too", neighbor.title, neighbor.tenant->name)});
   return proof;
 }
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "source/say.hpp"
+#include "source/format.hpp"
 
 namespace gpulint::catalog {
 namespace {
@@ -36,15 +36,16 @@ std::string why_not_fit(const GpuModel& model, const MigCut& cut, int64_t gpus) 
   std::string too_many;
   for (const auto& [name, count] : by_name(model, cut)) {
     const MigProfile* profile = model.profile(name);
-    if (profile == nullptr) return say("the {} has no profile {}", model.name, name);
+    if (profile == nullptr) return format("the {} has no profile {}", model.name, name);
     compute += profile->compute * count;
     memory += profile->memory * count;
-    if (count > profile->most * gpus) too_many = say("one {} holds at most {} x {}", model.name, profile->most, name);
+    if (count > profile->most * gpus)
+      too_many = format("one {} holds at most {} x {}", model.name, profile->most, name);
   }
   if (compute > model.compute_slices * gpus)
-    return say("it needs {} compute slices of {}", compute, model.compute_slices * gpus);
+    return format("it needs {} compute slices of {}", compute, model.compute_slices * gpus);
   if (memory > model.memory_slices * gpus)
-    return say("it needs {} memory slices of {}", memory, model.memory_slices * gpus);
+    return format("it needs {} memory slices of {}", memory, model.memory_slices * gpus);
   return too_many;
 }
 
@@ -101,7 +102,7 @@ MigCut built_in_cut(const GpuModel& model, std::string_view name) {
 std::string describe(const MigCut& cut) {
   Strings parts;
   for (const auto& [profile, count] : cut)
-    parts.push_back(say("{} x {}{}", count, parse_integer(profile) ? "profile " : "", profile));
+    parts.push_back(format("{} x {}{}", count, parse_integer(profile) ? "profile " : "", profile));
   return join(parts, " + ");
 }
 

@@ -2,8 +2,6 @@
 
 namespace gpulint::catalog {
 
-std::string_view tool_version() { return GPULINT_VERSION; }
-
 std::vector<Strings> read_table(std::string_view name) {
   std::vector<Strings> rows;
   size_t columns = 0;

@@ -15,16 +15,16 @@ std::vector<Output> outputs_of(const Strings& formats) {
   constexpr std::array writers{report::text,   report::json,  report::sarif,   report::github,
                                report::gitlab, report::junit, report::markdown};
   std::vector<Output> outputs;
-  for (const std::string& format : formats) {
-    const std::string name(before(format, "="));
+  for (const std::string& option : formats) {
+    const std::string name(before(option, "="));
     const auto known = std::find(check_formats().begin(), check_formats().end(), name);
     if (known == check_formats().end())
-      throw UsageError(say("--format: `{}` is not one of {}", name, join(check_formats(), ", ")));
-    if (format.ends_with('=')) throw UsageError(say("--format {} needs a file after the `=`", format));
-    const std::string path(after(format, "=") == "-" ? "" : after(format, "="));
+      throw UsageError(format("--format: `{}` is not one of {}", name, join(check_formats(), ", ")));
+    if (option.ends_with('=')) throw UsageError(format("--format {} needs a file after the `=`", option));
+    const std::string path(after(option, "=") == "-" ? "" : after(option, "="));
     if (any_of(outputs, [&](const Output& each) { return each.path == path; })) {
-      throw UsageError(say("two formats would be written to {}; send one elsewhere with FORMAT=FILE",
-                           path.empty() ? "standard output" : path));
+      throw UsageError(format("two formats would be written to {}; send one elsewhere with FORMAT=FILE",
+                              path.empty() ? "standard output" : path));
     }
     outputs.push_back({writers[static_cast<size_t>(known - check_formats().begin())], path});
   }
@@ -42,7 +42,8 @@ void use_baseline(const Reading& reading, const std::string& path, Outcome& outc
     }
   } catch (const FileError& error) {
     outcome.diagnostics.problems.push_back(
-        {reading.absolute(path), 1, say("the baseline cannot be read: {}; --write-baseline makes one", error.what())});
+        {reading.absolute(path), 1,
+         format("the baseline cannot be read: {}; --write-baseline makes one", error.what())});
   }
 }
 
@@ -92,7 +93,7 @@ Status run_check(const Options& options) {
     if (output.path.empty()) continue;
     reading.refuse_to_overwrite(output.path);
     if (has(taken, reading.absolute(output.path)))
-      throw UsageError(say("{} is named for two purposes; give each its own file", output.path));
+      throw UsageError(format("{} is named for two purposes; give each its own file", output.path));
     taken.push_back(reading.absolute(output.path));
   }
   reading.refuse_to_overwrite(options.write_baseline);
@@ -100,7 +101,7 @@ Status run_check(const Options& options) {
   Outcome outcome = check(reading.survey, reading.policy, all_rules(), reading.check_options);
   if (!options.since.empty())
     keep_what_is_new(reading.workspace, reading.policy,
-                     {options.since, reading.named_policy, all_rules(), reading.survey_options, reading.check_options},
+                     {options.since, reading.named_policy, all_rules(), reading.model_options, reading.check_options},
                      outcome);
   if (!options.baseline.empty()) use_baseline(reading, options.baseline, outcome);
   if (!options.write_baseline.empty()) save_baseline(options.write_baseline, outcome);

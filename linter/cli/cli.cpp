@@ -8,7 +8,7 @@
 #include "cli/commands.hpp"
 #include "report/escape.hpp"
 #include "source/file_system.hpp"
-#include "source/say.hpp"
+#include "source/format.hpp"
 
 namespace gpulint::cli {
 namespace {
@@ -19,7 +19,7 @@ void add_choice(CLI::App& command, const std::string& name, std::string& value, 
   command.add_option(name, value, description)
       ->type_name(join(choices, "|"))
       ->check([choices](const std::string& given) {
-        return has(choices, given) ? std::string() : say("`{}` is not one of {}", given, join(choices, ", "));
+        return has(choices, given) ? std::string() : format("`{}` is not one of {}", given, join(choices, ", "));
       });
 }
 
@@ -130,7 +130,7 @@ Status dispatch(const CLI::App& app, const Options& options) {
 }
 
 int complain(const std::string& message) {
-  std::fputs(say("gpulint: {}\n", report::terminal_text(message)).c_str(), stderr);
+  std::fputs(format("gpulint: {}\n", report::terminal_text(message)).c_str(), stderr);
   return trouble;
 }
 
@@ -143,7 +143,8 @@ int run(int count, const char* const* arguments) {
         "Shows who can share a GPU with whom in Kubernetes and Slurm configuration, and which promises cannot be kept.",
         "gpulint");
     app.set_version_flag("--version", [] {
-      return say("gpulint {} (advisories complete to {})", catalog::tool_version(), catalog::advisories_complete_to());
+      return format("gpulint {} (advisories complete to {})", catalog::tool_version(),
+                    catalog::advisories_complete_to());
     });
     app.footer("Exit status: 0 nothing to fail on, 1 findings, 2 wrong usage or unreadable input.");
     app.require_subcommand(0, 1);
@@ -151,7 +152,7 @@ int run(int count, const char* const* arguments) {
     try {
       app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
-      return error.get_exit_code() == 0 ? app.exit(error) : complain(say("{}; see `gpulint --help`", error.what()));
+      return error.get_exit_code() == 0 ? app.exit(error) : complain(format("{}; see `gpulint --help`", error.what()));
     }
     if (app.get_subcommands().empty()) {
       std::fputs(app.help().c_str(), stderr);

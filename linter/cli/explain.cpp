@@ -11,7 +11,7 @@ Status run_explain(const Options& options) {
   if (options.first.starts_with("custom/"))
     throw UsageError("a custom rule has no page; it is defined under `custom-rules` in the policy");
   throw UsageError(
-      say("there is no rule `{}`; did you mean {}?", options.first, nearest(options.first, ids_of(all_rules()))));
+      format("there is no rule `{}`; did you mean {}?", options.first, nearest(options.first, ids_of(all_rules()))));
 }
 
 }  // namespace gpulint::cli

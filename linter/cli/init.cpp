@@ -8,15 +8,15 @@ Status run_init(const Options& options) {
   if (DiskFiles().type(name) != FileType::missing) throw UsageError(name + " exists already, and is left as it is");
   const Reading& reading = read_input(options, false);
   if (reading.policy.file != nullptr) {
-    throw UsageError(say("the policy {} is in force here already, and a new one would hide it",
-                         relative_path(reading.policy.file->path, reading.workspace.folder)));
+    throw UsageError(format("the policy {} is in force here already, and a new one would hide it",
+                            relative_path(reading.policy.file->path, reading.workspace.folder)));
   }
   try {
     create_file(name, report::draft_policy(reading.survey, reading.context()));
   } catch (const FileError& error) {
-    throw UsageError(say("cannot write {}: {}", name, error.what()));
+    throw UsageError(format("cannot write {}: {}", name, error.what()));
   }
-  write_output("", say("Wrote {}. Read it, say who trusts whom, and run `gpulint check`.\n", name));
+  write_output("", format("Wrote {}. Read it, say who trusts whom, and run `gpulint check`.\n", name));
   return reading.report_problems();
 }
 

@@ -12,7 +12,7 @@ std::string roff(std::string_view text) {
 }  // namespace
 
 Status run_man(const std::vector<CommandHelp>& commands) {
-  std::string page = say(R"(.TH GPULINT 1 "" "gpulint {}" "User Commands"
+  std::string page = format(R"(.TH GPULINT 1 "" "gpulint {}" "User Commands"
 .SH NAME
 gpulint \- show who can share a GPU with whom in Kubernetes and Slurm configuration
 .SH SYNOPSIS
@@ -24,19 +24,19 @@ gpulint reads manifests, Helm output and Slurm files, builds a model of tenants 
 meet whom on a GPU or node, and which promises the hardware cannot keep. It opens no network connection.
 .SH COMMANDS
 )",
-                         catalog::tool_version());
+                            catalog::tool_version());
   for (const CommandHelp& command : commands) {
-    page += say(".SS {}\n{}.\n", command.name, roff(command.description));
+    page += format(".SS {}\n{}.\n", command.name, roff(command.description));
     for (const CommandHelp::Flag& flag : command.flags) {
       if (flag.name == "help") continue;
-      page += say(
+      page += format(
           ".TP\n\\fB{}\\fR{}\n{}.\n", roff("--" + flag.name),
           !flag.takes_value ? "" : " \\fI" + roff(flag.choices.empty() ? "VALUE" : join(flag.choices, "|")) + "\\fR",
           roff(flag.description));
     }
   }
   page += ".SH RULES\n";
-  for (const Rule& rule : all_rules()) page += say(".TP\n.B {}\n{}\n", roff(rule.id), roff(read_page(rule).summary));
+  for (const Rule& rule : all_rules()) page += format(".TP\n.B {}\n{}\n", roff(rule.id), roff(read_page(rule).summary));
   write_output("", page + R"(.SH EXIT STATUS
 0 if nothing is at or above the level of \fB\-\-fail\-on\fR, 1 if a finding is, and 2 for wrong usage, a bad policy, or
 input that cannot be read.

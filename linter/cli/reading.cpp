@@ -24,7 +24,7 @@ std::string today() {
   const std::time_t now = std::time(nullptr);
   std::tm parts{};
   gmtime_r(&now, &parts);
-  return say("{:04}-{:02}-{:02}", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
+  return format("{:04}-{:02}-{:02}", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
 }
 
 /// One line on a terminal, once a run has taken a second. It is wiped when the reading ends.
@@ -42,7 +42,7 @@ class ProgressLine {
     if (Clock::now() < next_) return;
     next_ = Clock::now() + std::chrono::milliseconds(100);
     is_shown_ = true;
-    std::fputs(say("\r\x1b[KRead {} of {}", done, counted(total, "file")).c_str(), stderr);
+    std::fputs(format("\r\x1b[KRead {} of {}", done, counted(total, "file")).c_str(), stderr);
   }
 
  private:
@@ -56,38 +56,38 @@ class ProgressLine {
 
 Reading::Reading(const Options& options, bool all_pods) : workspace(disk, working_folder()) {
   if (!options.date.empty() && !is_date(options.date))
-    throw UsageError(say("--date must be a date, written YYYY-MM-DD, not `{}`", options.date));
+    throw UsageError(format("--date must be a date, written YYYY-MM-DD, not `{}`", options.date));
   check_options = {.date = options.date.empty() ? today() : options.date, .honours_exceptions = !options.no_exceptions};
-  survey_options = {.renders = options.render,
-                    .screens = !options.no_screen,
-                    .all_pods = all_pods,
-                    .threads = std::min(options.threads, 256U)};
+  model_options = {.renders = options.render,
+                   .screens = !options.no_screen,
+                   .all_pods = all_pods,
+                   .threads = std::min(options.threads, 256U)};
   for (const std::string& option : options.namespaces) {
     const std::string name(before(option, "="));
     if (name.empty()) throw UsageError("--namespace takes NS or NS=PATH");
     const std::string path = contains(option, "=") ? absolute(std::string(after(option, "="))) : "";
     if (!path.empty() && path != standard_input && disk.type(path) == FileType::missing)
-      throw UsageError(say("--namespace {}: there is no such path", option));
-    survey_options.namespaces.push_back({name, path});
+      throw UsageError(format("--namespace {}: there is no such path", option));
+    model_options.namespaces.push_back({name, path});
   }
   Diagnostics diagnostics;
   for (const std::string& path : options.paths.empty() ? Strings{"."} : options.paths)
-    survey_options.paths.push_back(absolute(path));
+    model_options.paths.push_back(absolute(path));
   try {
-    if (has(survey_options.paths, standard_input)) piped = read_standard_input();
+    if (has(model_options.paths, standard_input)) piped = read_standard_input();
   } catch (const FileError& error) {
-    diagnostics.problems.push_back({std::string(standard_input), 1, say("cannot be read: {}", error.what())});
+    diagnostics.problems.push_back({std::string(standard_input), 1, format("cannot be read: {}", error.what())});
   }
-  survey_options.standard_input = piped;
+  model_options.standard_input = piped;
   if (!options.policy.empty()) named_policy = absolute(options.policy);
   policy =
       load_policy(workspace, named_policy.empty() ? find_policy(workspace) : named_policy, all_rules(), diagnostics);
 
   ProgressLine progress;
   if (isatty(STDERR_FILENO) != 0)
-    survey_options.progress = [&](size_t done, size_t total) { progress.update(done, total); };
-  survey = gpulint::survey(workspace, policy, survey_options);
-  survey_options.progress = nullptr;
+    model_options.progress = [&](size_t done, size_t total) { progress.update(done, total); };
+  survey = gpulint::survey(workspace, policy, model_options);
+  model_options.progress = nullptr;
   survey.diagnostics.take(diagnostics);
   sort_unique(survey.diagnostics.problems);
 }
@@ -113,13 +113,13 @@ void Reading::refuse_to_overwrite(const std::string& path, std::string_view own_
   const std::string_view text = trim((*file)->text);
   const bool is_output = text.empty() || ((text.starts_with('{') || text.starts_with('[')) &&
                                           !contains(text, "\"apiVersion\":") && *file != policy.file);
-  if (!is_output) throw UsageError(say("{} is an input of this run, and is not overwritten", path));
+  if (!is_output) throw UsageError(format("{} is an input of this run, and is not overwritten", path));
 }
 
 Status Reading::report_problems() const {
   for (const Diagnostic& each : survey.diagnostics.problems) {
     std::fputs((report::terminal_text(
-                    say("problem: {}:{}: {}", relative_path(each.path, workspace.folder), each.line, each.message)) +
+                    format("problem: {}:{}: {}", relative_path(each.path, workspace.folder), each.line, each.message)) +
                 "\n")
                    .c_str(),
                stderr);
@@ -138,7 +138,7 @@ void write_output(const std::string& path, std::string_view content) {
   try {
     to_file ? write_file(path, content) : write_standard_output(content);
   } catch (const FileError& error) {
-    throw UsageError(say("cannot write {}: {}", to_file ? path : "to standard output", error.what()));
+    throw UsageError(format("cannot write {}: {}", to_file ? path : "to standard output", error.what()));
   }
 }
 

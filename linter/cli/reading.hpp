@@ -24,9 +24,9 @@ struct Reading {
   /// Empty unless --policy names one.
   std::string named_policy;
   Policy policy;
-  SurveyOptions survey_options;
+  ModelOptions model_options;
   CheckOptions check_options;
-  Survey survey;
+  Model survey;
 };
 
 /// The reading lasts until the process ends, since freeing a large model would only cost time.

@@ -42,7 +42,7 @@ Status run_report(const Options& options) {
   Strings known;
   for (const catalog::Framework& framework : catalog::all_frameworks()) known.push_back(framework.id);
   for (const std::string& name : options.frameworks) {
-    if (!has(known, name)) throw UsageError(say("--framework: `{}` is not one of {}", name, join(known, ", ")));
+    if (!has(known, name)) throw UsageError(format("--framework: `{}` is not one of {}", name, join(known, ", ")));
   }
   const Reading& reading = read_input(options, true);
   reading.refuse_to_overwrite(options.output);

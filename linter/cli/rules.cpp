@@ -14,13 +14,13 @@ Status run_rules(const Options& options) {
     for (const Scheduler each : page.schedulers)
       schedulers.emplace_back(each == Scheduler::slurm ? "Slurm" : "Kubernetes");
     if (as_markdown) {
-      text += say("| [{0}](../rules/{1}/{0}.md) | {1} | {2} | {3} | {4} |\n", rule.id, rule.family,
-                  name_of(page.severity), join(schedulers, ", "), page.summary);
+      text += format("| [{0}](../rules/{1}/{0}.md) | {1} | {2} | {3} | {4} |\n", rule.id, rule.family,
+                     name_of(page.severity), join(schedulers, ", "), page.summary);
       continue;
     }
-    if (family != rule.family) text += say("{}{}\n", family.empty() ? "" : "\n", rule.family);
+    if (family != rule.family) text += format("{}{}\n", family.empty() ? "" : "\n", rule.family);
     family = rule.family;
-    text += say("  {:31} {:7} {}\n", rule.id, name_of(page.severity), page.summary);
+    text += format("  {:31} {:7} {}\n", rule.id, name_of(page.severity), page.summary);
   }
   write_output("", as_markdown ? text : text + "\n`gpulint explain RULE` prints a rule's page.\n");
   return clean;

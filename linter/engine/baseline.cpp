@@ -25,7 +25,7 @@ Baseline read_baseline(const SourceFile& file) {
                                         : yaml::parse_embedded(yaml::Node::scalar(std::string(head) + "]}", {}));
   if (!root["version"] || !root["items"].is_list()) throw refuse(root.span(), "it needs `version` and `items`");
   if (root["version"].text() != "1")
-    throw refuse(root["version"].span(), say("this gpulint reads version 1, not {}", root["version"].text()));
+    throw refuse(root["version"].span(), format("this gpulint reads version 1, not {}", root["version"].text()));
   Baseline baseline;
   const auto add = [&](const yaml::Node& item) {
     const std::optional<Severity> severity = term_named<Severity>(item["severity"].text());

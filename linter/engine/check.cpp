@@ -9,13 +9,19 @@
 namespace gpulint {
 namespace {
 
+std::vector<OpenDoubt> located(const Doubts& doubts) {
+  std::vector<OpenDoubt> all;
+  for (const Assumption& each : doubts.assumptions()) all.push_back({each.code, each.text, locate(each.span)});
+  return all;
+}
+
 /// Gathers findings across clusters, so that one that holds in several is reported once.
 class Gatherer {
  public:
   Gatherer(const Policy& policy, const CheckOptions& options, Outcome& outcome)
       : policy_(policy), options_(options), outcome_(outcome) {}
 
-  void run(const std::string& id, Severity usual, const Site& site,
+  void run(const std::string& id, Severity usual, const ClusterModel& site,
            const std::function<void(const Scope&, Findings&)>& check) {
     Findings findings(options_.audits);
     check({site.cluster, *site.exposures, site.kubernetes, site.slurm}, findings);
@@ -35,7 +41,7 @@ class Gatherer {
       if (finding.clusters.size() >= homes_[i]) continue;
       finding.confidence = Confidence::possible;
       finding.severity = Severity::note;
-      append(finding.assumptions, Doubts(Doubt::cluster_guess).assumptions());
+      append(finding.doubts, located(Doubt::cluster_guess));
     }
     return std::move(findings_);
   }
@@ -54,7 +60,7 @@ class Gatherer {
     finding->clusters = {cluster.name};
     const Location& at = finding->location;
     const auto [known, is_new] = index_.try_emplace(
-        say("{}\n{}\n{}\n{}:{}:{}", id, finding->object, finding->detail, at.path, at.line, at.column),
+        format("{}\n{}\n{}\n{}:{}:{}", id, finding->object, finding->detail, at.path, at.line, at.column),
         findings_.size());
     if (is_new) {
       findings_.push_back(std::move(*finding));
@@ -81,11 +87,11 @@ class Gatherer {
   std::set<std::string> applied_;
 };
 
-void summarise(const Survey& survey, Outcome& outcome) {
+void summarise(const Model& survey, Outcome& outcome) {
   std::set<std::string_view> tenants;
   std::set<std::tuple<std::string_view, const SourceFile*, uint32_t>> workloads;
   bool guessed = false;
-  for (const std::unique_ptr<Site>& site : survey.sites) {
+  for (const std::unique_ptr<ClusterModel>& site : survey.sites) {
     const Cluster& cluster = site->cluster;
     for (const Workload& workload : cluster.workloads) {
       if (workload.infrastructure || (!workload.uses_gpu() && !workload.unmanaged)) continue;
@@ -123,7 +129,7 @@ std::optional<Finding> make_finding(const Fault& fault, std::string_view rule, S
                   .label = parts.label,
                   .harm = parts.harm,
                   .help = parts.help,
-                  .assumptions = parts.doubts.assumptions(),
+                  .doubts = located(parts.doubts),
                   .location = locate(parts.headline.span)};
   for (const std::vector<Evidence>* list : {&parts.links, &parts.context}) {
     for (const Evidence& each : *list) finding.related.push_back({locate(each.span), each.text});
@@ -141,9 +147,9 @@ void sort_findings(std::vector<Finding>& findings) {
 void add_fingerprints(std::vector<Finding>& findings) {
   std::map<std::string, int> seen;
   for (Finding& finding : findings) {
-    std::string identity = say("{}\n{}\n{}\n{}", finding.rule, finding.object, finding.detail, finding.fingerprint);
+    std::string identity = format("{}\n{}\n{}\n{}", finding.rule, finding.object, finding.detail, finding.fingerprint);
     // Samples and overlays reuse names, and each finding still needs a fingerprint of its own.
-    if (const int number = ++seen[identity]; number > 1) identity += say("\n{}", number);
+    if (const int number = ++seen[identity]; number > 1) identity += format("\n{}", number);
     finding.fingerprint = sha256(identity).substr(0, 32);
   }
 }
@@ -156,7 +162,7 @@ void set_aside_suppressed(Outcome& outcome) {
   sort_findings(outcome.suppressed);
 }
 
-Outcome check(const Survey& survey, const Policy& policy, Rules rules, const CheckOptions& options) {
+Outcome check(const Model& survey, const Policy& policy, Rules rules, const CheckOptions& options) {
   Outcome outcome{.diagnostics = survey.diagnostics};
   summarise(survey, outcome);
   Gatherer gatherer(policy, options, outcome);
@@ -166,12 +172,13 @@ Outcome check(const Survey& survey, const Policy& policy, Rules rules, const Che
     const bool is_off = policy.rules.contains(id) && !policy.rules.at(id);
     const bool has_other_clusters = rule.check != nullptr && outcome.clusters > 0 && page.schedulers.size() == 1;
     if (options.audits)
-      outcome.coverage[id] = {{},
-                              has_other_clusters ? say("the input has no {} cluster",
-                                                       page.schedulers[0] == Scheduler::slurm ? "Slurm" : "Kubernetes")
-                                                 : "",
-                              is_off};
-    for (const std::unique_ptr<Site>& site : survey.sites) {
+      outcome.coverage[id] = {
+          {},
+          has_other_clusters
+              ? format("the input has no {} cluster", page.schedulers[0] == Scheduler::slurm ? "Slurm" : "Kubernetes")
+              : "",
+          is_off};
+    for (const std::unique_ptr<ClusterModel>& site : survey.sites) {
       const bool applies = site->cluster.scheduler == Scheduler::none
                                ? rule.family == "mig" && page.schedulers.size() > 1
                                : has(page.schedulers, site->cluster.scheduler);
@@ -179,7 +186,7 @@ Outcome check(const Survey& survey, const Policy& policy, Rules rules, const Che
     }
   }
   for (const CustomRule& rule : policy.custom_rules) {
-    for (const std::unique_ptr<Site>& site : survey.sites) {
+    for (const std::unique_ptr<ClusterModel>& site : survey.sites) {
       gatherer.run(rule.id, rule.severity, *site,
                    [&](const Scope& scope, Findings& findings) { check_custom_rule(rule, scope, findings); });
     }

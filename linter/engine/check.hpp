@@ -41,7 +41,7 @@ struct CheckOptions {
   bool honours_exceptions = true;
 };
 
-Outcome check(const Survey& survey, const Policy& policy, Rules rules, const CheckOptions& options);
+Outcome check(const Model& survey, const Policy& policy, Rules rules, const CheckOptions& options);
 
 /// Turns a fault into a finding of this rule, at the severity that the policy gives it. Nothing if the rule is off.
 std::optional<Finding> make_finding(const Fault& fault, std::string_view rule, Severity usual, const Policy& policy);

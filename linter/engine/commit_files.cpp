@@ -3,10 +3,10 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "source/format.hpp"
 #include "source/limits.hpp"
 #include "source/path.hpp"
 #include "source/process.hpp"
-#include "source/say.hpp"
 
 namespace gpulint {
 namespace {
@@ -32,9 +32,9 @@ std::string merge_base(const std::string& root, const std::string& ref) {
   const char* fix =
       is_shallow ? "; this is a shallow clone, so run `git fetch --unshallow`, or check out with `fetch-depth: 0`" : "";
   const ProcessResult commit = git(root, {"rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{commit}"});
-  if (!commit.failure.empty()) throw FileError(say("git knows no commit called {}{}", ref, fix));
+  if (!commit.failure.empty()) throw FileError(format("git knows no commit called {}{}", ref, fix));
   const ProcessResult base = git(root, {"merge-base", "HEAD", std::string(trim(commit.output))});
-  if (!base.failure.empty()) throw FileError(say("HEAD and {} have no commit in common{}", ref, fix));
+  if (!base.failure.empty()) throw FileError(format("HEAD and {} have no commit in common{}", ref, fix));
   return std::string(trim(base.output));
 }
 
@@ -60,7 +60,8 @@ CommitFiles::CommitFiles(const std::string& root, const std::string& commit,
   std::map<std::string, std::string> links;
   for (const auto& [path, is_link] : paths) {
     const std::optional<int64_t> size = parse_integer(after_last(before(rest, "\n"), ' '));
-    if (!size) throw FileError(say("git does not have {} of that commit; fetch it whole", relative_path(path, root)));
+    if (!size)
+      throw FileError(format("git does not have {} of that commit; fetch it whole", relative_path(path, root)));
     rest = after(rest, "\n");
     (is_link ? links : files)[path] = rest.substr(0, static_cast<size_t>(*size));
     rest.remove_prefix(std::min(static_cast<size_t>(*size) + 1, rest.size()));

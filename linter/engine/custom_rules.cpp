@@ -10,7 +10,7 @@ struct FieldValue {
 
 /// Every value that the field has or can have. One that is simply not set is empty; an unknown one is left out.
 std::vector<FieldValue> field_values(const std::string& field, const Workload& workload,
-                                     const kubernetes::Member* member) {
+                                     const kubernetes::PodWorkload* member) {
   std::vector<FieldValue> values;
   const auto add = [&](std::string text, Span span, Doubts doubts = {}) {
     values.push_back({{std::move(text), span.otherwise(workload.span)}, doubts});
@@ -33,8 +33,7 @@ std::vector<FieldValue> field_values(const std::string& field, const Workload& w
   if (field == "runtime-class") add_setting(pod.runtime_class);
   if (field == "priority-class") add_setting(pod.priority_class);
   if (field.starts_with("label:"))
-    add_setting(
-        kubernetes::label(pod.labels.contains(field.substr(6)) ? pod.labels : pod.owner_marks, field.substr(6)));
+    add_setting(label(pod.labels.contains(field.substr(6)) ? pod.labels : pod.owner_marks, field.substr(6)));
   for (const kubernetes::Container& container : pod.containers) {
     if (field == "image" && !container.image.value.empty()) add_setting(container.image);
   }
@@ -55,7 +54,7 @@ bool is_match(const CustomRule::Condition& condition, const FieldValue& value) {
 
 void check_custom_rule(const CustomRule& rule, const Scope& scope, Findings& findings) {
   for (const Workload& workload : scope.cluster.workloads) {
-    const kubernetes::Member* member =
+    const kubernetes::PodWorkload* member =
         scope.kubernetes.members.empty() ? nullptr : &scope.kubernetes.members[workload.index];
     const auto holds = [&](const CustomRule::Condition& condition) {
       return any_of(field_values(condition.field, workload, member),

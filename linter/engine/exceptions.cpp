@@ -92,7 +92,7 @@ Fault stale_ignore(const InlineIgnore& ignore, const Policy& policy, Rules rules
 
 }  // namespace
 
-std::vector<Fault> apply_exceptions(std::vector<Finding>& findings, const Survey& survey, const Policy& policy,
+std::vector<Fault> apply_exceptions(std::vector<Finding>& findings, const Model& survey, const Policy& policy,
                                     Rules rules, const std::string& date) {
   std::map<std::string, std::vector<InlineIgnore>> ignores;
   for (const auto& [path, file] : survey.files) {

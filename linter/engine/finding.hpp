@@ -11,6 +11,15 @@ struct Related {
   std::string message;
 };
 
+/// A link that the proof lacks.
+struct OpenDoubt {
+  std::string code;
+  /// What is assumed, and what would settle it.
+  std::string text;
+  /// Its path is empty if no line raises the doubt.
+  Location location;
+};
+
 /// Why a finding is not reported.
 struct Suppression {
   enum class Kind : uint8_t { inline_ignore, exception, baseline, since };
@@ -36,7 +45,7 @@ struct Finding {
   std::string label{};
   std::string harm{};
   std::string help{};
-  Strings assumptions{};
+  std::vector<OpenDoubt> doubts{};
 
   Location location{};
   /// The first is the cause, which findings of one rule may have in common.
@@ -46,6 +55,12 @@ struct Finding {
   std::optional<Suppression> suppression{};
 
   std::string message() const { return harm.empty() ? headline : headline + "; " + harm; }
+  /// The text of each doubt.
+  Strings assumptions() const {
+    Strings texts;
+    for (const OpenDoubt& doubt : doubts) texts.push_back(doubt.text);
+    return texts;
+  }
 };
 
 }  // namespace gpulint

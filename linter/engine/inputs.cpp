@@ -9,7 +9,7 @@
 namespace gpulint {
 namespace {
 
-using kubernetes::Screen;
+using deploy::Screen;
 
 /// What one file gave.
 struct Reading {
@@ -107,15 +107,15 @@ void read_input(Workspace& workspace, const InputPath& input, std::string_view p
     }
   } catch (const FileError& error) {
     if (is_ours || extension_of(path) == "conf")
-      reading.diagnostics.problems.push_back({path, 1, say("cannot be read: {}", error.what())});
+      reading.diagnostics.problems.push_back({path, 1, format("cannot be read: {}", error.what())});
   }
 }
 
 /// A LimitRange or a ConfigMap can give GPUs to pods that name none, and a shared server is judged by what stands in
 /// front of it.
-void widen_for(const kubernetes::Manifest& manifest, kubernetes::ReadOptions& options) {
-  const auto gives_gpus = [](const kubernetes::Object& each) {
-    return each.kind == "LimitRange" ? kubernetes::mentions_gpus(to_json(each.spec()))
+void widen_for(const deploy::Manifest& manifest, deploy::ReadOptions& options) {
+  const auto gives_gpus = [](const Object& each) {
+    return each.kind == "LimitRange" ? mentions_gpus(to_json(each.spec()))
                                      : each.kind == "ConfigMap" && each.root["data"]["NVIDIA_VISIBLE_DEVICES"].exists();
   };
   options.all_pods = options.all_pods || any_of(manifest.objects, gives_gpus);
@@ -125,7 +125,7 @@ void widen_for(const kubernetes::Manifest& manifest, kubernetes::ReadOptions& op
 
 }  // namespace
 
-Inputs read_inputs(Workspace& workspace, const Policy& policy, const SurveyOptions& options, Diagnostics& diagnostics) {
+Inputs read_inputs(Workspace& workspace, const Policy& policy, const ModelOptions& options, Diagnostics& diagnostics) {
   std::vector<InputPath> paths = find_files(
       workspace, options.paths, [&](const std::string& path) { return policy.excludes(path); }, diagnostics);
   std::erase_if(paths, [&](const InputPath& each) { return policy.file != nullptr && each.path == policy.file->path; });
@@ -142,19 +142,19 @@ Inputs read_inputs(Workspace& workspace, const Policy& policy, const SurveyOptio
                  : all_pods                         ? Screen::wide
                                                     : Screen::narrow,
                  all_pods, options.threads}};
-  std::vector<kubernetes::Manifest> manifests(paths.size());
+  std::vector<deploy::Manifest> manifests(paths.size());
   for (bool settled = false; !settled;) {
-    const kubernetes::ReadOptions tried = inputs.read_options;
+    const deploy::ReadOptions tried = inputs.read_options;
     std::atomic<size_t> done = 0;
     for_each_parallel(paths.size(), options.threads, [&](size_t i) {
       if (const SourceFile* file = readings[i].manifest) {
-        manifests[i] = kubernetes::read_manifest(*file, paths[i].named, tried);
+        manifests[i] = deploy::read_manifest(*file, paths[i].named, tried);
         if (!manifests[i].objects.empty() && contains(file->text, "nvidia-smi"))
           readings[i].found.mig_commands = shell::read_mig_commands(*file);
       }
       if (options.progress) options.progress(++done, paths.size());
     });
-    for (const kubernetes::Manifest& manifest : manifests) widen_for(manifest, inputs.read_options);
+    for (const deploy::Manifest& manifest : manifests) widen_for(manifest, inputs.read_options);
     settled = tried.screen == inputs.read_options.screen && tried.all_pods == inputs.read_options.all_pods;
   }
   for (size_t i = 0; i < paths.size(); ++i) {

@@ -8,8 +8,8 @@
 namespace gpulint {
 
 struct Inputs {
-  kubernetes::ReadOptions read_options;
-  std::vector<kubernetes::Manifest> manifests{};
+  deploy::ReadOptions read_options;
+  std::vector<deploy::Manifest> manifests{};
   std::vector<slurm::Source> slurm_sources{};
   std::vector<slurm::Accounts> account_dumps{};
   std::vector<slurm::Script> scripts{};
@@ -19,6 +19,6 @@ struct Inputs {
 /// Prose, source code and media, which quote configuration without being it.
 bool is_never_input(std::string_view path);
 
-Inputs read_inputs(Workspace& workspace, const Policy& policy, const SurveyOptions& options, Diagnostics& diagnostics);
+Inputs read_inputs(Workspace& workspace, const Policy& policy, const ModelOptions& options, Diagnostics& diagnostics);
 
 }  // namespace gpulint

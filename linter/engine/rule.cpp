@@ -37,10 +37,10 @@ void Findings::examined_landing(const Workload& workload, bool needs_tenant) {
 RulePage read_page(const Rule& rule) {
   const std::string_view head = before(rule.page, "\n## ");
   const auto item = [&](std::string_view name) {
-    return std::string(before(after(head, say("\n- {}: ", name)), "\n"));
+    return std::string(before(after(head, format("\n- {}: ", name)), "\n"));
   };
   const auto section = [&](std::string_view title) {
-    return std::string(trim(before(after(rule.page, say("\n## {}\n", title)), "\n## ")));
+    return std::string(trim(before(after(rule.page, format("\n## {}\n", title)), "\n## ")));
   };
   RulePage page{replace_all(before(after(head, "\n\n"), "\n\n"), "\n", " "),
                 term_named<Severity>(item("Severity")).value_or(Severity::warning),

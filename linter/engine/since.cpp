@@ -22,8 +22,9 @@ Finding weakening(const std::vector<const Finding*>& lost, const Policy& policy,
                   Finding finding) {
   const Finding& first = *lost[0];
   finding.object = "Policy/" + first.rule;
-  finding.headline = say("the policy's change hides or lowers {} of {}", counted(lost.size(), "finding"), first.rule);
-  finding.harm = say("the base's policy would report that {}", first.headline);
+  finding.headline =
+      format("the policy's change hides or lowers {} of {}", counted(lost.size(), "finding"), first.rule);
+  finding.harm = format("the base's policy would report that {}", first.headline);
   finding.help = "have the change to the policy reviewed on its own, or mend the findings instead";
   finding.location = policy.file != nullptr ? locate(first_change(*policy.file, old_policy.file)) : first.location;
   for (size_t i = 0; i < std::min<size_t>(lost.size(), 5); ++i)
@@ -37,7 +38,7 @@ void add_weakenings(const Workspace& workspace, const Policy& policy, const Poli
   const auto text_of = [](const Policy& each) { return each.file != nullptr ? std::string_view(each.file->text) : ""; };
   if (!blank || text_of(policy) == text_of(old_policy)) return;
   Workspace again(workspace.files, workspace.folder);
-  const Outcome under_old = check(survey(again, old_policy, comparison.survey_options), old_policy, comparison.rules,
+  const Outcome under_old = check(survey(again, old_policy, comparison.model_options), old_policy, comparison.rules,
                                   comparison.check_options);
   // Fingerprints hold cluster names and tenants, which the policy may have changed, so places are compared.
   std::map<std::tuple<std::string, std::string, int, int>, Severity> now;
@@ -92,7 +93,7 @@ Policy load_policy(Workspace& workspace, const std::string& path, Rules rules, D
   try {
     if (!path.empty()) return read_policy(workspace.open(path), ids_of(rules), diagnostics);
   } catch (const FileError& error) {
-    diagnostics.problems.push_back({path, 1, say("the policy cannot be read: {}", error.what())});
+    diagnostics.problems.push_back({path, 1, format("the policy cannot be read: {}", error.what())});
   }
   return {.folder = workspace.folder};
 }
@@ -110,7 +111,7 @@ void keep_what_is_new(const Workspace& workspace, const Policy& policy, const Co
     Diagnostics ignored;
     const Policy old_policy = load_policy(
         base, comparison.policy_path.empty() ? find_policy(base) : comparison.policy_path, comparison.rules, ignored);
-    SurveyOptions options = comparison.survey_options;
+    ModelOptions options = comparison.model_options;
     std::erase_if(options.paths, [&](const std::string& path) { return files.type(path) == FileType::missing; });
     options.progress = nullptr;
     const Outcome before =
@@ -120,7 +121,8 @@ void keep_what_is_new(const Workspace& workspace, const Policy& policy, const Co
     apply_baseline(baseline_of(before.findings), {Suppression::Kind::since, "already there in " + comparison.ref},
                    outcome);
   } catch (const FileError& error) {
-    outcome.diagnostics.problems.push_back({workspace.folder, 1, say("--since {}: {}", comparison.ref, error.what())});
+    outcome.diagnostics.problems.push_back(
+        {workspace.folder, 1, format("--since {}: {}", comparison.ref, error.what())});
   }
 }
 

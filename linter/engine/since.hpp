@@ -10,7 +10,7 @@ struct Comparison {
   /// Where the policy is, or was; empty to look for the nearest.
   std::string policy_path;
   Rules rules;
-  const SurveyOptions& survey_options;
+  const ModelOptions& model_options;
   const CheckOptions& check_options;
 };
 

@@ -2,7 +2,7 @@
 
 #include "engine/inputs.hpp"
 #include "slurm/cluster.hpp"
-#include "slurm/library.hpp"
+#include "slurm/includes.hpp"
 #include "source/path.hpp"
 
 namespace gpulint {
@@ -10,7 +10,7 @@ namespace {
 
 /// A Slurm cluster before its model is built.
 struct SlurmDraft {
-  std::unique_ptr<Site> site;
+  std::unique_ptr<ClusterModel> site;
   const ClusterSettings* settings;
   std::string path;
   std::vector<slurm::Script> scripts{};
@@ -28,19 +28,19 @@ SlurmDraft* nearest_cluster(std::vector<SlurmDraft>& drafts, const Policy& polic
   const auto rank = [&](const SlurmDraft& each) {
     const slurm::Config& config = each.site->slurm.config;
     return std::tuple(each.settings == &settings_for(policy, path), accepts(config), !config.partitions.empty(),
-                      kubernetes::shared_depth(path, each.path));
+                      deploy::shared_depth(path, each.path));
   };
   const auto best = std::max_element(drafts.begin(), drafts.end(),
                                      [&](const SlurmDraft& a, const SlurmDraft& b) { return rank(a) < rank(b); });
   return best == drafts.end() ? nullptr : &*best;
 }
 
-void add_slurm_sites(Workspace& workspace, const Policy& policy, Inputs& inputs, Survey& survey) {
-  slurm::Library library(workspace, std::move(inputs.slurm_sources));
+void add_slurm_sites(Workspace& workspace, const Policy& policy, Inputs& inputs, Model& survey) {
+  slurm::IncludeResolver library(workspace, std::move(inputs.slurm_sources));
   std::vector<SlurmDraft> drafts;
   for (const slurm::SourceSet& set : library.sets()) {
     const ClusterSettings& settings = settings_for(policy, set.first().path);
-    drafts.push_back({std::make_unique<Site>(), &settings, set.first().path});
+    drafts.push_back({std::make_unique<ClusterModel>(), &settings, set.first().path});
     drafts.back().site->slurm.config =
         slurm::read_config(library, set, catalog::parse_version(settings.slurm_version.value), survey.diagnostics);
   }
@@ -53,7 +53,7 @@ void add_slurm_sites(Workspace& workspace, const Policy& policy, Inputs& inputs,
     const std::string own = home != nullptr ? home->site->slurm.config.name : "";
     if (!own.empty() && !dump.cluster.name.empty() && !equal_ignoring_case(own, dump.cluster.name)) {
       survey.diagnostics.skip(
-          span, say("this account dump is of cluster {}, and no slurm.conf in the input is", dump.cluster.name));
+          span, format("this account dump is of cluster {}, and no slurm.conf in the input is", dump.cluster.name));
     } else if (home == nullptr || home->site->slurm.accounts) {
       survey.diagnostics.skip(span, home == nullptr ? "no slurm.conf in the input goes with this account dump"
                                                     : "its cluster has another account dump, which is used instead");
@@ -80,7 +80,7 @@ void add_slurm_sites(Workspace& workspace, const Policy& policy, Inputs& inputs,
   for (SlurmDraft& draft : drafts) {
     Cluster& cluster = draft.site->cluster;
     cluster.name = names[name_of(draft)] > 1
-                       ? say("{} ({})", name_of(draft), relative_path(draft.path, workspace.folder))
+                       ? format("{} ({})", name_of(draft), relative_path(draft.path, workspace.folder))
                        : name_of(draft);
     cluster.named_by_policy = cluster.name == draft.settings->name;
     slurm::build_cluster(draft.scripts, policy, *draft.settings, cluster, draft.site->slurm, survey.diagnostics);
@@ -92,27 +92,28 @@ void add_slurm_sites(Workspace& workspace, const Policy& policy, Inputs& inputs,
 }
 
 /// Whether the cluster holds anything but a place for files that say nothing of GPUs.
-bool is_of_interest(const Site& site) {
+bool is_of_interest(const ClusterModel& site) {
   const kubernetes::Facts& facts = site.kubernetes;
   return !site.cluster.workloads.empty() || !site.cluster.pools.empty() || !site.cluster.quotas.empty() ||
          !site.cluster.mig_layouts.empty() || !facts.alerts.empty() || !facts.lenders.empty() ||
          !facts.stack.components.empty() || !facts.ignored_settings.empty();
 }
 
-void add_kubernetes_sites(Workspace& workspace, const Policy& policy, const SurveyOptions& options, Inputs& inputs,
-                          Survey& survey) {
-  auto manifests = std::make_shared<kubernetes::Manifests>(workspace, std::move(inputs.manifests), inputs.read_options);
-  std::vector<kubernetes::Unit> units =
-      kubernetes::gather_units(workspace, *manifests, policy, options.renders, survey.diagnostics);
-  auto clusters = std::make_shared<std::vector<kubernetes::ClusterInput>>(
-      kubernetes::divide_into_clusters(std::move(units), policy, options.namespaces, workspace.folder));
-  for (const kubernetes::ClusterInput& input : *clusters) {
-    auto site = std::make_unique<Site>();
-    kubernetes::build_cluster(input, policy, inputs.read_options, site->cluster, site->kubernetes, survey.diagnostics);
+void add_kubernetes_sites(Workspace& workspace, const Policy& policy, const ModelOptions& options, Inputs& inputs,
+                          Model& survey) {
+  auto manifests = std::make_shared<deploy::Manifests>(workspace, std::move(inputs.manifests), inputs.read_options);
+  std::vector<deploy::Unit> units =
+      deploy::gather_units(workspace, *manifests, policy, options.renders, survey.diagnostics);
+  auto clusters = std::make_shared<std::vector<Inventory>>(
+      deploy::divide_into_clusters(std::move(units), policy, options.namespaces, workspace.folder));
+  for (const Inventory& input : *clusters) {
+    auto site = std::make_unique<ClusterModel>();
+    kubernetes::build_cluster(input, policy, inputs.read_options.all_pods, site->cluster, site->kubernetes,
+                              survey.diagnostics);
     site->inferred_paths = input.paths;
     if (is_of_interest(*site)) survey.sites.push_back(std::move(site));
-    std::vector<const kubernetes::Object*> objects;
-    for (const kubernetes::Object& object : input.objects) objects.push_back(&object);
+    std::vector<const Object*> objects;
+    for (const Object& object : input.objects) objects.push_back(&object);
     append(inputs.slurm_sources, slurm::embedded_sources(objects));
   }
   survey.trees = {manifests, clusters};
@@ -120,8 +121,8 @@ void add_kubernetes_sites(Workspace& workspace, const Policy& policy, const Surv
 
 }  // namespace
 
-Survey survey(Workspace& workspace, const Policy& policy, const SurveyOptions& options) {
-  Survey result;
+Model survey(Workspace& workspace, const Policy& policy, const ModelOptions& options) {
+  Model result;
   for (const std::string& path : options.paths) {
     if (path != standard_input) workspace.admit(path);
   }
@@ -129,14 +130,14 @@ Survey survey(Workspace& workspace, const Policy& policy, const SurveyOptions& o
   add_kubernetes_sites(workspace, policy, options, inputs, result);
   add_slurm_sites(workspace, policy, inputs, result);
   if (!inputs.mig_commands.empty()) {
-    Cluster& cluster = result.sites.emplace_back(std::make_unique<Site>())->cluster;
+    Cluster& cluster = result.sites.emplace_back(std::make_unique<ClusterModel>())->cluster;
     cluster.name = "default";
     cluster.mig_layouts = std::move(inputs.mig_commands);
   }
   std::stable_sort(result.sites.begin(), result.sites.end(), [](const auto& a, const auto& b) {
     return std::tie(a->cluster.scheduler, a->cluster.name) < std::tie(b->cluster.scheduler, b->cluster.name);
   });
-  for (const std::unique_ptr<Site>& site : result.sites) site->exposures.emplace(site->cluster);
+  for (const std::unique_ptr<ClusterModel>& site : result.sites) site->exposures.emplace(site->cluster);
   result.files = workspace.opened();
   if (policy.file != nullptr) result.files.erase(policy.file->path);
   sort_unique(result.diagnostics.problems);

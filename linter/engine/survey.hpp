@@ -2,13 +2,14 @@
 #pragma once
 
 #include "analysis/exposures.hpp"
+#include "deploy/clusters.hpp"
 #include "kubernetes/cluster.hpp"
 #include "slurm/facts.hpp"
 
 namespace gpulint {
 
 /// One cluster, with what its scheduler's reader knows beyond the model. The other scheduler's facts are empty.
-struct Site {
+struct ClusterModel {
   Cluster cluster;
   kubernetes::Facts kubernetes;
   slurm::Facts slurm;
@@ -17,11 +18,11 @@ struct Site {
   Strings inferred_paths;
 };
 
-struct SurveyOptions {
+struct ModelOptions {
   /// Absolute, or `<stdin>`.
   Strings paths{};
   std::string_view standard_input{};
-  std::vector<kubernetes::NamespaceOption> namespaces{};
+  std::vector<deploy::NamespaceOption> namespaces{};
   bool renders = false;
   bool screens = true;
   /// Pods that use no GPU belong to the model too, as `model`, `why` and `report` need.
@@ -32,9 +33,9 @@ struct SurveyOptions {
   std::function<void(size_t done, size_t total)> progress{};
 };
 
-struct Survey {
+struct Model {
   /// In order of scheduler and name. Their spans last as long as the workspace.
-  std::vector<std::unique_ptr<Site>> sites;
+  std::vector<std::unique_ptr<ClusterModel>> sites;
   Diagnostics diagnostics;
   /// Every file that was read as YAML, JSON, Slurm text or a script, by path.
   std::map<std::string, const SourceFile*> files;
@@ -42,6 +43,6 @@ struct Survey {
   std::vector<std::shared_ptr<const void>> trees;
 };
 
-Survey survey(Workspace& workspace, const Policy& policy, const SurveyOptions& options);
+Model survey(Workspace& workspace, const Policy& policy, const ModelOptions& options);
 
 }  // namespace gpulint

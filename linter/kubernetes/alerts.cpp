@@ -1,6 +1,5 @@
 #include "kubernetes/alerts.hpp"
 
-#include "kubernetes/input/screen.hpp"
 #include "kubernetes/resources.hpp"
 #include "yaml/reader.hpp"
 
@@ -63,8 +62,8 @@ void judge_expression(const Node& expression, Alert& alert) {
               matcher.is_pattern
                   ? replace_all(replace_all(replace_all(matcher.value, "\\\\.", "_"), ".com/", "_com_"), "/", "_")
                   : exported_name(matcher.value);
-          alert.dead = {excerpt.span(matcher.whole), say("kube-state-metrics never exports {}", matcher.whole)};
-          alert.help = say("write resource{}\"{}\"", matcher.is_pattern ? "=~" : "=", replace_all(meant, "-", "_"));
+          alert.dead = {excerpt.span(matcher.whole), format("kube-state-metrics never exports {}", matcher.whole)};
+          alert.help = format("write resource{}\"{}\"", matcher.is_pattern ? "=~" : "=", replace_all(meant, "-", "_"));
         } else if (matcher.label == "gpu" && !matcher.is_pattern && !matcher.value.empty()) {
           alert.dead = {excerpt.span(matcher.whole), "kube-state-metrics has no `gpu` label"};
           alert.help = "use DCGM Exporter's metrics to tell one GPU from another";
@@ -74,7 +73,7 @@ void judge_expression(const Node& expression, Alert& alert) {
   }
   constexpr std::string_view invented = "nvidia_gpu_processes_count";
   if (const size_t at = needed.find(invented); at != std::string::npos && !alert.dead) {
-    alert.dead = {excerpt.span(at, at + invented.size()), say("DCGM Exporter has no metric {}", invented)};
+    alert.dead = {excerpt.span(at, at + invented.size()), format("DCGM Exporter has no metric {}", invented)};
     alert.help = "use DCGM_FI_DEV_GPU_UTIL or DCGM_FI_DEV_FB_USED; `gpulint alerts` writes rules that do";
   }
 }

@@ -32,7 +32,7 @@ bool is_part_of_stack(const Object& object, const Pod& pod) {
   return !pod.containers.empty() && all_of(pod.containers, runs_stack_image);
 }
 
-Demand demand_of(const std::vector<Member>& members, const std::vector<Constraints>& constraints) {
+Demand demand_of(const std::vector<PodWorkload>& members, const std::vector<Constraints>& constraints) {
   Demand demand;
   for (size_t i = 0; i < members.size(); ++i) {
     for (const Request& request : members[i].workload->requests) {
@@ -41,7 +41,7 @@ Demand demand_of(const std::vector<Member>& members, const std::vector<Constrain
     }
     if (!members[i].accesses.empty()) demand.vendors.insert("nvidia");
     for (const AntiAffinity& term : members[i].pod->anti_affinity) demand.topology_keys.insert(term.topology_key);
-    for (const Way& way : constraints[i].ways) {
+    for (const SchedulingAlternative& way : constraints[i].ways) {
       for (const Requirement& each : way.needs) {
         auto& values = demand.selected[each.key];
         for (const std::string& value : each.relation == Operator::in ? each.values : Strings())
@@ -54,8 +54,7 @@ Demand demand_of(const std::vector<Member>& members, const std::vector<Constrain
 
 class ClusterBuilder {
  public:
-  ClusterBuilder(const ClusterInput& input, const Policy& policy, Cluster& cluster, Facts& facts,
-                 Diagnostics& diagnostics)
+  ClusterBuilder(const Inventory& input, const Policy& policy, Cluster& cluster, Facts& facts, Diagnostics& diagnostics)
       : settings_(*input.settings),
         policy_(policy),
         cluster_(cluster),
@@ -66,9 +65,9 @@ class ClusterBuilder {
         quotas_(objects_, tenancy_, cluster),
         queues_(objects_) {}
 
-  void build(const ReadOptions& options) {
+  void build(bool all_pods) {
     facts_.stack = read_stack(objects_, diagnostics_);
-    add_workloads(options);
+    add_workloads(all_pods);
     add_stand_ins();
     put_in_order();
     add_shared_claims();
@@ -98,12 +97,12 @@ class ClusterBuilder {
   void add_workload(const Object& object, std::shared_ptr<const Pod> pod, bool keeps_all) {
     const Namespace& space = tenancy_.name_space(object.name_space);
     const std::string role = pod->role.empty() ? "" : "/" + pod->role;
-    Member member{.pod = std::move(pod),
-                  .object = object.id(),
-                  .name_space = object.name_space,
-                  .has_default_memory_limit = space.has_default_memory_limit};
+    PodWorkload member{.pod = std::move(pod),
+                       .object = object.id(),
+                       .name_space = object.name_space,
+                       .has_default_memory_limit = space.has_default_memory_limit};
     Workload workload{.id = member.object + role,
-                      .title = say("{} {}{}", object.kind, object.name, role),
+                      .title = format("{} {}{}", object.kind, object.name, role),
                       .kind = object.kind,
                       .span = object.span,
                       .doubts = doubt_if(object.release.has_value(), Doubt::chart_values)};
@@ -124,15 +123,15 @@ class ClusterBuilder {
     facts_.members.push_back(std::move(member));
   }
 
-  void add_workloads(const ReadOptions& options) {
+  void add_workloads(bool all_pods) {
     const std::vector<const Object*>& all = objects_.all();
     std::vector<std::shared_ptr<const std::vector<Pod>>> found(all.size());
-    for_each_parallel(all.size(), all.size() < 256 ? 1 : options.threads, [&](size_t i) {
+    for_each_parallel(all.size(), all.size() < 256 ? 1 : 0, [&](size_t i) {
       found[i] = all[i]->pods ? all[i]->pods : std::make_shared<const std::vector<Pod>>(find_pods(*all[i], objects_));
     });
     for (size_t i = 0; i < all.size(); ++i) {
       for (const Pod& pod : *found[i]) {
-        if (options.all_pods || pod.concerns_gpus()) add_workload(*all[i], {found[i], &pod}, options.all_pods);
+        if (all_pods || pod.concerns_gpus()) add_workload(*all[i], {found[i], &pod}, all_pods);
       }
     }
   }
@@ -155,9 +154,9 @@ class ClusterBuilder {
       facts_.members.push_back(
           {.pod = std::make_shared<const Pod>(pod), .object = quota->object, .name_space = name, .is_stand_in = true});
       cluster_.workloads.push_back(
-          {.id = say("{}/{}/{}{}", before(quota->object, "/"), name, after_last(quota->object, '/'),
-                     is_one_of_several ? say("/{}", after_last(quota->resource, '/')) : ""),
-           .title = say("a pod of namespace {}", name),
+          {.id = format("{}/{}/{}{}", before(quota->object, "/"), name, after_last(quota->object, '/'),
+                        is_one_of_several ? format("/{}", after_last(quota->resource, '/')) : ""),
+           .title = format("a pod of namespace {}", name),
            .kind = std::string(before(quota->object, "/")),
            .span = quota->span,
            .tenant = quota->tenant,
@@ -173,7 +172,7 @@ class ClusterBuilder {
     std::stable_sort(order.begin(), order.end(),
                      [&](size_t a, size_t b) { return precedes(cluster_.workloads[a], cluster_.workloads[b]); });
     std::vector<Workload> workloads = std::exchange(cluster_.workloads, {});
-    std::vector<Member> members = std::exchange(facts_.members, {});
+    std::vector<PodWorkload> members = std::exchange(facts_.members, {});
     cluster_.workloads.reserve(order.size());
     facts_.members.reserve(order.size());
     for (const size_t from : order) {
@@ -198,30 +197,30 @@ class ClusterBuilder {
               any_of(request.layers, [](const Layer& each) { return is_soft(each.mechanism); }))
             continue;
           request.layers.push_back(
-              {Mechanism::time_slicing, {request.span, say("{} workloads name this claim", indices.size())}, claim});
+              {Mechanism::time_slicing, {request.span, format("{} workloads name this claim", indices.size())}, claim});
         }
       }
     }
   }
 
-  bool shows_managed_cloud(const std::vector<Machine>& machines) const {
+  bool shows_managed_cloud(const std::vector<NodeClass>& machines) const {
     const auto selects_cloud = [](const Selector& selector) {
       return any_of(selector, [](const Requirement& each) { return is_managed_cloud_key(each.key); });
     };
     return any_of(machines,
-                  [](const Machine& machine) {
+                  [](const NodeClass& machine) {
                     return any_of(machine.labels, [](const auto& each) { return is_managed_cloud_key(each.first); });
                   }) ||
-           any_of(facts_.members, [&](const Member& each) {
+           any_of(facts_.members, [&](const PodWorkload& each) {
              return each.workload->uses_gpu() &&
                     (selects_cloud(each.pod->node_selector) || any_of(each.pod->affinity_terms, selects_cloud));
            });
   }
 
   void place() {
-    std::vector<Member>& members = facts_.members;
-    std::vector<Machine> machines = described_machines(objects_, settings_, facts_.stack);
-    cluster_.pools_complete = settings_.pools_complete.value_or(any_of(machines, [](const Machine& each) {
+    std::vector<PodWorkload>& members = facts_.members;
+    std::vector<NodeClass> machines = described_machines(objects_, settings_, facts_.stack);
+    cluster_.pools_complete = settings_.pools_complete.value_or(any_of(machines, [](const NodeClass& each) {
       return each.is_node || each.declared != nullptr;
     })) && !machines.empty();
     const bool seen_live =
@@ -231,7 +230,7 @@ class ClusterBuilder {
     const Admission admission(objects_, settings_, seen_live || shows_managed_cloud(machines));
     std::vector<Constraints> constraints;
     constraints.reserve(members.size());
-    for (const Member& member : members) {
+    for (const PodWorkload& member : members) {
       constraints.push_back(admission.admit(member, *member.workload, tenancy_.name_space(member.name_space),
                                             queues_.flavors(member, *member.workload)));
     }
@@ -268,13 +267,13 @@ class ClusterBuilder {
 
 }  // namespace
 
-void build_cluster(const ClusterInput& input, const Policy& policy, const ReadOptions& options, Cluster& cluster,
-                   Facts& facts, Diagnostics& diagnostics) {
+void build_cluster(const Inventory& input, const Policy& policy, bool all_pods, Cluster& cluster, Facts& facts,
+                   Diagnostics& diagnostics) {
   cluster.name = input.name;
   cluster.named_by_policy = !input.settings->name.empty();
   cluster.scheduler = Scheduler::kubernetes;
   cluster.guessed_files = input.guessed_files;
-  ClusterBuilder(input, policy, cluster, facts, diagnostics).build(options);
+  ClusterBuilder(input, policy, cluster, facts, diagnostics).build(all_pods);
 }
 
 }  // namespace gpulint::kubernetes

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "kubernetes/facts.hpp"
-#include "kubernetes/input/clusters.hpp"
+#include "objects/inventory.hpp"
 
 namespace gpulint::kubernetes {
 
 /// `cluster` and `facts` start empty. They point into each other, and must stay where they are.
-void build_cluster(const ClusterInput& input, const Policy& policy, const ReadOptions& options, Cluster& cluster,
-                   Facts& facts, Diagnostics& diagnostics);
+void build_cluster(const Inventory& input, const Policy& policy, bool all_pods, Cluster& cluster, Facts& facts,
+                   Diagnostics& diagnostics);
 
 }  // namespace gpulint::kubernetes

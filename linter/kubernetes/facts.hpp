@@ -36,7 +36,7 @@ struct Server {
 };
 
 /// The Kubernetes side of a workload.
-struct Member {
+struct PodWorkload {
   const Workload* workload = nullptr;
   std::shared_ptr<const Pod> pod;
   /// The id of the object that holds the template.
@@ -65,7 +65,7 @@ struct Member {
 
 /// A job whose GPU pods are of use only together.
 struct CoupledJob {
-  const Member* member;
+  const PodWorkload* member;
   int64_t pods = 0;
   Span pods_span{};
   /// Whether a gang scheduler or a queue admits it, and the size of the gang if that is stated.
@@ -94,7 +94,7 @@ struct Alert {
 
 struct Facts {
   /// One for each workload, in the same order.
-  std::vector<Member> members{};
+  std::vector<PodWorkload> members{};
   Stack stack{};
   /// Sharing configs that the plugin would refuse, and settings that have no effect.
   std::vector<Fault> refused_configs{};

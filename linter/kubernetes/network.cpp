@@ -5,7 +5,7 @@ namespace {
 
 using yaml::Node;
 
-bool limits_ingress(const Object& policy, const Member& member) {
+bool limits_ingress(const Object& policy, const PodWorkload& member) {
   const Node& spec = policy.spec();
   if (policy.group == "networking.k8s.io") {
     const Strings types = spec["policyTypes"].texts();
@@ -25,7 +25,7 @@ bool names_any(const Node& node, const Strings& names) {
 }
 
 /// The text of the routes that lead to the pod, and of the policies on those routes and their gateways.
-std::string front_door(const Objects& objects, const Member& member) {
+std::string front_door(const Objects& objects, const PodWorkload& member) {
   const auto is_near = [&](const Object* each) {
     return each->name_space == member.name_space || each->name_space.empty();
   };
@@ -55,7 +55,7 @@ std::string front_door(const Objects& objects, const Member& member) {
   return text;
 }
 
-Server read_server(const Objects& objects, const Member& member, const Located<std::string>& serves) {
+Server read_server(const Objects& objects, const PodWorkload& member, const Located<std::string>& serves) {
   std::string own;
   for (const Container& container : member.pod->containers) {
     own += join(container.command, " ") + " ";
@@ -82,7 +82,7 @@ Server read_server(const Objects& objects, const Member& member, const Located<s
 
 }  // namespace
 
-void add_network_facts(const Objects& objects, std::vector<Member>& members) {
+void add_network_facts(const Objects& objects, std::vector<PodWorkload>& members) {
   std::multimap<std::string_view, const Object*> policies;
   for (const char* kind : {"NetworkPolicy", "CiliumNetworkPolicy"}) {
     for (const Object* policy : objects.of(kind)) policies.emplace(policy->name_space, policy);
@@ -90,7 +90,7 @@ void add_network_facts(const Objects& objects, std::vector<Member>& members) {
   for (const char* kind : {"CiliumClusterwideNetworkPolicy", "GlobalNetworkPolicy"}) {
     for (const Object* policy : objects.of(kind)) policies.emplace("*", policy);
   }
-  for (Member& member : members) {
+  for (PodWorkload& member : members) {
     for (const std::string_view scope : {std::string_view(member.name_space), std::string_view("*")}) {
       const auto [first, last] = policies.equal_range(scope);
       member.has_ingress_policy = member.has_ingress_policy || std::any_of(first, last, [&](const auto& each) {

@@ -6,6 +6,6 @@
 namespace gpulint::kubernetes {
 
 /// Sets `has_ingress_policy` and `server` on each member.
-void add_network_facts(const Objects& objects, std::vector<Member>& members);
+void add_network_facts(const Objects& objects, std::vector<PodWorkload>& members);
 
 }  // namespace gpulint::kubernetes

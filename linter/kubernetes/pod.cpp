@@ -13,7 +13,7 @@ void read_amounts(const Node& map, bool is_limit, std::vector<Amount>& amounts) 
     if (gpu_vendor(entry.key()).empty() && !is_share_size(entry.key()) && intended_resource(entry.key()).empty())
       continue;
     const std::optional<double> value = entry.type() == yaml::Type::number
-                                            ? parse_quantity(say("{}", entry.number().value_or(0)))
+                                            ? parse_quantity(format("{}", entry.number().value_or(0)))
                                             : parse_quantity(entry.text());
     // Samples write counts to be replaced by hand as NUM_GPUS.
     const bool placeholder = !value && (entry.is_placeholder() || contains_any(entry.text(), {"_", "%", "{"}) ||

@@ -1,7 +1,8 @@
 // What a pod template says, apart from any cluster.
 #pragma once
 
-#include "kubernetes/selector.hpp"
+#include "model/pool.hpp"
+#include "objects/object.hpp"
 
 namespace gpulint::kubernetes {
 

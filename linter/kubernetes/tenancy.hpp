@@ -1,8 +1,9 @@
 // Which tenant each namespace belongs to, and what admission does to its pods.
 #pragma once
 
-#include "kubernetes/object.hpp"
+#include "kubernetes/pod.hpp"
 #include "model/cluster.hpp"
+#include "policy/policy.hpp"
 
 namespace gpulint::kubernetes {
 

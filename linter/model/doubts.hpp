@@ -1,12 +1,16 @@
 // The links that a proof can lack. A finding's confidence and assumptions both follow from its doubts.
 #pragma once
 
+#include <bitset>
+#include <memory>
+
 #include "model/terms.hpp"
+#include "source/span.hpp"
 
 namespace gpulint {
 
+/// doubts.cpp says what each means, and how far it lowers the confidence.
 enum class Doubt : uint8_t {
-  // These leave a finding `likely`.
   unseen_nodes,
   unseen_stack,
   run_time_labels,
@@ -19,7 +23,7 @@ enum class Doubt : uint8_t {
   recent_slurm,
   named_by_gate,
   partial_config,
-  // These leave it `possible`.
+  unseen_namespace,
   unseen_profile_label,
   unseen_cpu_placement,
   unseen_pools,
@@ -34,35 +38,52 @@ enum class Doubt : uint8_t {
   template_branch,
   slurm_release,
   unseen_settings,
+  vouched_for,
 };
 
+constexpr size_t doubt_count = static_cast<size_t>(Doubt::vouched_for) + 1;
+
+/// One doubt as users see it.
+struct Assumption {
+  /// A steady name, such as `unknown-taints`.
+  std::string code;
+  /// What is assumed, and what would settle it.
+  std::string text;
+  /// The line that leaves it open; nowhere if the doubt is about something that the input lacks altogether.
+  Span span;
+};
+
+/// A set of doubts, each with the first place that raised it. Copies are cheap.
 class Doubts {
  public:
   Doubts() = default;
-  Doubts(Doubt doubt) : bits_(1U << static_cast<unsigned>(doubt)) {}  // NOLINT(google-explicit-constructor)
+  Doubts(Doubt doubt, Span span = {});  // NOLINT(google-explicit-constructor): one doubt is a set of one
 
-  Doubts& operator|=(Doubts other) {
-    bits_ |= other.bits_;
-    return *this;
-  }
-  friend Doubts operator|(Doubts left, Doubts right) { return left |= right; }
-  bool operator==(const Doubts&) const = default;
+  Doubts& operator|=(const Doubts& other);
+  friend Doubts operator|(Doubts left, const Doubts& right) { return left |= right; }
+  /// Places do not count.
+  bool operator==(const Doubts& other) const { return raised_ == other.raised_; }
 
-  bool empty() const { return bits_ == 0; }
-  bool has(Doubt doubt) const { return (bits_ & Doubts(doubt).bits_) != 0; }
-  Confidence confidence() const {
-    return bits_ >= Doubts(Doubt::unseen_profile_label).bits_ ? Confidence::possible
-           : empty()                                          ? Confidence::proven
-                                                              : Confidence::likely;
-  }
-  bool firmer_than(Doubts other) const { return confidence() > other.confidence(); }
-  /// A sentence for each doubt: what is assumed, and what would settle it.
-  Strings assumptions() const;
+  bool empty() const { return raised_.none(); }
+  bool has(Doubt doubt) const { return raised_[static_cast<size_t>(doubt)]; }
+  Span place_of(Doubt doubt) const;
+  Confidence confidence() const { return confidence_; }
+  bool firmer_than(const Doubts& other) const { return confidence_ > other.confidence_; }
+  /// Whether they leave a proof standing, as `proven` or `likely`.
+  bool is_firm() const { return confidence_ != Confidence::possible; }
+  std::vector<Assumption> assumptions() const;
 
  private:
-  uint32_t bits_ = 0;
+  using Places = std::vector<std::pair<Doubt, Span>>;
+
+  std::bitset<doubt_count> raised_;
+  Confidence confidence_ = Confidence::proven;
+  /// Null if no doubt has a place.
+  std::shared_ptr<const Places> places_;
 };
 
-inline Doubts doubt_if(bool condition, Doubt doubt) { return condition ? Doubts(doubt) : Doubts(); }
+inline Doubts doubt_if(bool condition, Doubt doubt, Span span = {}) {
+  return condition ? Doubts(doubt, span) : Doubts();
+}
 
 }  // namespace gpulint

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/doubts.hpp"
-#include "source/say.hpp"
+#include "source/format.hpp"
 #include "source/span.hpp"
 
 namespace gpulint {
@@ -37,39 +37,39 @@ class Fault {
 
   /// The line to change, and what is wrong.
   template <typename... A>
-  Fault& at(Span span, Phrase<A...> text, const A&... arguments) {
-    return set(parts.headline, {span, say<A...>(text, arguments...)});
+  Fault& at(Span span, FormatString<A...> text, const A&... arguments) {
+    return set(parts.headline, {span, format(text, arguments...)});
   }
   /// What is wrong, at the line already given.
   template <typename... A>
-  Fault& saying(Phrase<A...> text, const A&... arguments) {
-    return set(parts.headline.text, say<A...>(text, arguments...));
+  Fault& saying(FormatString<A...> text, const A&... arguments) {
+    return set(parts.headline.text, format(text, arguments...));
   }
   /// What to print under that line.
   template <typename... A>
-  Fault& label(Phrase<A...> text, const A&... arguments) {
-    return set(parts.label, say<A...>(text, arguments...));
+  Fault& label(FormatString<A...> text, const A&... arguments) {
+    return set(parts.label, format(text, arguments...));
   }
   /// A link of the proof. Findings of one rule with the same first link have one cause.
   template <typename... A>
-  Fault& because(Span span, Phrase<A...> text, const A&... arguments) {
-    return because({span, say<A...>(text, arguments...)});
+  Fault& because(Span span, FormatString<A...> text, const A&... arguments) {
+    return because({span, format(text, arguments...)});
   }
   Fault& because(Evidence link) { return add(parts.links, std::move(link)); }
   /// Context, without which the fault would still stand.
   template <typename... A>
-  Fault& see(Span span, Phrase<A...> text, const A&... arguments) {
-    return add(parts.context, {span, say<A...>(text, arguments...)});
+  Fault& see(Span span, FormatString<A...> text, const A&... arguments) {
+    return add(parts.context, {span, format(text, arguments...)});
   }
   /// What it leads to.
   template <typename... A>
-  Fault& harm(Phrase<A...> text, const A&... arguments) {
-    return set(parts.harm, say<A...>(text, arguments...));
+  Fault& harm(FormatString<A...> text, const A&... arguments) {
+    return set(parts.harm, format(text, arguments...));
   }
   /// The smallest fix.
   template <typename... A>
-  Fault& help(Phrase<A...> text, const A&... arguments) {
-    return set(parts.help, say<A...>(text, arguments...));
+  Fault& help(FormatString<A...> text, const A&... arguments) {
+    return set(parts.help, format(text, arguments...));
   }
   Fault& about(std::string_view detail) { return set(parts.detail, std::string(detail)); }
   Fault& tenants(Strings names) { return set(parts.tenants, std::move(names)); }

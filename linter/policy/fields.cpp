@@ -14,9 +14,9 @@ bool Fields::is_choice(const yaml::Node& node, std::string_view what, const Stri
 bool Fields::is_choice(std::string_view word, Span span, std::string_view what, const Strings& choices) const {
   if (has(choices, word)) return true;
   constexpr size_t few = 7;
-  std::string message = say("unknown {} `{}`", what, word);
-  if (!choices.empty()) message += say("; did you mean `{}`?", nearest(word, choices));
-  if (choices.size() > 1 && choices.size() <= few) message += say(" (one of {})", join(choices, ", "));
+  std::string message = format("unknown {} `{}`", what, word);
+  if (!choices.empty()) message += format("; did you mean `{}`?", nearest(word, choices));
+  if (choices.size() > 1 && choices.size() <= few) message += format(" (one of {})", join(choices, ", "));
   diagnostics_.problem(span, message);
   return false;
 }

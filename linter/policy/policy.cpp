@@ -13,19 +13,14 @@ Pattern::Pattern(Located<std::string> written)
   if (text.size() < 2 || !text.starts_with('/') || !text.ends_with('/')) return;
   is_literal_ = false;
   expression_ = std::make_shared<const re2::RE2>(text.substr(1, text.size() - 2), re2::RE2::Quiet);
-  if (!expression_->ok()) throw InputError(span, say("{} is not a valid RE2 pattern: {}", text, expression_->error()));
+  if (!expression_->ok())
+    throw InputError(span, format("{} is not a valid RE2 pattern: {}", text, expression_->error()));
 }
 
 bool Pattern::matches(std::string_view name) const {
   if (expression_) return re2::RE2::FullMatch({name.data(), name.size()}, *expression_);
   // Here a star also crosses slashes, since ids and image names hold them.
   return is_literal() ? text == name : glob_match(replace_all(replace_all(text, "**", "*"), "*", "**"), name);
-}
-
-Taint parse_taint(const Located<std::string>& text) {
-  const std::string_view pair = before(text.value, ":");
-  return {std::string(before(pair, "=")), std::string(after(pair, "=")), std::string(after(text.value, ":")),
-          text.span};
 }
 
 bool ClusterSettings::covers(std::string_view path) const {
@@ -48,7 +43,8 @@ const DeclaredTenant* Policy::claimant(Patterns DeclaredTenant::*names, const st
     if (found == nullptr) {
       found = &declared;
     } else {
-      diagnostics.problem(claim->span, say("`{}` is claimed by two tenants, {} and {}", name, found->tenant.name, key));
+      diagnostics.problem(claim->span,
+                          format("`{}` is claimed by two tenants, {} and {}", name, found->tenant.name, key));
     }
   }
   return found;

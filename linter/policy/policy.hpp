@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "model/labels.hpp"
 #include "model/tenant.hpp"
 #include "source/diagnostics.hpp"
 
@@ -43,21 +44,6 @@ struct DeclaredTenant {
   Patterns accounts{};
   Patterns groups{};
 };
-
-struct Taint {
-  std::string key;
-  std::string value;
-  std::string effect;
-  Span span{};
-
-  bool excludes() const { return effect == "NoSchedule" || effect == "NoExecute"; }
-  std::string text() const { return key + (value.empty() ? "" : "=" + value) + ":" + effect; }
-};
-
-/// Reads `key=value:Effect`.
-Taint parse_taint(const Located<std::string>& text);
-
-using Labels = std::map<std::string, Located<std::string>, std::less<>>;
 
 struct DeclaredPool {
   std::string name;

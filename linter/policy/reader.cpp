@@ -18,7 +18,7 @@ class PolicyReader : private Fields {
                        "slurm-version", "clusters", "rules", "fail-on", "exclude", "exceptions", "inline-ignores",
                        "custom-rules"});
     if (root["version"].exists() && root["version"].text() != "1") {
-      refuse(root["version"], say("this gpulint reads policy version 1, not `{}`", root["version"].text()));
+      refuse(root["version"], format("this gpulint reads policy version 1, not `{}`", root["version"].text()));
     }
     for (const Node& tenant : entries(root["tenants"])) read_tenant(tenant);
     expect_keys(root["keys"], {"tenant", "slo"});
@@ -62,7 +62,7 @@ class PolicyReader : private Fields {
     tenant.mechanisms = {mechanisms(node["mechanisms"]), node["mechanisms"].span()};
     if (!by_class.empty() &&
         std::erase_if(tenant.mechanisms.value, [&](Mechanism each) { return !has(by_class, each); }) > 0) {
-      refuse(node["mechanisms"], say("`mechanisms` can only narrow what class {} allows", node["class"].text()));
+      refuse(node["mechanisms"], format("`mechanisms` can only narrow what class {} allows", node["class"].text()));
     }
     DeclaredTenant declared{tenant, patterns(node["namespaces"]), patterns(node["accounts"]), patterns(node["groups"])};
     for (Pattern& account : declared.accounts) account.text = lower(account.text);
@@ -71,8 +71,8 @@ class PolicyReader : private Fields {
       for (const Pattern& name : *names) {
         const std::string& owner = owners_.try_emplace({what, name.text}, tenant.name).first->second;
         if (owner != tenant.name)
-          refuse(Node::scalar("", name.span), say("`{}` is claimed by two tenants, {} and {}", name.text,
-                                                  std::min(owner, tenant.name), std::max(owner, tenant.name)));
+          refuse(Node::scalar("", name.span), format("`{}` is claimed by two tenants, {} and {}", name.text,
+                                                     std::min(owner, tenant.name), std::max(owner, tenant.name)));
       }
     }
     policy_.tenants.emplace(tenant.name, std::move(declared));
@@ -86,7 +86,7 @@ class PolicyReader : private Fields {
       if (mechanism == Mechanism::whole) continue;
       offer.layers.push_back(
           {mechanism,
-           {node["mechanisms"].span(), say("the GPUs there are divided with {}", in_words(mechanism))},
+           {node["mechanisms"].span(), format("the GPUs there are divided with {}", in_words(mechanism))},
            mechanism > Mechanism::vgpu && mechanism != Mechanism::unmanaged ? offer.resource : ""});
     }
     return offer;
@@ -158,7 +158,7 @@ class PolicyReader : private Fields {
                                 texts(chart["values"]), text(chart["namespace"])});
     }
     if (cluster.paths.empty() && !node["charts"])
-      refuse(node, say("cluster {} needs `paths` or `charts`", cluster.name));
+      refuse(node, format("cluster {} needs `paths` or `charts`", cluster.name));
     policy_.clusters.push_back(std::move(cluster));
   }
 
@@ -210,7 +210,7 @@ class PolicyReader : private Fields {
     const std::string id = text(node["id"]);
     if (id.empty() || !all_of(id, [](char c) { return is_word(c) || c == '-'; }))
       return refuse(node, "a custom rule needs an `id` of letters, digits and dashes");
-    if (has(rule_ids_, "custom/" + id)) return refuse(node["id"], say("two custom rules are called {}", id));
+    if (has(rule_ids_, "custom/" + id)) return refuse(node["id"], format("two custom rules are called {}", id));
     if (node["require"].entries().empty() && node["forbid"].entries().empty())
       refuse(node, "a custom rule needs `require` or `forbid`");
     rule_ids_.push_back("custom/" + id);

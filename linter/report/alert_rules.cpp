@@ -57,12 +57,12 @@ struct AlertText {
 
 std::string indented(std::string_view text, size_t depth) {
   std::string result;
-  for (const std::string_view line : lines_of(trim(text))) result += say("{}{}\n", std::string(depth, ' '), line);
+  for (const std::string_view line : lines_of(trim(text))) result += format("{}{}\n", std::string(depth, ' '), line);
   return result;
 }
 
 std::string alert_entry(const AlertText& alert, std::string_view expression) {
-  return say(
+  return format(
       "      - alert: {}\n        expr: |\n{}        for: {}\n        labels:\n          severity: {}\n        "
       "annotations:\n          summary: {}\n",
       alert.name, indented(expression, 10), alert.duration, alert.severity, double_quoted(alert.summary));
@@ -76,37 +76,38 @@ std::string any_name(Strings names) {
 }
 
 /// One series for each known namespace. Only these hold scanned names as labels: those of alerts are templates.
-std::string namespace_records(const std::vector<const Site*>& sites) {
+std::string namespace_records(const std::vector<const ClusterModel*>& sites) {
   std::map<std::string, const Tenant*> owners;
   std::string records;
-  for (const Site* site : sites) {
+  for (const ClusterModel* site : sites) {
     for (const auto& [name, spaces] : site->kubernetes.namespaces) {
       const Tenant& tenant = site->cluster.tenants.at(name);
       for (const std::string& space : spaces) {
         if (const Tenant* first = owners.try_emplace(space, &tenant).first->second; first->name != name) {
-          records += say("      # In cluster {}, namespace {} belongs to {}; write its rules from its files alone.\n",
-                         double_quoted(site->cluster.name), double_quoted(space), double_quoted(name));
+          records +=
+              format("      # In cluster {}, namespace {} belongs to {}; write its rules from its files alone.\n",
+                     double_quoted(site->cluster.name), double_quoted(space), double_quoted(name));
         }
       }
     }
   }
   for (const auto& [space, tenant] : owners) {
-    records +=
-        say("      - record: gpulint:namespace_tenant:info\n        expr: vector(1)\n        labels: {{namespace: {}, "
-            "tenant: {}, domain: {}}}\n",
-            double_quoted(space), double_quoted(tenant->name), double_quoted(tenant->domain));
+    records += format(
+        "      - record: gpulint:namespace_tenant:info\n        expr: vector(1)\n        labels: {{namespace: {}, "
+        "tenant: {}, domain: {}}}\n",
+        double_quoted(space), double_quoted(tenant->name), double_quoted(tenant->domain));
   }
   return records;
 }
 
-std::string tenant_record(const std::vector<const Site*>& sites) {
+std::string tenant_record(const std::vector<const ClusterModel*>& sites) {
   Strings system{"kube-system"};
-  for (const Site* site : sites) {
-    for (const kubernetes::Member& member : site->kubernetes.members) {
+  for (const ClusterModel* site : sites) {
+    for (const kubernetes::PodWorkload& member : site->kubernetes.members) {
       if (member.workload->infrastructure && !member.name_space.empty()) system.push_back(member.name_space);
     }
   }
-  return say(R"promql(      # A namespace that the input did not show is a tenant and a domain of its own.
+  return format(R"promql(      # A namespace that the input did not show is a tenant and a domain of its own.
       - record: gpulint:gpu_tenant:info
         expr: |
           gpulint:gpu_pod:info * on (namespace) group_left (tenant, domain) gpulint:namespace_tenant:info
@@ -115,7 +116,7 @@ std::string tenant_record(const std::vector<const Site*>& sites) {
             "domain", "$1 (undeclared)", "namespace", "(.+)"
           )
 )promql",
-             any_name(system));
+                any_name(system));
 }
 
 bool rules_out(const Tenant& tenant, Mechanism mechanism) {
@@ -125,13 +126,13 @@ bool rules_out(const Tenant& tenant, Mechanism mechanism) {
 }
 
 /// Label matchers for the GPU limits that the tenant's policy rules out.
-Strings ruled_out_limits(const Tenant& tenant, const std::vector<const Site*>& sites) {
+Strings ruled_out_limits(const Tenant& tenant, const std::vector<const ClusterModel*>& sites) {
   struct Verdict {
     bool is_ever_allowed = false;
     Strings barred_nodes{};
   };
   std::map<std::string, Verdict> by_resource;
-  for (const Site* site : sites) {
+  for (const ClusterModel* site : sites) {
     if (!site->cluster.tenants.contains(tenant.name)) continue;
     for (const Pool& pool : site->cluster.pools) {
       for (const Offer& offer : pool.offers) {
@@ -155,16 +156,16 @@ Strings ruled_out_limits(const Tenant& tenant, const std::vector<const Site*>& s
     if (!verdict.is_ever_allowed) {
       resources.push_back(resource);
     } else if (!verdict.barred_nodes.empty()) {
-      matchers.push_back(say("resource=\"{}\", node=~{}", resource, any_name(verdict.barred_nodes)));
+      matchers.push_back(format("resource=\"{}\", node=~{}", resource, any_name(verdict.barred_nodes)));
     }
   }
-  if (!resources.empty()) matchers.push_back(say("resource=~\"{}\"", join(resources, "|")));
+  if (!resources.empty()) matchers.push_back(format("resource=~\"{}\"", join(resources, "|")));
   return matchers;
 }
 
-std::string ruled_out_alert(const std::vector<const Site*>& sites) {
+std::string ruled_out_alert(const std::vector<const ClusterModel*>& sites) {
   std::map<std::string, const Tenant*> restricted;
-  for (const Site* site : sites) {
+  for (const ClusterModel* site : sites) {
     for (const auto& [name, tenant] : site->cluster.tenants) {
       if (!tenant.allowed_mechanisms().value.empty() || tenant.promised_slo().value == Slo::hard)
         restricted.emplace(name, &tenant);
@@ -176,7 +177,7 @@ std::string ruled_out_alert(const std::vector<const Site*>& sites) {
   }
   Strings selectors;
   for (const auto& [matcher, tenants] : tenants_by_matcher)
-    selectors.push_back(say("gpulint:pod_gpu_limit:info{{tenant=~{}, {}}}", any_name(tenants), matcher));
+    selectors.push_back(format("gpulint:pod_gpu_limit:info{{tenant=~{}, {}}}", any_name(tenants), matcher));
   if (selectors.empty()) return "";
   return limits_record + alert_entry({"GpuResourceRuledOut", "5m", "warning",
                                       "Pod {{ $labels.namespace }}/{{ $labels.pod }} holds {{ $labels.resource }} on "
@@ -213,8 +214,8 @@ std::string xid_alert() {
 
 }  // namespace
 
-std::string alert_rules(const Survey& survey, bool as_object) {
-  std::vector<const Site*> sites;
+std::string alert_rules(const Model& survey, bool as_object) {
+  std::vector<const ClusterModel*> sites;
   for (const auto& site : survey.sites) {
     if (site->cluster.scheduler == Scheduler::kubernetes) sites.push_back(site.get());
   }

@@ -26,10 +26,10 @@ std::string yaml_scalar(const std::string& text) {
 std::string exact_names(Strings names) {
   sort_unique(names);
   for (std::string& name : names) {
-    name = yaml_scalar(contains_any(name, {"*", "?", "["}) || name.starts_with('/') ? say("/{}/", literal_pattern(name))
-                                                                                    : name);
+    name = yaml_scalar(
+        contains_any(name, {"*", "?", "["}) || name.starts_with('/') ? format("/{}/", literal_pattern(name)) : name);
   }
-  return say("[{}]", join(names, ", "));
+  return format("[{}]", join(names, ", "));
 }
 
 void add_slurm_names(const slurm::Facts& facts, const std::string& name, DraftTenant& draft) {
@@ -44,7 +44,7 @@ void add_slurm_names(const slurm::Facts& facts, const std::string& name, DraftTe
     draft.accounts.push_back(name);
 }
 
-std::map<std::string, DraftTenant> found_tenants(const Survey& survey) {
+std::map<std::string, DraftTenant> found_tenants(const Model& survey) {
   std::map<std::string, DraftTenant> drafts;
   std::map<std::string, Strings> owners;
   for (const auto& site : survey.sites) {
@@ -67,7 +67,7 @@ std::map<std::string, DraftTenant> found_tenants(const Survey& survey) {
   return drafts;
 }
 
-std::string drafted_tenants(const Survey& survey) {
+std::string drafted_tenants(const Model& survey) {
   std::string text = R"(
 # Each tenant is a trust domain of its own. Say more of one with these keys:
 #   domain: corp       tenants of one domain trust each other, and may share anything
@@ -84,19 +84,19 @@ std::string drafted_tenants(const Survey& survey) {
   for (const auto& [name, draft] : drafts) {
     // YAML allows a key of 1024 characters, unless it is marked as one.
     const std::string key = yaml_scalar(name);
-    text += key.size() < 1000 ? say("  {}:", key) : say("  ? {}\n  :", key);
+    text += key.size() < 1000 ? format("  {}:", key) : format("  ? {}\n  :", key);
     if (draft.namespaces.empty() && draft.accounts.empty() && draft.groups.empty()) text += " {}";
     if (!draft.mechanisms.empty()) text += "  # can now be given: " + join(mechanism_names(draft.mechanisms), ", ");
     text += '\n';
     for (const auto& [field, names] :
          {std::pair("namespaces", &draft.namespaces), {"accounts", &draft.accounts}, {"groups", &draft.groups}}) {
-      if (!names->empty()) text += say("    {}: {}\n", field, exact_names(*names));
+      if (!names->empty()) text += format("    {}: {}\n", field, exact_names(*names));
     }
   }
   return text;
 }
 
-std::string drafted_clusters(const Survey& survey, const Context& context) {
+std::string drafted_clusters(const Model& survey, const Context& context) {
   std::string entries;
   std::map<std::string, size_t> uses;
   for (const auto& site : survey.sites) {
@@ -106,8 +106,8 @@ std::string drafted_clusters(const Survey& survey, const Context& context) {
     if (paths.empty()) continue;
     const size_t use = ++uses[site->cluster.name];
     entries +=
-        say("#   {}: {{paths: [{}]}}\n",
-            yaml_scalar(use > 1 ? say("{}-{}", site->cluster.name, use) : site->cluster.name), join(paths, ", "));
+        format("#   {}: {{paths: [{}]}}\n",
+               yaml_scalar(use > 1 ? format("{}-{}", site->cluster.name, use) : site->cluster.name), join(paths, ", "));
   }
   return entries.empty() ? ""
                          : "\n# Nothing is compared across clusters. This split is a guess; correct it and uncomment "
@@ -146,7 +146,7 @@ constexpr const char* exceptions_advice = R"(
 
 }  // namespace
 
-std::string draft_policy(const Survey& survey, const Context& context) {
+std::string draft_policy(const Model& survey, const Context& context) {
   const auto some_cluster = [&](auto accept) {
     return any_of(survey.sites, [&](const auto& site) { return accept(site->cluster); });
   };

@@ -18,19 +18,19 @@ std::string command_property(std::string_view text) {
 
 std::string annotation(Severity severity, const Location& location, std::string_view title, Strings lines,
                        const Context& context) {
-  std::string command = say("::{} ", severity == Severity::note ? "notice" : name_of(severity));
+  std::string command = format("::{} ", severity == Severity::note ? "notice" : name_of(severity));
   if (!location.path.empty() && location.path != standard_input) {
-    command += say("file={0},line={1},endLine={1},", command_property(relative_path(location.path, context.root)),
-                   std::max(1, location.line));
+    command += format("file={0},line={1},endLine={1},", command_property(relative_path(location.path, context.root)),
+                      std::max(1, location.line));
     if (location.column > 0)
-      command += say("col={},endColumn={},", location.column, std::max(location.column, location.end_column));
+      command += format("col={},endColumn={},", location.column, std::max(location.column, location.end_column));
   } else if (!location.path.empty()) {
-    lines[0] = say("{}: {}", file_and_line(location.path, location.line, context.root), lines[0]);
+    lines[0] = format("{}: {}", file_and_line(location.path, location.line, context.root), lines[0]);
   }
   // The log prints the message line by line, so each line is made safe by itself.
   for (std::string& line : lines) line = terminal_text(line);
-  return command +
-         say("title={}::{}\n", command_property(title), command_data(shortened(join(lines, "\n"), annotation_length)));
+  return command + format("title={}::{}\n", command_property(title),
+                          command_data(shortened(join(lines, "\n"), annotation_length)));
 }
 
 }  // namespace
@@ -54,15 +54,15 @@ std::string github(const Outcome& outcome, const Context& context) {
     add(Severity::note, {skipped.path, skipped.line}, "gpulint skipped this", {skipped.message});
   }
 
-  output +=
-      say("gpulint: {} in {}; {}, {} skipped\n",
-          outcome.findings.empty() ? "no findings" : severity_tally(outcome.findings), counted(outcome.files, "file"),
-          counted(outcome.diagnostics.problems.size(), "problem"), outcome.diagnostics.skipped.size());
+  output += format("gpulint: {} in {}; {}, {} skipped\n",
+                   outcome.findings.empty() ? "no findings" : severity_tally(outcome.findings),
+                   counted(outcome.files, "file"), counted(outcome.diagnostics.problems.size(), "problem"),
+                   outcome.diagnostics.skipped.size());
   size_t hidden = 0;
   for (const auto& [severity, count] : written) hidden += count - std::min(count, annotations_shown);
   if (hidden > 0)
-    output += say("gpulint: GitHub shows {} annotations of each level, which leaves {} only in this log\n",
-                  annotations_shown, hidden);
+    output += format("gpulint: GitHub shows {} annotations of each level, which leaves {} only in this log\n",
+                     annotations_shown, hidden);
   return output;
 }
 

@@ -13,7 +13,7 @@ class CodeQuality {
 
   void add(const Finding& finding) {
     std::string description = finding.message();
-    if (finding.confidence != Confidence::proven) description += say(" ({})", name_of(finding.confidence));
+    if (finding.confidence != Confidence::proven) description += format(" ({})", name_of(finding.confidence));
     if (!finding.help.empty()) description += ". Help: " + finding.help;
     const char* severity = finding.severity == Severity::error     ? "critical"
                            : finding.severity == Severity::warning ? "major"
@@ -37,7 +37,7 @@ class CodeQuality {
     writer_.object()
         .text("description", printable(what.message))
         .text("check_name", check)
-        .text("fingerprint", repeats == 0 ? fingerprint : sha256(say("{}/{}", fingerprint, repeats)))
+        .text("fingerprint", repeats == 0 ? fingerprint : sha256(format("{}/{}", fingerprint, repeats)))
         .text("severity", severity);
     writer_.object("location").text("path", what.path.empty() ? "." : relative_path(what.path, root_));
     writer_.object("lines").number("begin", std::max(1, what.line)).end().end().end();

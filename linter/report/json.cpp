@@ -36,7 +36,7 @@ void write_findings(JsonWriter& out, std::string_view key, const std::vector<Fin
     }
     out.end()
         .texts("clusters", finding.clusters)
-        .texts("assumptions", finding.assumptions)
+        .texts("assumptions", finding.assumptions())
         .text("fingerprint", finding.fingerprint);
     if (const std::optional<Suppression>& suppression = finding.suppression) {
       out.text("reason", suppression->reason)

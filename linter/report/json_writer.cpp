@@ -1,7 +1,7 @@
 #include "report/json_writer.hpp"
 
 #include "source/decode.hpp"
-#include "source/say.hpp"
+#include "source/format.hpp"
 
 namespace gpulint::report {
 
@@ -13,7 +13,7 @@ void JsonWriter::quote(std::string_view value) {
     // `##[` is a workflow command wherever it stands in a line of a job's log.
     if (code < 0x20 || (code >= 0x7F && code < 0xA0) || code == 0x2028 || code == 0x2029 ||
         (code >= 0x202A && code <= 0x202E) || value.starts_with("#[")) {
-      output_ += code == '\n' ? "\\n" : say("\\u{:04x}", static_cast<unsigned>(code));
+      output_ += code == '\n' ? "\\n" : format("\\u{:04x}", static_cast<unsigned>(code));
     } else {
       append_utf8(output_, code);
     }

@@ -11,20 +11,21 @@ class TestCases {
   explicit TestCases(std::string folder) : folder_(std::move(folder)) {}
 
   void add(const Finding& finding) {
-    Strings lines{say("{}: {}: {}", file_and_line(finding.location.path, finding.location.line, folder_),
-                      name_of(finding.severity), finding.message())};
+    Strings lines{format("{}: {}: {}", file_and_line(finding.location.path, finding.location.line, folder_),
+                         name_of(finding.severity), finding.message())};
     append(lines, supporting_lines(finding, folder_));
     for (std::string& line : lines) line = markup_text(line);
     const std::string subject = finding.object.empty() ? relative_path(finding.location.path, folder_) : finding.object;
-    add_case(finding.rule, finding.detail.empty() ? subject : say("{} ({})", subject, finding.detail), finding.location,
-             say(R"(<failure type="{}" message="{}">{}</failure>)", name_of(finding.severity),
-                 markup_text(finding.headline), join(lines, "\n")));
+    add_case(finding.rule, finding.detail.empty() ? subject : format("{} ({})", subject, finding.detail),
+             finding.location,
+             format(R"(<failure type="{}" message="{}">{}</failure>)", name_of(finding.severity),
+                    markup_text(finding.headline), join(lines, "\n")));
   }
 
   void add(const Diagnostic& diagnostic, const std::string& group, std::string_view element) {
     add_case(group, relative_path(diagnostic.path, folder_), {diagnostic.path, diagnostic.line},
-             say(R"(<{0} message="{1}">{2}: {1}</{0}>)", element, markup_text(diagnostic.message),
-                 markup_text(file_and_line(diagnostic.path, diagnostic.line, folder_))));
+             format(R"(<{0} message="{1}">{2}: {1}</{0}>)", element, markup_text(diagnostic.message),
+                    markup_text(file_and_line(diagnostic.path, diagnostic.line, folder_))));
   }
 
   std::string xml;
@@ -33,11 +34,11 @@ class TestCases {
   void add_case(const std::string& group, const std::string& subject, const Location& location,
                 std::string_view result) {
     // Of test cases with one name, GitLab keeps only the first.
-    std::string name = markup_text(say("{}: {}", group, subject));
-    if (const size_t use = ++uses_[name]; use > 1) name += say(" #{}", use);
-    xml += say("    <testcase classname=\"{}\" name=\"{}\" file=\"{}\" line=\"{}\">\n      {}\n    </testcase>\n",
-               markup_text(group), name, markup_text(relative_path(location.path, folder_)), std::max(1, location.line),
-               result);
+    std::string name = markup_text(format("{}: {}", group, subject));
+    if (const size_t use = ++uses_[name]; use > 1) name += format(" #{}", use);
+    xml += format("    <testcase classname=\"{}\" name=\"{}\" file=\"{}\" line=\"{}\">\n      {}\n    </testcase>\n",
+                  markup_text(group), name, markup_text(relative_path(location.path, folder_)),
+                  std::max(1, location.line), result);
   }
 
   std::string folder_;
@@ -58,8 +59,8 @@ std::string junit(const Outcome& outcome, const Context& context) {
   if (passes) cases.xml += "    <testcase classname=\"gpulint\" name=\"no findings\"/>\n";
   const size_t tests = problems.size() + outcome.findings.size() + skipped.size() + (passes ? 1 : 0);
   const std::string counts =
-      say(R"(name="gpulint" tests="{}" failures="{}" errors="{}")", tests, outcome.findings.size(), problems.size());
-  return say(
+      format(R"(name="gpulint" tests="{}" failures="{}" errors="{}")", tests, outcome.findings.size(), problems.size());
+  return format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\">\n{2}  "
       "</testsuite>\n</testsuites>\n",
       counts, skipped.size(), cases.xml);

@@ -28,7 +28,7 @@ std::string list_within(size_t share, const std::vector<Item>& items, Write writ
   for (size_t i = 0; i < items.size(); ++i) {
     const std::string entry = write(items[i]);
     if (list.size() + entry.size() > share)
-      return list + say("\n{} more did not fit; `--format json` has them all.\n", items.size() - i);
+      return list + format("\n{} more did not fit; `--format json` has them all.\n", items.size() - i);
     list += entry;
   }
   return list;
@@ -38,10 +38,10 @@ std::string summary_verdict(const Outcome& outcome, const Context& context) {
   const std::string tally = severity_tally(outcome.findings);
   const bool is_whole = outcome.diagnostics.problems.empty() && outcome.diagnostics.skipped.empty();
   const char* scope = is_whole ? "" : " in what could be checked";
-  if (context.since.empty()) return tally.empty() ? say("**No findings{}.**", scope) : say("**{}.**", tally);
+  if (context.since.empty()) return tally.empty() ? format("**No findings{}.**", scope) : format("**{}.**", tally);
   const std::string base = summary_phrase(context.since);
-  return tally.empty() ? say("**This change exposes nothing new{}**, compared with {}.", scope, base)
-                       : say("**This change adds {}**, compared with {}.", tally, base);
+  return tally.empty() ? format("**This change exposes nothing new{}**, compared with {}.", scope, base)
+                       : format("**This change adds {}**, compared with {}.", tally, base);
 }
 
 /// The new findings that put one tenant within reach of another.
@@ -53,11 +53,11 @@ std::string newly_exposed(const Outcome& outcome) {
     if (lines.size() == exposures_listed) {
       ++left_out;
     } else {
-      add_once(lines, say("- {} ({})\n", summary_phrase(finding.headline), name_of(finding.confidence)));
+      add_once(lines, format("- {} ({})\n", summary_phrase(finding.headline), name_of(finding.confidence)));
     }
   }
   if (lines.empty()) return "";
-  return "\n### Newly exposed\n\n" + join(lines, "") + (left_out > 0 ? say("- and {} more, below\n", left_out) : "");
+  return "\n### Newly exposed\n\n" + join(lines, "") + (left_out > 0 ? format("- and {} more, below\n", left_out) : "");
 }
 
 std::string summary_of_findings(const Outcome& outcome, const Context& context) {
@@ -65,14 +65,14 @@ std::string summary_of_findings(const Outcome& outcome, const Context& context) 
   return list_within(findings_share, outcome.findings, [&](const Finding& finding) {
     std::string entry;
     if (previous == nullptr || previous->rule != finding.rule || previous->severity != finding.severity) {
-      entry = say("\n### {}: {}\n\n", name_of(finding.severity), summary_phrase(finding.rule));
+      entry = format("\n### {}: {}\n\n", name_of(finding.severity), summary_phrase(finding.rule));
     }
     previous = &finding;
-    entry += say("- **{}**: {}\n",
-                 summary_phrase(file_and_line(finding.location.path, finding.location.line, context.folder)),
-                 summary_phrase(finding.message()));
+    entry += format("- **{}**: {}\n",
+                    summary_phrase(file_and_line(finding.location.path, finding.location.line, context.folder)),
+                    summary_phrase(finding.message()));
     for (const std::string& line : supporting_lines(finding, context.folder))
-      entry += say("  - {}\n", summary_phrase(line));
+      entry += format("  - {}\n", summary_phrase(line));
     return entry;
   });
 }
@@ -80,9 +80,9 @@ std::string summary_of_findings(const Outcome& outcome, const Context& context) 
 std::string summary_of_diagnostics(std::string_view heading, const std::vector<Diagnostic>& diagnostics,
                                    const Context& context) {
   if (diagnostics.empty()) return "";
-  return say("\n### {}\n\n", heading) + list_within(short_list_share, diagnostics, [&](const Diagnostic& each) {
-           return say("- **{}**: {}\n", summary_phrase(file_and_line(each.path, each.line, context.folder)),
-                      summary_phrase(each.message));
+  return format("\n### {}\n\n", heading) + list_within(short_list_share, diagnostics, [&](const Diagnostic& each) {
+           return format("- **{}**: {}\n", summary_phrase(file_and_line(each.path, each.line, context.folder)),
+                         summary_phrase(each.message));
          });
 }
 
@@ -90,19 +90,19 @@ std::string summary_of_diagnostics(std::string_view heading, const std::vector<D
 
 std::string markdown(const Outcome& outcome, const Context& context) {
   const auto& [problems, skipped] = outcome.diagnostics;
-  std::string output = say("## gpulint\n\n{}", summary_verdict(outcome, context));
+  std::string output = format("## gpulint\n\n{}", summary_verdict(outcome, context));
   if (!problems.empty())
-    output += say(" The check is incomplete: {} with the input.", counted(problems.size(), "problem"));
+    output += format(" The check is incomplete: {} with the input.", counted(problems.size(), "problem"));
   output += '\n';
   if (!context.since.empty()) output += newly_exposed(outcome);
   output += summary_of_diagnostics("Problems", problems, context);
   output += summary_of_findings(outcome, context);
   output += summary_of_diagnostics("Skipped", skipped, context);
-  output += say("\nChecked {}: {} of {} in {}.", counted(outcome.files, "file"),
-                counted(outcome.gpu_workloads, "GPU workload"), counted(outcome.tenants, "tenant"),
-                counted(outcome.clusters, "cluster"));
+  output += format("\nChecked {}: {} of {} in {}.", counted(outcome.files, "file"),
+                   counted(outcome.gpu_workloads, "GPU workload"), counted(outcome.tenants, "tenant"),
+                   counted(outcome.clusters, "cluster"));
   if (!outcome.suppressed.empty())
-    output += say(" Not shown: {} already known or excepted.", counted(outcome.suppressed.size(), "finding"));
+    output += format(" Not shown: {} already known or excepted.", counted(outcome.suppressed.size(), "finding"));
   return output + '\n';
 }
 

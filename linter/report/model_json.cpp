@@ -21,7 +21,7 @@ Strings public_names(const std::vector<Mechanism>& mechanisms) {
   return names;
 }
 
-void write_tenant(JsonWriter& out, const Tenant& tenant, const Site& site) {
+void write_tenant(JsonWriter& out, const Tenant& tenant, const ClusterModel& site) {
   out.object()
       .text("name", tenant.name)
       .text("domain", tenant.domain)
@@ -75,7 +75,7 @@ void write_slurm(JsonWriter& out, const slurm::Config& config) {
     Strings gres;
     for (const slurm::Gres& each : line.gres) {
       if (config.keeps(each))
-        gres.push_back(std::string(after(each.resource(), "/")) + (each.count ? say(":{}", *each.count) : ""));
+        gres.push_back(std::string(after(each.resource(), "/")) + (each.count ? format(":{}", *each.count) : ""));
     }
     const std::span<const std::string> names = std::span(config.nodes).subspan(line.first, line.count);
     out.object()
@@ -106,7 +106,7 @@ void write_slurm(JsonWriter& out, const slurm::Config& config) {
   out.end();
 }
 
-void write_pairs(JsonWriter& out, const Site& site) {
+void write_pairs(JsonWriter& out, const ClusterModel& site) {
   const std::vector<Workload>& workloads = site.cluster.workloads;
   out.array("pairs");
   for (size_t i = 0; i < workloads.size(); ++i) {
@@ -124,10 +124,10 @@ void write_pairs(JsonWriter& out, const Site& site) {
 
 }  // namespace
 
-std::string model_json(const Survey& survey, bool with_pairs, const Context& context) {
+std::string model_json(const Model& survey, bool with_pairs, const Context& context) {
   JsonWriter out;
   out.object().number("version", 1).array("clusters");
-  for (const std::unique_ptr<Site>& site : survey.sites) {
+  for (const std::unique_ptr<ClusterModel>& site : survey.sites) {
     const Cluster& cluster = site->cluster;
     if (cluster.scheduler == Scheduler::none) continue;
     out.object()

@@ -13,13 +13,13 @@ std::string mermaid_label(const Strings& lines) {
     for (const char c : printable(line)) {
       const bool is_plain =
           is_letter(c) || is_digit(c) || static_cast<unsigned char>(c) >= 0x80 || has(std::string_view(" -./,()+"), c);
-      written += is_plain ? std::string(1, c) : say("#{};", static_cast<int>(c));
+      written += is_plain ? std::string(1, c) : format("#{};", static_cast<int>(c));
     }
   }
-  return say("\"{}\"", join(escaped, "<br/>"));
+  return format("\"{}\"", join(escaped, "<br/>"));
 }
 
-std::string mermaid_pools(const Site& site, const std::string& prefix) {
+std::string mermaid_pools(const ClusterModel& site, const std::string& prefix) {
   std::map<const Pool*, std::vector<Mechanism>> across_domains;
   for (const SharedPlace& place : shared_places(site)) {
     if (place.crosses_domains && place.confidence != Confidence::possible)
@@ -32,10 +32,10 @@ std::string mermaid_pools(const Site& site, const std::string& prefix) {
     for (const Offer& offer : pool.offers) lines.push_back(offer_in_brief(offer));
     const std::vector<Mechanism>& shared = across_domains[&pool];
     if (!shared.empty()) lines.push_back("domains can share " + shared_thing(shared[0]));
-    nodes += say("    {}p{}[{}]{}\n", prefix, i, mermaid_label(lines),
-                 shared.empty()       ? ""
-                 : is_soft(shared[0]) ? ":::soft"
-                                      : ":::hard");
+    nodes += format("    {}p{}[{}]{}\n", prefix, i, mermaid_label(lines),
+                    shared.empty()       ? ""
+                    : is_soft(shared[0]) ? ":::soft"
+                                         : ":::hard");
   }
   return nodes;
 }
@@ -44,17 +44,17 @@ std::string mermaid_tenants(const Cluster& cluster, const std::string& prefix) {
   std::string nodes;
   size_t number = 0;
   for (const auto& [key, tenant] : cluster.tenants) {
-    const std::string id = say("{}t{}", prefix, number++);
+    const std::string id = format("{}t{}", prefix, number++);
     Strings lines{tenant.name};
     if (tenant.domain != tenant.name) lines.push_back("domain " + tenant.domain);
     if (tenant.trust.value != Trust::internal) lines.emplace_back(name_of(tenant.trust.value));
-    nodes += say("    {}([{}])\n", id, mermaid_label(lines));
+    nodes += format("    {}([{}])\n", id, mermaid_label(lines));
     for (const auto& [pool, use] : pools_used(cluster, tenant)) {
       const bool is_proven = use.confidence == Confidence::proven;
       std::string how = use.mechanisms.empty() ? "no GPU" : join(mechanism_names(use.mechanisms), ", ");
-      if (!is_proven) how += say(" ({})", name_of(use.confidence));
-      nodes += say("    {} {}|{}| {}p{}\n", id, is_proven ? "-->" : "-.->", mermaid_label({how}), prefix,
-                   pool - cluster.pools.data());
+      if (!is_proven) how += format(" ({})", name_of(use.confidence));
+      nodes += format("    {} {}|{}| {}p{}\n", id, is_proven ? "-->" : "-.->", mermaid_label({how}), prefix,
+                      pool - cluster.pools.data());
     }
   }
   return nodes;
@@ -62,7 +62,7 @@ std::string mermaid_tenants(const Cluster& cluster, const std::string& prefix) {
 
 }  // namespace
 
-std::string model_mermaid(const Survey& survey) {
+std::string model_mermaid(const Model& survey) {
   std::string chart =
       "flowchart LR\n  classDef soft fill:#fde2e1,stroke:#b42318,color:#000\n  classDef hard "
       "fill:#fef3c7,stroke:#a15c07,color:#000\n";
@@ -70,10 +70,10 @@ std::string model_mermaid(const Survey& survey) {
   for (const auto& site : survey.sites) {
     const Cluster& cluster = site->cluster;
     if (cluster.scheduler == Scheduler::none) continue;
-    const std::string prefix = say("c{}", number++);
-    chart += say("  subgraph {}[{}]\n    direction LR\n{}{}  end\n", prefix,
-                 mermaid_label({say("{} ({})", cluster.name, name_of(cluster.scheduler))}),
-                 mermaid_pools(*site, prefix), mermaid_tenants(cluster, prefix));
+    const std::string prefix = format("c{}", number++);
+    chart += format("  subgraph {}[{}]\n    direction LR\n{}{}  end\n", prefix,
+                    mermaid_label({format("{} ({})", cluster.name, name_of(cluster.scheduler))}),
+                    mermaid_pools(*site, prefix), mermaid_tenants(cluster, prefix));
   }
   return chart;
 }

@@ -66,7 +66,7 @@ std::string table_of_pools(const Cluster& cluster, const Context& context) {
   return aligned_table(std::move(rows));
 }
 
-std::string table_of_sharing(const Site& site) {
+std::string table_of_sharing(const ClusterModel& site) {
   constexpr size_t tenants_named = 8;
   std::vector<Strings> rows{{"ON POOL", "CAN SHARE", "DOMAINS", "CONFIDENCE", "TENANTS"}};
   for (const SharedPlace& place : shared_places(site)) {
@@ -93,8 +93,8 @@ std::string gaps_in_tables(const Cluster& cluster) {
   std::string notes;
   const auto note = [&](const std::string& sentence) { notes += "  " + terminal_text(sentence) + '\n'; };
   if (!ownerless.empty())
-    note(say("No known tenant{}: {}", cluster.scheduler == Scheduler::kubernetes ? " (--namespace gives one)" : "",
-             prose_list(ownerless, 3)));
+    note(format("No known tenant{}: {}", cluster.scheduler == Scheduler::kubernetes ? " (--namespace gives one)" : "",
+                prose_list(ownerless, 3)));
   if (!stranded.empty()) note("Given GPUs by no pool: " + prose_list(stranded, 3));
   if (!cluster.pools_complete)
     note("There may be GPU nodes that the input does not describe; `pools` in .gpulint.yaml settles it.");
@@ -103,15 +103,15 @@ std::string gaps_in_tables(const Cluster& cluster) {
 
 }  // namespace
 
-std::string model_text(const Survey& survey, const Context& context) {
+std::string model_text(const Model& survey, const Context& context) {
   Strings sections;
   for (const auto& site : survey.sites) {
     const Cluster& cluster = site->cluster;
     if (cluster.scheduler == Scheduler::none) continue;
     std::string section =
-        terminal_text(say("Cluster {} ({}): {}, {}, {}", cluster.name, name_of(cluster.scheduler),
-                          counted(cluster.tenants.size(), "tenant"), counted(cluster.pools.size(), "pool"),
-                          counted(cluster.workloads.size(), "workload"))) +
+        terminal_text(format("Cluster {} ({}): {}, {}, {}", cluster.name, name_of(cluster.scheduler),
+                             counted(cluster.tenants.size(), "tenant"), counted(cluster.pools.size(), "pool"),
+                             counted(cluster.workloads.size(), "workload"))) +
         '\n';
     if (!cluster.tenants.empty()) section += table_of_tenants(cluster);
     if (!cluster.pools.empty()) section += table_of_pools(cluster, context);

@@ -6,7 +6,7 @@
 
 namespace gpulint::report {
 
-std::vector<SharedPlace> shared_places(const Site& site) {
+std::vector<SharedPlace> shared_places(const ClusterModel& site) {
   if (!site.exposures) return {};
   struct Gathered {
     SharedPlace place;
@@ -70,12 +70,12 @@ Strings mechanism_names(const std::vector<Mechanism>& mechanisms) {
 
 std::string shared_thing(Mechanism mechanism) {
   if (mechanism == Mechanism::unmanaged) return "any GPU of a node, past the scheduler";
-  return mechanism == Mechanism::whole ? "a node" : say("a GPU through {}", in_words(mechanism));
+  return mechanism == Mechanism::whole ? "a node" : format("a GPU through {}", in_words(mechanism));
 }
 
 std::string offer_in_brief(const Offer& offer) {
-  return say("{}{} ({})", offer.resource, offer.count ? say(" x{}", *offer.count) : "",
-             offer.is_presumed ? "presumed whole" : join(mechanism_names(offer.mechanisms()), " + "));
+  return format("{}{} ({})", offer.resource, offer.count ? format(" x{}", *offer.count) : "",
+                offer.is_presumed ? "presumed whole" : join(mechanism_names(offer.mechanisms()), " + "));
 }
 
 }  // namespace gpulint::report

@@ -18,7 +18,7 @@ struct SharedPlace {
 };
 
 /// By pool, the weakest wall first.
-std::vector<SharedPlace> shared_places(const Site& site);
+std::vector<SharedPlace> shared_places(const ClusterModel& site);
 
 /// How a tenant's workloads use one pool.
 struct PoolUse {

@@ -5,16 +5,16 @@
 namespace gpulint::report {
 
 std::string file_and_line(std::string_view path, int line, std::string_view base) {
-  return say("{}:{}", relative_path(path, base), std::max(1, line));
+  return format("{}:{}", relative_path(path, base), std::max(1, line));
 }
 
 Strings supporting_lines(const Finding& finding, std::string_view base) {
   Strings lines;
   for (const Related& link : finding.related) {
-    lines.push_back(say("{}: {}", file_and_line(link.location.path, link.location.line, base), link.message));
+    lines.push_back(format("{}: {}", file_and_line(link.location.path, link.location.line, base), link.message));
   }
-  for (const std::string& assumption : finding.assumptions) {
-    lines.push_back(say("{}: {}", name_of(finding.confidence), assumption));
+  for (const std::string& assumption : finding.assumptions()) {
+    lines.push_back(format("{}: {}", name_of(finding.confidence), assumption));
   }
   if (!finding.help.empty()) lines.push_back("help: " + finding.help);
   return lines;
@@ -44,7 +44,7 @@ std::string double_quoted(std::string_view text) {
     if (code >= ' ' && code <= '~') {
       written += text[0];
     } else {
-      written += code > 0xFFFF ? say("\\U{:08x}", uint32_t{code}) : say("\\u{:04x}", uint32_t{code});
+      written += code > 0xFFFF ? format("\\U{:08x}", uint32_t{code}) : format("\\u{:04x}", uint32_t{code});
     }
     text.remove_prefix(length);
   }

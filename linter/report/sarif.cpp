@@ -14,7 +14,8 @@ constexpr size_t most_notifications = 1000;
 std::string uri_of(const std::string& path, const Context& context) {
   std::string uri;
   for (const char c : relative_path(path, context.root))
-    uri += is_word(c) || has(std::string_view("/.-~"), c) ? std::string(1, c) : say("%{:02X}", static_cast<uint8_t>(c));
+    uri +=
+        is_word(c) || has(std::string_view("/.-~"), c) ? std::string(1, c) : format("%{:02X}", static_cast<uint8_t>(c));
   return uri;
 }
 
@@ -73,14 +74,14 @@ void write_rule(JsonWriter& out, std::string_view id, std::string_view family, c
 
 void write_result(JsonWriter& out, const Finding& finding, size_t rule_index, const Context& context) {
   std::string message = sarif_text(finding.headline) + ".";
-  if (!finding.harm.empty()) message += say(" Effect: {}.", sarif_text(finding.harm));
+  if (!finding.harm.empty()) message += format(" Effect: {}.", sarif_text(finding.harm));
   for (size_t i = 0; i < finding.related.size(); ++i)
-    message += say("{}[{}]({}){}", i == 0 ? " See: " : "; ", sarif_text(finding.related[i].message), i + 1,
-                   i + 1 == finding.related.size() ? "." : "");
-  for (const std::string& assumption : finding.assumptions)
+    message += format("{}[{}]({}){}", i == 0 ? " See: " : "; ", sarif_text(finding.related[i].message), i + 1,
+                      i + 1 == finding.related.size() ? "." : "");
+  for (const std::string& assumption : finding.assumptions())
     message +=
-        say(" {}: {}.", finding.confidence == Confidence::likely ? "Likely" : "Possible", sarif_text(assumption));
-  if (!finding.help.empty()) message += say(" Fix: {}.", sarif_text(finding.help));
+        format(" {}: {}.", finding.confidence == Confidence::likely ? "Likely" : "Possible", sarif_text(assumption));
+  if (!finding.help.empty()) message += format(" Fix: {}.", sarif_text(finding.help));
   out.object()
       .text("ruleId", finding.rule)
       .number("ruleIndex", rule_index)
@@ -121,7 +122,7 @@ void write_invocation(JsonWriter& out, const Outcome& outcome, const Context& co
     out.object()
         .text("level", "warning")
         .object("message")
-        .text("text", say("Only the {} most severe of {} findings are here.", most_results, outcome.findings.size()))
+        .text("text", format("Only the {} most severe of {} findings are here.", most_results, outcome.findings.size()))
         .end()
         .end();
   }

@@ -40,24 +40,26 @@ class TextReport {
 
   void add_diagnostics(const std::vector<Diagnostic>& all, const char* word, const char* colour, size_t most) {
     for (const Diagnostic& each : std::span(all).first(std::min(all.size(), most))) {
-      output += say("{}: {}:{}: {}\n", paint(colour, word), path_of(each.path), each.line, terminal_text(each.message));
+      output +=
+          format("{}: {}:{}: {}\n", paint(colour, word), path_of(each.path), each.line, terminal_text(each.message));
     }
     if (all.size() > most)
-      output += say("{}: {} more; --format json lists them all\n", paint(colour, word), all.size() - most);
+      output += format("{}: {} more; --format json lists them all\n", paint(colour, word), all.size() - most);
     if (!all.empty()) output += '\n';
   }
 
   void add_cluster_guess(const Outcome& outcome) {
     if (outcome.guessed_clusters.empty()) return;
-    output +=
-        say("{}: the input holds {} GPU stacks, so each file was taken to go with the nearest. To settle it, list each "
-            "cluster's folders in .gpulint.yaml:\n  clusters:\n",
-            paint(cyan, "clusters"), outcome.guessed_clusters.size());
+    output += format(
+        "{}: the input holds {} GPU stacks, so each file was taken to go with the nearest. To settle it, list each "
+        "cluster's folders in .gpulint.yaml:\n  clusters:\n",
+        paint(cyan, "clusters"), outcome.guessed_clusters.size());
     for (const auto& [name, paths] : outcome.guessed_clusters) {
       const auto quoted = [](const std::string& text) {
         return "'" + replace_all(terminal_text(text), "'", "''") + "'";
       };
-      output += say("    {}: {{paths: [{}]}}\n", quoted(name), quoted(relative_path(paths[0], context_.policy.folder)));
+      output +=
+          format("    {}: {{paths: [{}]}}\n", quoted(name), quoted(relative_path(paths[0], context_.policy.folder)));
     }
     output += '\n';
   }
@@ -70,12 +72,12 @@ class TextReport {
       if (count > 0) found.push_back(counted(static_cast<size_t>(count), name_of(severity)));
     }
     if (found.empty()) found.emplace_back(context_.since.empty() ? "no findings" : "no new findings");
-    if (!outcome.suppressed.empty()) found.push_back(say("{} suppressed", outcome.suppressed.size()));
+    if (!outcome.suppressed.empty()) found.push_back(format("{} suppressed", outcome.suppressed.size()));
     if (!outcome.diagnostics.problems.empty()) found.push_back(counted(outcome.diagnostics.problems.size(), "problem"));
-    found.push_back(say("{} skipped", outcome.diagnostics.skipped.size()));
-    output += paint(bold, say("Examined {} ({}, {}, {}): {}", counted(outcome.files, "file"),
-                              counted(outcome.gpu_workloads, "GPU workload"), counted(outcome.tenants, "tenant"),
-                              counted(outcome.clusters, "cluster"), join(found, ", "))) +
+    found.push_back(format("{} skipped", outcome.diagnostics.skipped.size()));
+    output += paint(bold, format("Examined {} ({}, {}, {}): {}", counted(outcome.files, "file"),
+                                 counted(outcome.gpu_workloads, "GPU workload"), counted(outcome.tenants, "tenant"),
+                                 counted(outcome.clusters, "cluster"), join(found, ", "))) +
               "\n";
   }
 
@@ -91,18 +93,18 @@ class TextReport {
     return severity == Severity::error ? red : severity == Severity::warning ? yellow : cyan;
   }
   std::string paint(const char* colour, const std::string& text) const {
-    return context_.colour ? say("\x1b[{}m{}\x1b[0m", colour, text) : text;
+    return context_.colour ? format("\x1b[{}m{}\x1b[0m", colour, text) : text;
   }
   std::string path_of(const std::string& path) const { return terminal_text(relative_path(path, context_.folder)); }
   std::string place_of(const Location& location) const {
-    return say("{}:{}:{}", path_of(location.path), location.line, location.column);
+    return format("{}:{}:{}", path_of(location.path), location.line, location.column);
   }
   std::string tag_of(const Finding& finding) const {
-    return paint(colour_of(finding.severity), say("{}[{}]", name_of(finding.severity), terminal_text(finding.rule)));
+    return paint(colour_of(finding.severity), format("{}[{}]", name_of(finding.severity), terminal_text(finding.rule)));
   }
 
   void add_in_brief(const Finding& finding) {
-    output += say("{}: {}: {}\n", tag_of(finding), place_of(finding.location), terminal_text(finding.headline));
+    output += format("{}: {}: {}\n", tag_of(finding), place_of(finding.location), terminal_text(finding.headline));
   }
 
   /// A long line is cut to the part around the mark.
@@ -123,32 +125,32 @@ class TextReport {
     const std::string marks =
         std::string(static_cast<size_t>(std::clamp(at.end_column - at.column, 1, std::max(1, widest - lead))), '^') +
         (finding.label.empty() ? "" : " " + terminal_text(finding.label));
-    output += say("{}\n{} {}{}\n{} {}{}\n", bar, paint(blue, say("{} |", at.line)), terminal_text(shown),
-                  rest.empty() ? "" : "...", bar, std::string(static_cast<size_t>(lead), ' '),
-                  paint(colour_of(finding.severity), marks));
+    output += format("{}\n{} {}{}\n{} {}{}\n", bar, paint(blue, format("{} |", at.line)), terminal_text(shown),
+                     rest.empty() ? "" : "...", bar, std::string(static_cast<size_t>(lead), ' '),
+                     paint(colour_of(finding.severity), marks));
     if (!finding.related.empty()) output += bar + "\n";
   }
 
   void add_in_full(const Finding& finding) {
     const Location& at = finding.location;
     const std::string margin(std::to_string(at.line).size(), ' ');
-    output += say("{}: {}\n{}{} {}{}\n", tag_of(finding), paint(bold, terminal_text(finding.headline)), margin,
-                  paint(blue, "-->"), place_of(at),
-                  at.helm_template.empty() ? "" : say(" (from {})", terminal_text(at.helm_template)));
+    output += format("{}: {}\n{}{} {}{}\n", tag_of(finding), paint(bold, terminal_text(finding.headline)), margin,
+                     paint(blue, "-->"), place_of(at),
+                     at.helm_template.empty() ? "" : format(" (from {})", terminal_text(at.helm_template)));
     add_snippet(finding, margin);
     size_t width = 0;
     for (const Related& each : finding.related) width = std::max(width, place_of(each.location).size());
     // After the margin a runner would take `:::` for a workflow command, but it knows none with an empty name.
     for (const Related& each : finding.related)
-      output += say("{}{} {:{}}  {}\n", margin, paint(blue, ":::"), place_of(each.location), width,
-                    terminal_text(each.message));
+      output += format("{}{} {:{}}  {}\n", margin, paint(blue, ":::"), place_of(each.location), width,
+                       terminal_text(each.message));
     const auto add_remark = [&](const std::string& text) {
-      output += say("{} {} {}\n", margin, paint(blue, "="), terminal_text(text));
+      output += format("{} {} {}\n", margin, paint(blue, "="), terminal_text(text));
     };
     if (!finding.harm.empty()) add_remark(finding.harm);
-    for (const std::string& assumption : finding.assumptions) {
+    for (const std::string& assumption : finding.assumptions()) {
       if (explained_.emplace(finding.rule, assumption).second)
-        add_remark(say("{}: {}", name_of(finding.confidence), assumption));
+        add_remark(format("{}: {}", name_of(finding.confidence), assumption));
     }
     if (!finding.help.empty()) add_remark("help: " + finding.help);
   }

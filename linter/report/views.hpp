@@ -6,9 +6,9 @@
 namespace gpulint::report {
 
 /// `gpulint model`.
-std::string model_json(const Survey& survey, bool with_pairs, const Context& context);
-std::string model_text(const Survey& survey, const Context& context);
-std::string model_mermaid(const Survey& survey);
+std::string model_json(const Model& survey, bool with_pairs, const Context& context);
+std::string model_text(const Model& survey, const Context& context);
+std::string model_mermaid(const Model& survey);
 
 /// `gpulint why`. Each name is a tenant, a namespace, a workload's id or its bare name.
 struct Answer {
@@ -16,13 +16,13 @@ struct Answer {
   bool found = true;
   std::string text{};
 };
-Answer why(const Survey& survey, const std::string& one, const std::string& other, const Context& context);
+Answer why(const Model& survey, const std::string& one, const std::string& other, const Context& context);
 
 /// `gpulint init`: a commented policy for a file in `context.folder`.
-std::string draft_policy(const Survey& survey, const Context& context);
+std::string draft_policy(const Model& survey, const Context& context);
 
 /// `gpulint alerts`: a PrometheusRule object, or a plain rule file.
-std::string alert_rules(const Survey& survey, bool as_object);
+std::string alert_rules(const Model& survey, bool as_object);
 
 /// `gpulint report`.
 struct AuditOptions {
@@ -35,11 +35,11 @@ struct AuditOptions {
   std::map<std::string, std::string> digests{};
   bool honours_exceptions = true;
 };
-std::string audit_html(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+std::string audit_html(const Model& survey, const Outcome& outcome, const AuditOptions& options,
                        const Context& context);
-std::string audit_markdown(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+std::string audit_markdown(const Model& survey, const Outcome& outcome, const AuditOptions& options,
                            const Context& context);
-std::string audit_json(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+std::string audit_json(const Model& survey, const Outcome& outcome, const AuditOptions& options,
                        const Context& context);
 
 }  // namespace gpulint::report

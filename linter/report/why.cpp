@@ -18,12 +18,12 @@ struct Party {
   Workloads workloads{};
 };
 
-using Parties = std::map<const Site*, Party>;
+using Parties = std::map<const ClusterModel*, Party>;
 
 /// `Kind/namespace/name` without the first two.
 std::string_view bare_name_of(const Workload& workload) { return after(after(workload.id, "/"), "/"); }
 
-std::optional<Party> party_named(const Site& site, const std::string& name, Meaning meaning) {
+std::optional<Party> party_named(const ClusterModel& site, const std::string& name, Meaning meaning) {
   const Cluster& cluster = site.cluster;
   Party party{name};
   if (meaning == Meaning::tenant) {
@@ -33,7 +33,7 @@ std::optional<Party> party_named(const Site& site, const std::string& name, Mean
     for (const auto& [tenant, spaces] : site.kubernetes.namespaces) {
       if (has(spaces, name)) party.tenant = lookup(cluster.tenants, tenant);
     }
-    for (const kubernetes::Member& member : site.kubernetes.members) {
+    for (const kubernetes::PodWorkload& member : site.kubernetes.members) {
       if (!name.empty() && member.name_space == name) party.workloads.push_back(member.workload);
     }
   } else {
@@ -50,7 +50,7 @@ std::optional<Party> party_named(const Site& site, const std::string& name, Mean
   return party.tenant == nullptr && party.workloads.empty() ? std::nullopt : std::optional(party);
 }
 
-std::string unknown_name(const Survey& survey, const std::string& name) {
+std::string unknown_name(const Model& survey, const std::string& name) {
   Strings known;
   for (const auto& site : survey.sites) {
     for (const auto& [tenant, spaces] : site->kubernetes.namespaces) append(known, spaces);
@@ -61,12 +61,12 @@ std::string unknown_name(const Survey& survey, const std::string& name) {
   sort_unique(known);
   const std::string hint =
       known.empty() ? "it holds none at all"
-                    : say("the nearest is `{}`, and `gpulint model` lists the tenants", nearest(name, known));
-  return say("no tenant, namespace or workload in the input is called `{}`; {}", name, hint);
+                    : format("the nearest is `{}`, and `gpulint model` lists the tenants", nearest(name, known));
+  return format("no tenant, namespace or workload in the input is called `{}`; {}", name, hint);
 }
 
 /// Sets `refusal` if the name is unknown or ambiguous.
-Parties find_parties(const Survey& survey, const std::string& name, std::string& refusal) {
+Parties find_parties(const Model& survey, const std::string& name, std::string& refusal) {
   for (const Meaning meaning : {Meaning::tenant, Meaning::name_space, Meaning::id, Meaning::bare_name}) {
     Parties parties;
     Strings ids;
@@ -80,7 +80,8 @@ Parties find_parties(const Survey& survey, const std::string& name, std::string&
     sort_unique(ids);
     if (ids.size() > 1)
       refusal +=
-          terminal_text(say("`{}` names several workloads: {}; give one of these ids", name, prose_list(ids))) + '\n';
+          terminal_text(format("`{}` names several workloads: {}; give one of these ids", name, prose_list(ids))) +
+          '\n';
     if (!parties.empty()) return parties;
   }
   refusal += terminal_text(unknown_name(survey, name)) + '\n';
@@ -88,7 +89,7 @@ Parties find_parties(const Survey& survey, const std::string& name, std::string&
 }
 
 /// The closest meeting of each kind, the closest first.
-std::vector<Meeting> ways_to_meet(const Site& site, const Workloads& ones, const Workloads& others) {
+std::vector<Meeting> ways_to_meet(const ClusterModel& site, const Workloads& ones, const Workloads& others) {
   std::vector<Meeting> ways;
   for (const Workload* one : site.exposures ? ones : Workloads()) {
     for (const Workload* other : others) {
@@ -129,29 +130,30 @@ const char* wall_in_words(const Meeting& meeting) {
 
 class Explanation {
  public:
-  Explanation(const Survey& survey, const Context& context) : unread_(survey.diagnostics), context_(context) {}
+  Explanation(const Model& survey, const Context& context) : unread_(survey.diagnostics), context_(context) {}
 
-  void in_cluster(const Site& site, const Party& one, const Party& other) {
+  void in_cluster(const ClusterModel& site, const Party& one, const Party& other) {
     if (!text.empty()) text += '\n';
-    const std::string where = say("In cluster {} ({})", site.cluster.name, name_of(site.cluster.scheduler));
+    const std::string where = format("In cluster {} ({})", site.cluster.name, name_of(site.cluster.scheduler));
     if (const Party* ownerless = one.tenant == nullptr ? &one : other.tenant == nullptr ? &other : nullptr) {
-      line(say("{}, it is unknown whether {} and {} can meet.", where, one.name, other.name));
+      line(format("{}, it is unknown whether {} and {} can meet.", where, one.name, other.name));
       remark(ownerless->workloads[0]->infrastructure
-                 ? say("{} is infrastructure, which is no tenant and is not compared with tenants", ownerless->name)
-                 : say("{} has no known tenant; give it a namespace with --namespace, or on Slurm an account",
-                       ownerless->name));
+                 ? format("{} is infrastructure, which is no tenant and is not compared with tenants", ownerless->name)
+                 : format("{} has no known tenant; give it a namespace with --namespace, or on Slurm an account",
+                          ownerless->name));
       return;
     }
     if (one.tenant == other.tenant && one.workloads == other.workloads) {
-      return line(say("{}, {} and {} stand for the same workloads of tenant {}.", where, one.name, other.name,
-                      one.tenant->name));
+      return line(format("{}, {} and {} stand for the same workloads of tenant {}.", where, one.name, other.name,
+                         one.tenant->name));
     }
     const std::vector<Meeting> ways = ways_to_meet(site, one.workloads, other.workloads);
     if (ways.empty()) {
       apart(site, where, one, other);
     } else {
-      line(say("{}, {} and {} {} share {}.", where, one.name, other.name,
-               ways[0].doubts.confidence() == Confidence::possible ? "may" : "can", shared_thing(ways[0].mechanism)));
+      line(format("{}, {} and {} {} share {}.", where, one.name, other.name,
+                  ways[0].doubts.confidence() == Confidence::possible ? "may" : "can",
+                  shared_thing(ways[0].mechanism)));
       proof(ways);
     }
     trust(*one.tenant, *other.tenant);
@@ -161,12 +163,12 @@ class Explanation {
     const auto clusters_of = [](const Parties& parties) {
       Strings names;
       for (const auto& [site, party] : parties)
-        names.push_back(say("{} ({})", site->cluster.name, name_of(site->cluster.scheduler)));
+        names.push_back(format("{} ({})", site->cluster.name, name_of(site->cluster.scheduler)));
       sort_unique(names);
-      return say("{} is in {}", parties.begin()->second.name, prose_list(names));
+      return format("{} is in {}", parties.begin()->second.name, prose_list(names));
     };
-    line(say("{} and {} are in different clusters, and nothing is compared across clusters.", ones.begin()->second.name,
-             others.begin()->second.name));
+    line(format("{} and {} are in different clusters, and nothing is compared across clusters.",
+                ones.begin()->second.name, others.begin()->second.name));
     remark(clusters_of(ones));
     remark(clusters_of(others));
     const auto is_declared = [](const auto& each) { return each.first->cluster.named_by_policy; };
@@ -193,32 +195,32 @@ class Explanation {
       width = std::max(width, count_code_points(rows.back().first));
     }
     for (const auto& [place, words] : rows)
-      line(say("  {}{}  {}", place, std::string(width - count_code_points(place), ' '), words));
+      line(format("  {}{}  {}", place, std::string(width - count_code_points(place), ' '), words));
   }
 
   void proof(const std::vector<Meeting>& ways) {
     const Meeting& closest = ways[0];
     const Workload& own = *closest.own->workload;
     const Workload& neighbor = *closest.neighbor->workload;
-    std::vector<Evidence> links{
-        {closest.own->span(), say("{} of {} can land on {}", own.title, own.tenant->name, closest.own->pool->title)}};
+    std::vector<Evidence> links{{closest.own->span(), format("{} of {} can land on {}", own.title, own.tenant->name,
+                                                             closest.own->pool->title)}};
     append(links, proof_of(closest));
     cite(links);
     if (const std::string wall = wall_in_words(closest); !wall.empty()) remark(wall);
-    remark(own.tier.value == neighbor.tier.value ? say("tier: {}", name_of(own.tier.value))
-                                                 : say("tier: {} for {}, {} for {}", name_of(own.tier.value), own.title,
-                                                       name_of(neighbor.tier.value), neighbor.title));
-    remark(say("confidence: {}", name_of(closest.doubts.confidence())));
-    for (const std::string& assumption : closest.doubts.assumptions()) remark("assumption: " + assumption);
+    remark(own.tier.value == neighbor.tier.value ? format("tier: {}", name_of(own.tier.value))
+                                                 : format("tier: {} for {}, {} for {}", name_of(own.tier.value),
+                                                          own.title, name_of(neighbor.tier.value), neighbor.title));
+    remark(format("confidence: {}", name_of(closest.doubts.confidence())));
+    for (const Assumption& each : closest.doubts.assumptions()) remark("assumption: " + each.text);
     for (const Meeting& way : std::span(ways).subspan(1)) {
       // Whoever shares a GPU shares its node.
       if (way.mechanism == Mechanism::whole && !way.doubts.firmer_than(closest.doubts)) continue;
-      remark(say("also {}: {} and {} share {} on {}", name_of(way.doubts.confidence()), way.own->workload->title,
-                 way.neighbor->workload->title, shared_thing(way.mechanism), way.own->pool->title));
+      remark(format("also {}: {} and {} share {} on {}", name_of(way.doubts.confidence()), way.own->workload->title,
+                    way.neighbor->workload->title, shared_thing(way.mechanism), way.own->pool->title));
     }
   }
 
-  void apart(const Site& site, const std::string& where, const Party& one, const Party& other) {
+  void apart(const ClusterModel& site, const std::string& where, const Party& one, const Party& other) {
     // The evidence holds for these workloads, not for all of their tenant's, so it goes by the name that was given.
     const auto renamed = [](const Party& party) {
       Tenant tenant = *party.tenant;
@@ -236,29 +238,29 @@ class Explanation {
     }
     const size_t unread = unread_.problems.size() + unread_.skipped.size();
     if (unread > 0 && found.separation != Separation::unknown) {
-      found.reason = say("it is {} in what was read, but {} could not be judged; `gpulint check` says which",
-                         name_of(found.separation), counted(unread, "input"));
+      found.reason = format("it is {} in what was read, but {} could not be judged; `gpulint check` says which",
+                            name_of(found.separation), counted(unread, "input"));
       found.separation = Separation::unknown;
     }
     if (found.separation == Separation::unknown) {
-      line(say("{}, it is unknown whether {} and {} can meet.", where, one.name, other.name));
+      line(format("{}, it is unknown whether {} and {} can meet.", where, one.name, other.name));
     } else {
-      line(say("{}, {} and {} {} share a GPU node.", where, one.name, other.name,
-               found.separation == Separation::enforced ? "cannot" : "do not now"));
+      line(format("{}, {} and {} {} share a GPU node.", where, one.name, other.name,
+                  found.separation == Separation::enforced ? "cannot" : "do not now"));
     }
     if (found.separation != Separation::unknown || (!one.workloads.empty() && !other.workloads.empty()))
       cite(found.evidence);
-    remark(say("separation: {}; {}", name_of(found.separation), found.reason));
+    remark(format("separation: {}; {}", name_of(found.separation), found.reason));
   }
 
   void trust(const Tenant& one, const Tenant& other) {
-    if (&one == &other) return remark(say("both belong to tenant {}, which may share with itself", one.name));
+    if (&one == &other) return remark(format("both belong to tenant {}, which may share with itself", one.name));
     if (one.domain == other.domain)
-      return remark(say("both are in trust domain {}, so they may share anything", one.domain));
+      return remark(format("both are in trust domain {}, so they may share anything", one.domain));
     for (const Tenant* tenant : {&one, &other}) {
       if (const Tier needed = tenant->required_tier().value; needed > Tier::process) {
-        remark(say("{} is {}, and needs the tier {} beside another domain", tenant->name, name_of(tenant->trust.value),
-                   name_of(needed)));
+        remark(format("{} is {}, and needs the tier {} beside another domain", tenant->name,
+                      name_of(tenant->trust.value), name_of(needed)));
       }
     }
   }
@@ -269,9 +271,9 @@ class Explanation {
 
 }  // namespace
 
-Answer why(const Survey& survey, const std::string& one, const std::string& other, const Context& context) {
+Answer why(const Model& survey, const std::string& one, const std::string& other, const Context& context) {
   if (one == other)
-    return {false, terminal_text(say("`{}` is given twice; name two tenants or workloads", one)) + '\n'};
+    return {false, terminal_text(format("`{}` is given twice; name two tenants or workloads", one)) + '\n'};
   std::string refusal;
   const Parties ones = find_parties(survey, one, refusal);
   const Parties others = find_parties(survey, other, refusal);

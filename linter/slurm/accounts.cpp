@@ -1,6 +1,6 @@
 #include "slurm/accounts.hpp"
 
-#include "source/say.hpp"
+#include "source/format.hpp"
 
 namespace gpulint::slurm {
 namespace {
@@ -143,7 +143,7 @@ Accounts read_accounts(const Excerpt& excerpt, Diagnostics& diagnostics) {
     if (title == "parent") {
       parent = record.name;
       if (parent != "root" && !all.accounts.contains(parent))
-        diagnostics.problem(record.span, say("the parent account {} is not defined above this line", parent));
+        diagnostics.problem(record.span, format("the parent account {} is not defined above this line", parent));
     } else if (title == "user") {
       all.users.push_back(std::move(record));
     } else if (title == "cluster" || title == "machine") {

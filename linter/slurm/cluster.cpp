@@ -19,7 +19,7 @@ struct Draft {
 };
 
 Workload workload_of(std::string kind, const Tenant* tenant, const std::string& name, Span span) {
-  return {.id = say("{}/{}/{}", kind, tenant != nullptr ? tenant->name : "-", name),
+  return {.id = format("{}/{}/{}", kind, tenant != nullptr ? tenant->name : "-", name),
           .title = (kind == "Script" ? "script " : "a job in partition ") + name,
           .kind = std::move(kind),
           .span = span,
@@ -62,7 +62,7 @@ void add_script(const Facts& facts, const std::vector<Identity>& identities, con
   draft.workload.requests = script.requests;
   draft.own_exclusivity = script.exclusive;
   if (script.nodes.value > 1)
-    draft.workload.distributed = {script.nodes.span, say("the job spans {} nodes", script.nodes.value)};
+    draft.workload.distributed = {script.nodes.span, format("the job spans {} nodes", script.nodes.value)};
   Strings names = split(script.partitions.value, ",");
   for (const Partition& partition : facts.config.partitions) {
     if (!script.partitions.span && partition.settings.boolean("default") == true) names = {partition.name};
@@ -149,7 +149,7 @@ void add_exclusivity(const Facts& facts, const std::vector<Identity>& identities
     workload.repulsions.push_back(
         {whole_nodes ? everyone : by_user,
          {partitions[0]->exclusivity.span,
-          say("partition {} gives each node to one {}", partitions[0]->name, whole_nodes ? "job" : "user")},
+          format("partition {} gives each node to one {}", partitions[0]->name, whole_nodes ? "job" : "user")},
          "",
          partitions[0]->exclusivity_doubts});
   }

@@ -1,7 +1,7 @@
 #include <unordered_map>
 
 #include "slurm/hostlist.hpp"
-#include "slurm/library.hpp"
+#include "slurm/includes.hpp"
 #include "slurm/pairs.hpp"
 #include "source/limits.hpp"
 #include "source/path.hpp"
@@ -156,7 +156,7 @@ class ConfigReader {
     if (names.unknown) add(names.value);
     if (list) list->each(add);
     if (!repeated.empty() && !names.unknown && !names.conditional && config_.is_complete)
-      pairs_.refuse(names.span, say("node {} is defined twice", repeated));
+      pairs_.refuse(names.span, format("node {} is defined twice", repeated));
     nodes.count = config_.nodes.size() - nodes.first;
     config_.node_lines.push_back(std::move(nodes));
   }
@@ -211,7 +211,7 @@ class ConfigReader {
     if (list.unknown) return mark(list.value);
     if (const std::optional<Hostlist> hosts = hostlist(list)) hosts->each(mark);
     if (must_exist && !missing.empty() && config_.settings.find("maxnodecount") == nullptr)
-      pairs_.refuse(list.span, say("node {} is not defined", missing));
+      pairs_.refuse(list.span, format("node {} is not defined", missing));
   }
 
   void read_partition(const Line& line) {
@@ -225,7 +225,7 @@ class ConfigReader {
       settings.pairs.erase("exclusiveuser");
     }
     if (!partition_names_.insert(name.value).second) {
-      if (config_.is_complete) pairs_.refuse(name.span, say("partition {} is defined twice", name.value));
+      if (config_.is_complete) pairs_.refuse(name.span, format("partition {} is defined twice", name.value));
       return;
     }
     partition.allow_accounts = access_list(settings, "allowaccounts");
@@ -306,7 +306,7 @@ void settle_partition(const Config& config, Partition& partition) {
 
 }  // namespace
 
-Config read_config(Library& library, const SourceSet& set, catalog::Version version, Diagnostics& diagnostics) {
+Config read_config(IncludeResolver& library, const SourceSet& set, catalog::Version version, Diagnostics& diagnostics) {
   Config config{.span = set.first().span, .version = std::move(version)};
   Expanded all{.is_whole = set.configs.size() == 1};
   for (const Source* source : set.configs) {

@@ -6,7 +6,6 @@
 namespace gpulint::slurm {
 namespace {
 
-using kubernetes::Object;
 using yaml::Node;
 
 Pair made_pair(const std::string& key, std::string value, Span span) {
@@ -63,7 +62,7 @@ class Generated {
     if (gpus.integer() > 0 && !any_of(pairs, [](const Pair& each) { return each.key == "gres"; }))
       pairs.push_back(made_pair("Gres", "gpu:" + gpus.text(), gpus.span()));
     const int64_t replicas = std::clamp<int64_t>(set["replicas"].integer().value_or(1), 1, 4096);
-    std::string hosts = say("{}-[0-{}]", name, replicas - 1);
+    std::string hosts = format("{}-[0-{}]", name, replicas - 1);
     add_line(Role::config, made_pair("NodeName", hosts, set.span()), pairs);
     add_line(Role::config, made_pair("NodeSet", name, set.span()), {made_pair("Nodes", hosts, set.span())});
     return hosts;
@@ -149,7 +148,7 @@ bool add_operator_settings(const Object& object, Generated& generated) {
   if (object.is("slurm.nebius.ai", "SlurmCluster")) add_soperator_cluster(object.spec(), generated);
   if (object.is("slurm.nebius.ai", "NodeSet")) add_soperator_node_set(object.name, object.spec(), generated);
   if (!object.release) return contains(object.group, "slurm.");
-  if (!kubernetes::is_slurm_release(*object.release)) return false;
+  if (!is_slurm_release(*object.release)) return false;
   const Node& values = object.release->values;
   add_slinky_values(values, generated);
   if (values["partitionConfiguration"] || values["customSlurmConfig"]) add_soperator_cluster(values, generated);
@@ -159,7 +158,7 @@ bool add_operator_settings(const Object& object, Generated& generated) {
 }
 
 std::string folder_of(const Object& object) {
-  return say("{}/{}/{}", object.path(), object.name_space.empty() ? "-" : object.name_space, object.name);
+  return format("{}/{}/{}", object.path(), object.name_space.empty() ? "-" : object.name_space, object.name);
 }
 
 void add_strings(const Node& node, const std::string& folder, bool is_values, std::vector<Source>& sources) {
@@ -186,7 +185,7 @@ std::vector<Source> embedded_sources(const std::vector<const Object*>& objects) 
   // An operator's resources and releases in one namespace make one cluster. Loose values files are each their own.
   std::map<std::string, std::pair<std::string, Generated>> operators;
   for (const Object* object : objects) {
-    const bool stands_alone = object->kind == "Values" && object->name_space.empty();
+    const bool stands_alone = object->is_values() && object->name_space.empty();
     Generated own;
     if (add_operator_settings(*object, own)) {
       const std::string group =

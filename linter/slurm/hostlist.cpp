@@ -1,7 +1,7 @@
 #include "slurm/hostlist.hpp"
 
+#include "source/format.hpp"
 #include "source/limits.hpp"
-#include "source/say.hpp"
 
 namespace gpulint::slurm {
 namespace {
@@ -32,7 +32,7 @@ std::vector<Hostlist::Range> Hostlist::read_ranges(std::string_view inside, Span
       return all_of(digits, is_digit) && digits.size() < 19 ? parse_integer(digits).value_or(-1) : -1;
     };
     if (number(low) < 0 || number(high) < number(low))
-      throw InputError(span, say("`[{}]` is no valid range in a list of hosts", range.substr(0, 60)));
+      throw InputError(span, format("`[{}]` is no valid range in a list of hosts", range.substr(0, 60)));
     ranges.push_back({static_cast<uint64_t>(number(low)), static_cast<uint64_t>(number(high)), low.size()});
   }
   return ranges;
@@ -83,7 +83,7 @@ void Hostlist::expand(std::span<const Part> parts, std::string& name,
   const size_t from = name.size();
   for (const Range& range : parts[0].ranges) {
     name.resize(from);
-    name += say("{:0{}}", range.low, range.width);
+    name += format("{:0{}}", range.low, range.width);
     for (uint64_t number = range.low; number <= range.high; ++number) {
       const size_t length = name.size();
       expand(parts.subspan(1), name, visit);
@@ -121,11 +121,11 @@ std::string compact_hostlist(const Strings& names) {
       ++last;
     }
     runs.push_back(last == first ? names[first]
-                                 : say("{}[{}-{}]", names[first].substr(0, from), names[first].substr(from),
-                                       names[last].substr(from)));
+                                 : format("{}[{}-{}]", names[first].substr(0, from), names[first].substr(from),
+                                          names[last].substr(from)));
     first = last + 1;
   }
-  return join(runs, ",") + (first < names.size() ? say(" and {} more", names.size() - first) : "");
+  return join(runs, ",") + (first < names.size() ? format(" and {} more", names.size() - first) : "");
 }
 
 }  // namespace gpulint::slurm

@@ -87,7 +87,7 @@ void PairReader::put(const Pair& pair, const std::string& object, Settings& sett
   }
   if (is_one_of(pair.key, {"constraindevices", "exclusiveuser", "rootonly", "reqresv", "default", "hidden"}) &&
       !stored.unknown && !pair.conditional && !settings.boolean(pair.key)) {
-    refuse(pair.span, say("`{}` must be YES or NO", pair.written_key));
+    refuse(pair.span, format("`{}` must be YES or NO", pair.written_key));
   }
 }
 
@@ -101,8 +101,8 @@ Settings PairReader::record(const Line& line, const std::string& object) {
 void PairReader::global(const Line& line, Settings& settings, bool is_cgroup) {
   const Pair& pair = line.pairs[0];
   if (line.pairs.size() > 1 && !pair.conditional && !pair.unknown)
-    refuse(line.pairs[1].span, say("only one setting fits on a line, and `{}` is a second; is a `\\` missing above?",
-                                   line.pairs[1].written_key));
+    refuse(line.pairs[1].span, format("only one setting fits on a line, and `{}` is a second; is a `\\` missing above?",
+                                      line.pairs[1].written_key));
   if (!is_cgroup && pair.key.starts_with("constrain")) {
     misread(pair, config_.id())
         .at(pair.span, "`{}` belongs in cgroup.conf", pair.written_key)

@@ -53,7 +53,7 @@ std::vector<Offer> offers_in(const Config& config, const NodeGroup& group) {
                               "no_consume"});
     if (const std::optional<int64_t> shares = gres.name != "gpu" ? shares_per_gpu(gres, group) : 1; shares != 1) {
       const std::string split = gres.name == "mps" ? "divided into MPS shares"
-                                : shares           ? say("split into {} shards", *shares)
+                                : shares           ? format("split into {} shards", *shares)
                                                    : "split into shards";
       offer.layers.push_back({gres.name == "mps" ? Mechanism::mps : Mechanism::fractional,
                               {gres.span, "each GPU there is " + split},
@@ -120,7 +120,7 @@ std::vector<uint32_t> classes_by_gres(const Config& config) {
   for (const NodeLine& line : config.node_lines) {
     std::string key = line.doubts.empty() ? "" : "?";
     for (const Gres& gres : line.gres)
-      key += say("{} {} {},", gres.resource(), gres.count.value_or(-1), gres.no_consume);
+      key += format("{} {} {},", gres.resource(), gres.count.value_or(-1), gres.no_consume);
     std::fill_n(classes.begin() + static_cast<ptrdiff_t>(line.first), line.count,
                 known.try_emplace(key, known.size()).first->second);
   }

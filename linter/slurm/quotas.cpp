@@ -69,7 +69,7 @@ const Record* Limits::qos_of(const Submission& submission) const {
 /// Each account needs a cap somewhere: on itself or above, on all its users, on all its QOS, or on the partition's.
 void Limits::judge_caps(const Submission& submission, Request& request) {
   const std::string resource = lower(request.resource);
-  request.quota_key = say("GrpTRES={}", before(resource, ":"));
+  request.quota_key = format("GrpTRES={}", before(resource, ":"));
   if (!facts_.accounts || submission.accounts.empty()) return;
   const Accounts& dump = *facts_.accounts;
   const auto caps = [&](const Record* record, const char* kind) {
@@ -113,12 +113,12 @@ void Limits::judge(const Submission& submission, Workload& workload) {
       workload.priority = {partition->tier.value, partition->tier.span};
     if (const Partition* higher = preemptors_[partition]) {
       workload.evictable = {partition->preempt_mode.span,
-                            say("jobs in partition {} preempt those in {}", higher->name, partition->name)};
+                            format("jobs in partition {} preempt those in {}", higher->name, partition->name)};
     }
     if (qos == nullptr || !facts_.controls.preempts_by_qos.is_on() || qos->preempt_mode.value == "off") continue;
     for (const auto& [name, other] : facts_.accounts->qos) {
       if (has(other.preempts.value, qos->name))
-        workload.evictable = {other.preempts.span, say("jobs of QOS {} preempt those of {}", name, qos->name)};
+        workload.evictable = {other.preempts.span, format("jobs of QOS {} preempt those of {}", name, qos->name)};
     }
   }
 }

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "kubernetes/object.hpp"
+#include "objects/object.hpp"
 #include "slurm/syntax.hpp"
 #include "source/workspace.hpp"
 
@@ -34,6 +34,6 @@ bool has_slurm_word(std::string_view text);
 std::optional<Source> read_source(std::string path, const Excerpt& excerpt);
 
 /// Slurm text in ConfigMaps and in any Helm values, and the settings of Slinky's and Soperator's values and resources.
-std::vector<Source> embedded_sources(const std::vector<const kubernetes::Object*>& objects);
+std::vector<Source> embedded_sources(const std::vector<const Object*>& objects);
 
 }  // namespace gpulint::slurm

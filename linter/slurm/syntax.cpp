@@ -1,7 +1,7 @@
 #include "slurm/syntax.hpp"
 
+#include "source/format.hpp"
 #include "source/limits.hpp"
-#include "source/say.hpp"
 
 namespace gpulint::slurm {
 namespace {
@@ -90,7 +90,7 @@ class LineReader {
     const size_t value_start = skip_blanks(at + 1);
     pair.spaced = value_start > at + 1;
     if (value_start == text_.size()) {
-      line.error = {say("`{}=` has no value", pair.written_key), span(start, at + 1)};
+      line.error = {format("`{}=` has no value", pair.written_key), span(start, at + 1)};
       return value_start;
     }
     const size_t quote = text_[value_start] == '"' ? text_.find('"', value_start + 1) : std::string::npos;
@@ -112,8 +112,8 @@ class LineReader {
     } else if (equal_ignoring_case(word, "include")) {
       line.error = {"Include must start in the first column", span(start, word_end(start))};
     } else {
-      line.error = {say("`{}` is no Key=value pair{}", word,
-                        line.pairs.empty() ? "" : "; a value cannot hold blanks unless it is in double quotes"),
+      line.error = {format("`{}` is no Key=value pair{}", word,
+                           line.pairs.empty() ? "" : "; a value cannot hold blanks unless it is in double quotes"),
                     span(start, word_end(start))};
     }
     return word_end(start);

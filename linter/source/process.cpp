@@ -5,7 +5,7 @@
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include "source/say.hpp"
+#include "source/format.hpp"
 
 #include <array>
 #include <cerrno>
@@ -54,7 +54,7 @@ int spawn(const Strings& arguments, Streams& ours, pid_t& child) {
 }
 
 /// Feeds and drains the child until it closes its output. False if a limit came first.
-bool converse(Streams& streams, std::string_view input, std::array<std::string, 3>& texts, Clock::time_point deadline) {
+bool pump_io(Streams& streams, std::string_view input, std::array<std::string, 3>& texts, Clock::time_point deadline) {
   std::vector<char> buffer(size_t{1} << 16U);
   while (streams[1] || streams[2]) {
     if (input.empty()) streams[0] = Descriptor();
@@ -88,10 +88,10 @@ ProcessResult run_process(const Strings& arguments, std::string_view input, std:
   pid_t child = 0;
   if (const int error = spawn(arguments, streams, child); error != 0) {
     if (error == ENOENT) return {.failure = program + " is not installed, or not on PATH", .missing_program = true};
-    return {.failure = say("{} cannot be started: {}", program, std::generic_category().message(error))};
+    return {.failure = format("{} cannot be started: {}", program, std::generic_category().message(error))};
   }
   std::array<std::string, 3> texts;
-  bool in_time = converse(streams, input, texts, deadline);
+  bool in_time = pump_io(streams, input, texts, deadline);
   int status = 0;
   while (in_time && waitpid(child, &status, WNOHANG) == 0) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
@@ -100,11 +100,11 @@ ProcessResult run_process(const Strings& arguments, std::string_view input, std:
   if (!in_time) {
     kill(-child, SIGKILL);
     waitpid(child, &status, 0);
-    return {.failure = say("{} was stopped at the time limit of {} s, or the output limit of 1 GiB", program,
-                           time_limit.count())};
+    return {.failure = format("{} was stopped at the time limit of {} s, or the output limit of 1 GiB", program,
+                              time_limit.count())};
   }
   if (status == 0) return {.output = std::move(texts[1])};
-  return {.failure = say("{} failed: {}", program, join(split(texts[2].substr(0, 600), "\n"), " "))};
+  return {.failure = format("{} failed: {}", program, join(split(texts[2].substr(0, 600), "\n"), " "))};
 }
 
 }  // namespace gpulint

@@ -1,7 +1,7 @@
 // FIPS 180-4. A crypto library would triple the static binary for this one function.
 #include "source/sha256.hpp"
 
-#include "source/say.hpp"
+#include "source/format.hpp"
 
 #include <array>
 #include <bit>
@@ -64,7 +64,7 @@ std::string sha256(std::string_view bytes) {
   for (unsigned shift = 64; shift > 0; shift -= 8) tail += static_cast<char>(bits >> (shift - 8));
   for (size_t at = 0; at < tail.size(); at += 64) compress(state, std::string_view(tail).substr(at));
   std::string hex;
-  for (const uint32_t word : state) hex += say("{:08x}", word);
+  for (const uint32_t word : state) hex += format("{:08x}", word);
   return hex;
 }
 

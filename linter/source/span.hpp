@@ -62,6 +62,8 @@ template <typename T>
 struct Located {
   T value{};
   Span span{};
+  /// Something is set there, but the input does not show what. `value` is then only the placeholder as written.
+  bool is_unknown = false;
 };
 
 /// Text to be parsed: part of a file, or a string embedded in one. Its spans are always spans of the outer file.

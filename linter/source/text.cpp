@@ -1,6 +1,6 @@
 #include "source/text.hpp"
 
-#include "source/say.hpp"
+#include "source/format.hpp"
 
 #include <array>
 #include <bit>
@@ -121,10 +121,12 @@ std::string prose_list(const Strings& names, size_t most) {
   const size_t shown = std::min(most, names.size() - 1);
   const size_t rest = names.size() - shown;
   const Strings head(names.begin(), names.begin() + static_cast<ptrdiff_t>(shown));
-  return join(head, ", ") + " and " + (rest == 1 ? names.back() : say("{} more", rest));
+  return join(head, ", ") + " and " + (rest == 1 ? names.back() : format("{} more", rest));
 }
 
-std::string counted(size_t count, std::string_view noun) { return say("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string counted(size_t count, std::string_view noun) {
+  return format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 std::optional<int64_t> parse_integer(std::string_view text) {
   if (text.size() > 1 && text[0] == '+' && is_digit(text[1])) text.remove_prefix(1);

@@ -1,8 +1,8 @@
 #include "yaml/node.hpp"
 
 #include "source/diagnostics.hpp"
+#include "source/format.hpp"
 #include "source/limits.hpp"
-#include "source/say.hpp"
 
 #include <charconv>
 #include <cmath>
@@ -76,7 +76,7 @@ std::string json_string(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : text) {
     const bool plain = c != '"' && c != '\\' && static_cast<uint8_t>(c) >= 0x20;
-    quoted += plain ? std::string(1, c) : say("\\u{:04x}", static_cast<int>(c));
+    quoted += plain ? std::string(1, c) : format("\\u{:04x}", static_cast<int>(c));
   }
   return quoted + '"';
 }
@@ -242,7 +242,7 @@ std::string to_json(const Node& node) {
     case Type::map: return "{" + join(parts, ",") + "}";
     case Type::list: return "[" + join(parts, ",") + "]";
     case Type::string: return json_string(node.text());
-    case Type::number: return say("{}", node.number().value_or(0));
+    case Type::number: return format("{}", node.number().value_or(0));
     case Type::boolean: return node.boolean() == true ? "true" : "false";
     default: return "null";
   }

@@ -38,7 +38,7 @@ class Node {
   /// A scalar as written; empty for anything else.
   const std::string& text() const { return text_; }
   std::string text_or(std::string_view fallback) const { return text_.empty() ? std::string(fallback) : text_; }
-  Located<std::string> located() const { return {text_, span()}; }
+  Located<std::string> located() const { return {text_, span(), is_placeholder()}; }
   std::optional<bool> boolean() const;
   /// A boolean, or a string that spells one, as environment variables and Helm parameters do.
   std::optional<bool> flag() const;

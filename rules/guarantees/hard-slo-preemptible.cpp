@@ -16,11 +16,10 @@ void hard_slo_preemptible(const Scope& scope, Findings& findings) {
     const bool has_choice = workload.kind == "Partition" &&
                             any_of(workloads_of(cluster, *workload.tenant),
                                    [](const Workload* each) { return each->kind == "Partition" && !each->evictable; });
-    const Evidence cause =
-        rival
-            ? Evidence{rival->workload->priority.span.otherwise(rival->workload->span),
-                       say("{} has a higher priority and competes for {}", rival->workload->title, rival->pool->title)}
-            : workload.evictable;
+    const Evidence cause = rival ? Evidence{rival->workload->priority.span.otherwise(rival->workload->span),
+                                            format("{} has a higher priority and competes for {}",
+                                                   rival->workload->title, rival->pool->title)}
+                                 : workload.evictable;
     findings.add(workload, (rival ? rival->doubts : workload.doubts) | doubt_if(has_choice, Doubt::optional_request))
         .at(workload.request_span(), "{} is promised a hard SLO but can be evicted: {}", workload.title, cause.text)
         .because(cause)

@@ -9,7 +9,7 @@ void missing_gang_scheduling(const Scope& scope, Findings& findings) {
     findings.examined(job.member->object, job.pods_span);
     const bool too_small = job.gang_size.value && *job.gang_size.value < job.pods;
     if (job.is_ganged && !too_small) continue;
-    const std::string title = say("{} {}", workload.kind, after_last(job.member->object, '/'));
+    const std::string title = format("{} {}", workload.kind, after_last(job.member->object, '/'));
     Fault& fault = findings.add(job.member->object)
                        .rated(Severity::note, workload.tenant == nullptr || !workload.tenant->declared)
                        .harm("the pods that start hold GPUs while they wait, and two such jobs can block each other");

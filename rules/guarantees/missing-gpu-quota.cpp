@@ -28,8 +28,8 @@ void missing_gpu_quota(const Scope& scope, Findings& findings) {
           .harm("it can take them all, and leave the other tenants waiting")
           .help("{}", request.quota_key.empty()
                           ? "give its queue a GPU limit"
-                          : say("cap it with `{}` {}", request.quota_key,
-                                cluster.scheduler == Scheduler::slurm ? "on its account" : "in a ResourceQuota"));
+                          : format("cap it with `{}` {}", request.quota_key,
+                                   cluster.scheduler == Scheduler::slurm ? "on its account" : "in a ResourceQuota"));
     }
   }
 }

@@ -4,7 +4,7 @@ namespace gpulint {
 
 void unbounded_neighbor(const Scope& scope, Findings& findings) {
   if (scope.cluster.count_declared_tenants() == 0) return findings.not_applicable("the policy declares no tenants");
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     const Workload& workload = *member.workload;
     if (!is_declared_gpu_work(workload) || member.is_stand_in) continue;
     findings.examined_landing(workload, false);

@@ -5,7 +5,7 @@ namespace gpulint {
 void missing_network_policy(const Scope& scope, Findings& findings) {
   if (all_of(scope.cluster.tenants, [](const auto& each) { return each.second.trust.value == Trust::internal; }))
     return findings.not_applicable("no tenant is declared external or confidential");
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     const Workload& workload = *member.workload;
     if (!member.is_tenant_gpu_pod() || workload.tenant == nullptr || workload.tenant->trust.value == Trust::internal)
       continue;

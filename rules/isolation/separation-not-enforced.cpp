@@ -10,7 +10,7 @@ Evidence claim_on(const Cluster& cluster, const Workload& workload, const Pool& 
   const Tenant& tenant = *workload.tenant;
   if (tenant.trust.value == Trust::internal || workload.tier.value >= Tier::vm || !workload.uses_gpu()) return {};
   if (!pool.dedicated_to.value.empty() && !cluster.is_outsider(tenant, pool)) return {};
-  return {tenant.trust.span, say("{} is {} and runs below the vm tier", tenant.name, name_of(tenant.trust.value))};
+  return {tenant.trust.span, format("{} is {} and runs below the vm tier", tenant.name, name_of(tenant.trust.value))};
 }
 
 /// Adds a fault if one of the outsiders is kept off the pool by nothing but its own pods.

@@ -4,7 +4,7 @@ namespace gpulint {
 
 void shared_server_unprotected(const Scope& scope, Findings& findings) {
   bool any = false;
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     if (!member.server || member.server->tenants.value.size() < 2) continue;
     const kubernetes::Server& server = *member.server;
     any = true;

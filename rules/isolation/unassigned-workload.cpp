@@ -4,7 +4,7 @@ namespace gpulint {
 
 void unassigned_workload(const Scope& scope, Findings& findings) {
   const bool declares = scope.cluster.count_declared_tenants() > 0;
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     const Workload& workload = *member.workload;
     if (!member.is_tenant_gpu_pod()) continue;
     findings.examined(workload.id, workload.span,

@@ -8,7 +8,7 @@ void vulnerable_gpu_stack(const Scope& scope, Findings& findings) {
   for (const kubernetes::Component& component : stack.components) {
     const catalog::Version version = catalog::parse_version(component.version.value);
     findings.examined(component.object, component.version.span.otherwise(stack.span),
-                      version.size() < 3 ? say("the {} version is unknown", component.name) : "");
+                      version.size() < 3 ? format("the {} version is unknown", component.name) : "");
     Strings cves;
     const catalog::Advisory* latest = nullptr;
     for (const catalog::Advisory& advisory : catalog::all_advisories()) {
@@ -25,7 +25,7 @@ void vulnerable_gpu_stack(const Scope& scope, Findings& findings) {
     findings.add(component.object)
         .about(component.name)
         .at(component.version.span, "NVIDIA {} {}{} is affected by {}", component.name, component.version.value,
-            component.shipped_by.empty() ? "" : say(", which operator {} ships,", component.shipped_by),
+            component.shipped_by.empty() ? "" : format(", which operator {} ships,", component.shipped_by),
             prose_list(cves, 20))
         .harm("{}", latest->effect)
         .help("upgrade the {} to {} or later; the advisories are complete to {}", component.name, latest->fixed,

@@ -14,7 +14,7 @@ void mig_geometry_invalid(const Scope& scope, Findings& findings) {
     findings.add(layout.object, layout.doubts)
         .about(layout.name)
         .at(layout.span, "the MIG layout {} does not fit {}: {}", catalog::describe(layout.cut),
-            gpus == 1 ? place : say("{} GPUs of {}", gpus, layout.models.empty() ? "any model" : place),
+            gpus == 1 ? place : format("{} GPUs of {}", gpus, layout.models.empty() ? "any model" : place),
             catalog::why_not_fit(*model, layout.cut, gpus))
         .because(layout.models.empty() ? Evidence() : layout.model_source)
         .harm("it cannot be applied, so those instances never appear")

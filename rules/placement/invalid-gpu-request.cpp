@@ -8,20 +8,20 @@ namespace {
 std::pair<std::string, std::string> flaw_in(const kubernetes::Amount& amount, const kubernetes::Container& container,
                                             bool partial) {
   if (const std::string meant = kubernetes::intended_resource(amount.resource); !meant.empty()) {
-    return {say("asks for `{}`, which no GPU node offers", amount.resource), "write " + meant};
+    return {format("asks for `{}`, which no GPU node offers", amount.resource), "write " + meant};
   }
   if (amount.doubts.has(Doubt::placeholder) || kubernetes::is_share_size(amount.resource)) return {};
   if (!amount.value || *amount.value < 0 || *amount.value != static_cast<double>(static_cast<int64_t>(*amount.value))) {
-    return {say("asks for {} of {}, which is not a whole number", amount.text, amount.resource),
+    return {format("asks for {} of {}, which is not a whole number", amount.text, amount.resource),
             "request a whole number; for part of a GPU, use MIG or a sharing config"};
   }
   const kubernetes::Amount* limit = container.amount(amount.resource);
   if (!limit->is_limit)
     return partial ? std::pair<std::string, std::string>()
-                   : std::pair(say("requests {} without a limit", amount.resource),
+                   : std::pair(format("requests {} without a limit", amount.resource),
                                std::string("move it to `limits`, which sets the request too"));
   if (limit->value && limit->value != amount.value)
-    return {say("requests {} of {} but limits it to {}", amount.text, amount.resource, limit->text),
+    return {format("requests {} of {} but limits it to {}", amount.text, amount.resource, limit->text),
             "keep only the limit, which sets the request too"};
   return {};
 }
@@ -29,7 +29,7 @@ std::pair<std::string, std::string> flaw_in(const kubernetes::Amount& amount, co
 }  // namespace
 
 void invalid_gpu_request(const Scope& scope, Findings& findings) {
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     for (const kubernetes::Amount& amount : member.pod->pod_level_amounts) {
       findings.add(*member.workload)
           .about(amount.resource)

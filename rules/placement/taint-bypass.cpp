@@ -4,7 +4,7 @@ namespace gpulint {
 
 void taint_bypass(const Scope& scope, Findings& findings) {
   const bool knows_taints = any_of(scope.cluster.pools, [](const Pool& each) { return each.fenced.has_value(); });
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     const Workload& workload = *member.workload;
     if (workload.infrastructure || member.is_stand_in || !knows_taints) continue;
     findings.examined(workload.id, workload.span);

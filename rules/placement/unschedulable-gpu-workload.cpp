@@ -4,7 +4,7 @@ namespace gpulint {
 
 void unschedulable_gpu_workload(const Scope& scope, Findings& findings) {
   const bool describes_pools = any_of(scope.cluster.pools, [](const Pool& each) { return !each.is_assumed(); });
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     const Workload& workload = *member.workload;
     if (!workload.uses_gpu() || member.is_stand_in || !describes_pools) continue;
     findings.examined(workload);

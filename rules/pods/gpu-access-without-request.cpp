@@ -3,7 +3,7 @@
 namespace gpulint {
 
 void gpu_access_without_request(const Scope& scope, Findings& findings) {
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     if (!member.is_tenant_gpu_pod()) continue;
     const Workload& workload = *member.workload;
     findings.examined(workload);

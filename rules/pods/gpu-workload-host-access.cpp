@@ -3,11 +3,11 @@
 namespace gpulint {
 
 void gpu_workload_host_access(const Scope& scope, Findings& findings) {
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     if (!member.is_tenant_gpu_pod()) continue;
     const Workload& workload = *member.workload;
     findings.examined(workload.id, workload.span, member.pod->partial ? "a chart completes its pods" : "");
-    for (const auto& [key, span] : member.pod->host_namespaces) {
+    for (const auto& [key, span, unknown] : member.pod->host_namespaces) {
       findings.add(workload, workload.doubts)
           .about(key)
           .at(span, "{} sets {}", workload.title, key)
@@ -17,7 +17,7 @@ void gpu_workload_host_access(const Scope& scope, Findings& findings) {
           .help("remove it{}",
                 key == "hostIPC" ? "; for shared memory, mount an emptyDir with `medium: Memory` at /dev/shm" : "");
     }
-    for (const auto& [path, span] : member.pod->host_paths) {
+    for (const auto& [path, span, unknown] : member.pod->host_paths) {
       findings.add(workload, workload.doubts)
           .about("hostPath " + path)
           .at(span, "{} mounts {} from the host", workload.title, path)

@@ -3,7 +3,7 @@
 namespace gpulint {
 
 void missing_security_context(const Scope& scope, Findings& findings) {
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     if (!member.is_tenant_gpu_pod() || member.pod->machine_tier) continue;
     const bool is_whole = !member.pod->partial && !member.pod->completed_elsewhere;
     for (const kubernetes::Container& container : member.pod->containers) {

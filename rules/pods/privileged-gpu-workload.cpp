@@ -3,7 +3,7 @@
 namespace gpulint {
 
 void privileged_gpu_workload(const Scope& scope, Findings& findings) {
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     if (!member.is_tenant_gpu_pod() || member.pod->machine_tier) continue;
     findings.examined(member.workload->id, member.workload->span,
                       member.pod->partial ? "a chart completes its pods" : "");

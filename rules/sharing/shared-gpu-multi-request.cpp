@@ -10,7 +10,7 @@ const Layer* replica_layer(const Placement& placement) {
 }  // namespace
 
 void shared_gpu_multi_request(const Scope& scope, Findings& findings) {
-  for (const kubernetes::Member& member : scope.kubernetes.members) {
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
     const Workload& workload = *member.workload;
     findings.examined_landing(workload, false);
     for (const kubernetes::Container& container : member.pod->containers) {

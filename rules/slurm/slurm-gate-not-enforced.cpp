@@ -8,7 +8,7 @@ void check_ignored_deny(const slurm::Partition& partition, const slurm::AccessLi
   if (allow.value.empty() || deny.value.empty()) return;
   const std::string* both = first_where(deny.value, [&](const std::string& name) { return has(allow.value, name); });
   findings.add(partition.id(), partition.doubts)
-      .about(say("Deny{}", kind))
+      .about(format("Deny{}", kind))
       .rated(Severity::warning, both == nullptr)
       .at(deny.span, "Deny{0} on partition {1} is ignored, because Allow{0} is set", kind, partition.name)
       .because(allow.span, "only this list counts")

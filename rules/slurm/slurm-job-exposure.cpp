@@ -8,7 +8,7 @@ void slurm_job_exposure(const Scope& scope, Findings& findings) {
   const slurm::Controls& controls = scope.slurm.controls;
   const auto judge = [&](const slurm::Switch& control, const char* name, Severity severity, const char* exposure,
                          const char* fix) {
-    findings.examined(scope.slurm.config.id(), control.span, control.on ? "" : say("{} is not in the input", name));
+    findings.examined(scope.slurm.config.id(), control.span, control.on ? "" : format("{} is not in the input", name));
     // With no two tenants known, only what is written is worth a word.
     if (!control.is_off() || (meeting->doubts.has(Doubt::unknown_tenants) && severity == Severity::note)) return;
     findings.add(scope.slurm.config.id(), meeting->doubts | control.doubts)

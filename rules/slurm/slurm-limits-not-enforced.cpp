@@ -13,9 +13,10 @@ void slurm_limits_not_enforced(const Scope& scope, Findings& findings) {
   findings.examined(facts.config.id(), limits.span, limits.on ? "" : "AccountingStorageEnforce is not in the input");
   if (!limits.is_off()) return;
   const Evidence stated =
-      limited != nullptr ? Evidence{limited->settings.span("qos"), say("the limits of QOS {} on partition {}",
-                                                                       limited->settings.value("qos"), limited->name)}
-                         : Evidence{limit->span, "the limits in the account dump"};
+      limited != nullptr
+          ? Evidence{limited->settings.span("qos"),
+                     format("the limits of QOS {} on partition {}", limited->settings.value("qos"), limited->name)}
+          : Evidence{limit->span, "the limits in the account dump"};
   const Span setting = facts.config.settings.span("accountingstorageenforce");
   findings.add(facts.config.id(), limits.doubts)
       .at(setting.otherwise(stated.span), "Slurm ignores {}, since AccountingStorageEnforce lacks `limits`",

@@ -31,7 +31,7 @@ void repository(const SourceFile& file) {
   const Policy policy =
       files.files.contains(policy_path) ? read_policy(workspace.open(policy_path), {}, diagnostics) : Policy();
   try {
-    const Survey result = survey(workspace, policy, {.paths = {"/repository"}, .all_pods = true, .threads = 1});
+    const Model result = survey(workspace, policy, {.paths = {"/repository"}, .all_pods = true, .threads = 1});
     for (const Diagnostic& problem : result.diagnostics.problems)
       require(!problem.message.empty(), "a problem gives its cause");
   } catch (const InputError&) {

@@ -1,6 +1,6 @@
 // The YAML reader, and the readers of trees.
-#include "kubernetes/gitops/patch.hpp"
-#include "kubernetes/gitops/transform.hpp"
+#include "deploy/kustomize/patch.hpp"
+#include "deploy/kustomize/transform.hpp"
 #include "policy/policy.hpp"
 #include "targets.hpp"
 #include "yaml/reader.hpp"
@@ -38,8 +38,8 @@ void require_json_round_trip(const Node& root) {
   }
 }
 
-void apply_change(const Node& change, std::vector<kubernetes::Object>& objects) {
-  kubernetes::Object& object = objects[0];
+void apply_change(const Node& change, std::vector<Object>& objects) {
+  Object& object = objects[0];
   if (change.is_list()) return object.set_root(kubernetes::json_patch(object.root, change));
   if (change["targets"]) return kubernetes::apply_replacement(change, objects);
   if (change["target"] && !kubernetes::is_target(change["target"], object)) return;

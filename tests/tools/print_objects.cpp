@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <iostream>
 
-#include "kubernetes/gitops/kustomize.hpp"
+#include "deploy/kustomize/kustomize.hpp"
 #include "source/path.hpp"
 
 int main(int argc, char** argv) {
   using namespace gpulint;
-  using namespace gpulint::kubernetes;
+  using namespace gpulint::deploy;
   if (argc != 2) {
     std::cerr << "usage: print_objects FOLDER\n";
     return 2;
@@ -23,8 +23,8 @@ int main(int argc, char** argv) {
     std::cout << yaml::to_json(object.root) << '\n';
   }
   for (const Diagnostic& each : record.diagnostics.skipped)
-    std::cerr << say("skipped: {}:{}: {}\n", each.path, each.line, each.message);
+    std::cerr << format("skipped: {}:{}: {}\n", each.path, each.line, each.message);
   for (const Diagnostic& each : record.diagnostics.problems)
-    std::cerr << say("problem: {}:{}: {}\n", each.path, each.line, each.message);
+    std::cerr << format("problem: {}:{}: {}\n", each.path, each.line, each.message);
   return record.diagnostics.problems.empty() ? 0 : 1;
 }

@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "slurm/syntax.hpp"
-#include "source/say.hpp"
+#include "source/format.hpp"
 
 namespace gpulint::slurm {
 namespace {
@@ -21,7 +21,7 @@ std::string pairs_of(std::string bytes) {
   for (const Line& line : config.text.lines) {
     Strings words;
     if (line.include.span) words.push_back("include " + line.include.value);
-    for (const Pair& pair : line.pairs) words.push_back(say("{}<{}>", pair.key, pair.value));
+    for (const Pair& pair : line.pairs) words.push_back(format("{}<{}>", pair.key, pair.value));
     lines.push_back(line.error.value.empty() ? join(words, " ") : "fatal");
   }
   return join(lines, "|");

@@ -1,8 +1,8 @@
 // The expected values are what kubectl makes of the same text.
 #include <doctest/doctest.h>
 
+#include "source/format.hpp"
 #include "source/limits.hpp"
-#include "source/say.hpp"
 #include "yaml/reader.hpp"
 
 namespace gpulint::yaml {
@@ -16,7 +16,7 @@ struct Parsed {
   Node root;
 };
 
-std::string place_of(Span span) { return say("{}:{}", locate(span).line, locate(span).column); }
+std::string place_of(Span span) { return format("{}:{}", locate(span).line, locate(span).column); }
 
 /// The documents as JSON, or `LINE: message` for a refusal.
 std::string reading_of(std::string bytes, Dialect dialect = Dialect::kubernetes) {
@@ -26,7 +26,7 @@ std::string reading_of(std::string bytes, Dialect dialect = Dialect::kubernetes)
     for (const Node& root : parse_all(Excerpt(file), dialect)) documents.push_back(to_json(root));
     return join(documents, " ");
   } catch (const InputError& error) {
-    return say("{}: {}", locate(error.span).line, error.what());
+    return format("{}: {}", locate(error.span).line, error.what());
   }
 }
 
@@ -127,7 +127,7 @@ TEST_CASE("yaml: keys are typed, and the last of two wins whole") {
   CHECK(is_refused("[a]: 1", "a key must be"));
   CHECK(reading_of("a: {b: 1}\na: {c: 2}") == R"({"a":{"c":2}})");
   std::string many;
-  for (int i = 0; i < 100; ++i) many += say("k{}: {}\n", i % 50, i);
+  for (int i = 0; i < 100; ++i) many += format("k{}: {}\n", i % 50, i);
   const Parsed large(many);
   CHECK(large.root.entries().size() == 50);
   CHECK(large.root["k7"].integer() == 57);
@@ -154,7 +154,7 @@ TEST_CASE("yaml: aliases cannot loop or multiply") {
   CHECK(is_refused("a: *x", "not defined"));
   CHECK(is_refused("&a [*a]", "contains itself"));
   std::string levels = "a0: &a0 [x]\n";
-  for (int i = 1; i <= 11; ++i) levels += say("a{0}: &a{0} [{1}]\n", i, repeated(say("*a{},", i - 1), 9));
+  for (int i = 1; i <= 11; ++i) levels += format("a{0}: &a{0} [{1}]\n", i, repeated(format("*a{},", i - 1), 9));
   CHECK(is_refused(levels, limits::too_many_nodes));
   const std::string long_text = repeated("x", 10'000);
   CHECK(is_refused("a: &a " + long_text + "\nb: [" + repeated("*a,", 1000) + "]", "8 MiB"));

@@ -7,13 +7,14 @@ namespace gpulint::kubernetes {
 namespace {
 
 /// Admission refuses a pod whose own selector gives the key another value.
-void merge_selector(const Selector& added, const char* by, Way& way, Evidence& refusal) {
+void merge_selector(const Selector& added, const char* by, SchedulingAlternative& way, Evidence& refusal) {
   for (const Requirement& requirement : added) {
     const bool clashes = any_of(way.needs, [&](const Requirement& own) {
       return own.key == requirement.key && own.values != requirement.values && own.doubts.empty();
     });
     if (clashes && requirement.doubts.empty())
-      refusal = {requirement.span, say("{} requires {}, which its own selector contradicts", by, requirement.text())};
+      refusal = {requirement.span,
+                 format("{} requires {}, which its own selector contradicts", by, requirement.text())};
     way.needs.push_back(requirement);
   }
 }
@@ -64,7 +65,7 @@ Selector Admission::pinned_selector(const Namespace& space) const {
 }
 
 std::vector<Toleration> Admission::annotated_tolerations(const Namespace& space, std::string_view name) const {
-  const Located<std::string>& text = label(space.annotations, say("scheduler.alpha.kubernetes.io/{}", name));
+  const Located<std::string>& text = label(space.annotations, format("scheduler.alpha.kubernetes.io/{}", name));
   const std::optional<bool> plugin = is_on("PodTolerationRestriction");
   if (plugin == false || text.value.empty()) return {};
   std::vector<Toleration> tolerations;
@@ -80,11 +81,11 @@ std::vector<Toleration> Admission::annotated_tolerations(const Namespace& space,
   return tolerations;
 }
 
-Constraints Admission::admit(const Member& member, const Workload& workload, const Namespace& space,
+Constraints Admission::admit(const PodWorkload& member, const Workload& workload, const Namespace& space,
                              const std::vector<const Object*>& flavors) const {
   const Pod& pod = *member.pod;
   Constraints constraints{.may_tolerate_more = pod.partial && pod.tolerations.empty()};
-  Way common{pod.node_selector, pod.tolerations};
+  SchedulingAlternative common{pod.node_selector, pod.tolerations};
   if (const Object* runtime = objects_.find("RuntimeClass", pod.runtime_class.value)) {
     merge_selector(read_label_map(runtime->root.at("scheduling.nodeSelector")), "its RuntimeClass", common,
                    constraints.refusal);
@@ -124,13 +125,13 @@ Constraints Admission::admit(const Member& member, const Workload& workload, con
     if (whitelist.empty() || !whitelist[0].doubts.empty() || !toleration.doubts.empty() || is_added_to_all ||
         whitelist_allows(whitelist, toleration))
       continue;
-    constraints.refusal = {whitelist[0].span, say("its namespace does not allow a toleration of {}",
-                                                  toleration.key.empty() ? "every taint" : toleration.key)};
+    constraints.refusal = {whitelist[0].span, format("its namespace does not allow a toleration of {}",
+                                                     toleration.key.empty() ? "every taint" : toleration.key)};
   }
 
   for (const Selector& term : pod.affinity_terms.empty() ? std::vector<Selector>(1) : pod.affinity_terms) {
     for (const Object* flavor : flavors.empty() ? std::vector<const Object*>(1) : flavors) {
-      Way& way = constraints.ways.emplace_back(common);
+      SchedulingAlternative& way = constraints.ways.emplace_back(common);
       append(way.needs, term);
       if (flavor == nullptr) continue;
       append(way.needs, read_label_map(flavor->spec()["nodeLabels"]));
@@ -151,7 +152,7 @@ Strings Admission::pinned_keys(Tenancy& tenancy) const {
 }
 
 std::optional<Gate> Admission::gate(const std::vector<const Namespace*>& spaces, const std::vector<Pool>& pools,
-                                    const std::vector<Machine>& machines) const {
+                                    const std::vector<NodeClass>& machines) const {
   Gate gate;
   for (const Namespace* space : spaces) {
     const Selector pinned = pinned_selector(*space);
@@ -162,8 +163,8 @@ std::optional<Gate> Admission::gate(const std::vector<const Namespace*>& spaces,
       gate.strength = Separation::unknown;
     gate.source =
         pinned.empty()
-            ? Evidence{whitelist[0].span, say("admission limits the tolerations of namespace {}", space->name)}
-            : Evidence{pinned[0].span, say("admission pins namespace {} to {}", space->name, pinned[0].text())};
+            ? Evidence{whitelist[0].span, format("admission limits the tolerations of namespace {}", space->name)}
+            : Evidence{pinned[0].span, format("admission pins namespace {} to {}", space->name, pinned[0].text())};
     for (size_t i = 0; i < pools.size(); ++i) {
       const auto can_tolerate = [&](const Taint& taint) {
         return !taint.excludes() || whitelist.empty() ||

@@ -8,13 +8,13 @@
 namespace gpulint::kubernetes {
 
 /// One alternative: an affinity term, under one Kueue flavor.
-struct Way {
+struct SchedulingAlternative {
   Selector needs{};
   std::vector<Toleration> tolerations{};
 };
 
 struct Constraints {
-  std::vector<Way> ways{};
+  std::vector<SchedulingAlternative> ways{};
   /// Set if the pod names its node, and so skips the scheduler.
   Span bound{};
   /// It may have tolerations that the input does not show.
@@ -30,12 +30,12 @@ class Admission {
       : objects_(objects), settings_(settings), is_managed_(is_managed) {}
 
   /// `flavors` are the ResourceFlavors of which Kueue would inject one.
-  Constraints admit(const Member& member, const Workload& workload, const Namespace& space,
+  Constraints admit(const PodWorkload& member, const Workload& workload, const Namespace& space,
                     const std::vector<const Object*>& flavors) const;
 
   /// What holds a tenant with these namespaces to some of the pools; nothing if any namespace is free.
   std::optional<Gate> gate(const std::vector<const Namespace*>& spaces, const std::vector<Pool>& pools,
-                           const std::vector<Machine>& machines) const;
+                           const std::vector<NodeClass>& machines) const;
 
   /// The labels by which admission pins any tenant.
   Strings pinned_keys(Tenancy& tenancy) const;

@@ -78,16 +78,17 @@ std::optional<MigMiss> miss_by_pools(const Request& request, const std::string& 
     }
   }
   if (!pools.empty() && all_of(pools, [](const Pool* each) { return !each->models.empty(); })) {
-    auto miss = miss_by_model(
-        request, profile, models,
-        {pools[0]->product.span, say("it can reach only {}", pools.size() == 1 ? pools[0]->product.value : "a model")});
+    auto miss =
+        miss_by_model(request, profile, models,
+                      {pools[0]->product.span,
+                       format("it can reach only {}", pools.size() == 1 ? pools[0]->product.value : "a model")});
     if (miss && miss->cause == Cause::unsupported) return miss;
   }
   if (const Located<std::string> strategy = hiding_strategy(stack); !strategy.value.empty()) {
     return MigMiss{
         Cause::not_enabled,
         &request,
-        {strategy.span, say("the MIG strategy is `{}`, under which no such resource is advertised", strategy.value)},
+        {strategy.span, format("the MIG strategy is `{}`, under which no such resource is advertised", strategy.value)},
         strategy.value == "single"
             ? "set the MIG strategy to `mixed`, or request nvidia.com/gpu, which is one instance under `single`"
             : "set the MIG strategy to `mixed`"};
@@ -97,7 +98,7 @@ std::optional<MigMiss> miss_by_pools(const Request& request, const std::string& 
     return MigMiss{Cause::not_enabled,
                    &request,
                    {pools[0]->span, "MIG is off on every pool in its reach"},
-                   say("label nodes with nvidia.com/mig.config=all-{}, or request nvidia.com/gpu", profile),
+                   format("label nodes with nvidia.com/mig.config=all-{}, or request nvidia.com/gpu", profile),
                    Doubt::unseen_pools};
   if (cuts == Strings{std::string(nvidia_gpu)})
     return MigMiss{Cause::not_enabled,
@@ -107,8 +108,8 @@ std::optional<MigMiss> miss_by_pools(const Request& request, const std::string& 
                    Doubt::unseen_pools};
   return MigMiss{Cause::unavailable,
                  &request,
-                 {cut->span, say("the pools in its reach are cut into {}", prose_list(cuts))},
-                 say("request {}, or cut a node into {}", cuts[0], profile),
+                 {cut->span, format("the pools in its reach are cut into {}", prose_list(cuts))},
+                 format("request {}, or cut a node into {}", cuts[0], profile),
                  Doubt::unseen_pools};
 }
 
@@ -126,7 +127,7 @@ std::optional<MigMiss> mig_miss(const Workload& workload, const Constraints& con
                 [&](const catalog::GpuModel& each) { return each.profile(profile) != nullptr; })) {
       return MigMiss{Cause::unavailable,
                      &request,
-                     {{}, say("no known GPU has the profile {}", profile)},
+                     {{}, format("no known GPU has the profile {}", profile)},
                      "request a profile that `nvidia-smi mig -lgip` lists on your nodes"};
     }
     std::optional<MigMiss> miss = miss_by_selector(request, profile, constraints);

@@ -61,9 +61,9 @@ std::string selector_text(const Selector& selector) {
   return text;
 }
 
-void add_anti_affinity(Cluster& cluster, const std::vector<Member>& members,
+void add_anti_affinity(Cluster& cluster, const std::vector<PodWorkload>& members,
                        const std::vector<Constraints>& constraints, Tenancy& tenancy) {
-  if (all_of(members, [](const Member& each) { return each.pod->anti_affinity.empty(); })) return;
+  if (all_of(members, [](const PodWorkload& each) { return each.pod->anti_affinity.empty(); })) return;
   std::vector<const Labels*> pod_labels;
   std::vector<const Labels*> namespace_labels;
   // A pod that names its node is bound whatever runs there already.
@@ -84,8 +84,8 @@ void add_anti_affinity(Cluster& cluster, const std::vector<Member>& members,
          skips_scheduler(i) ? std::span<const AntiAffinity>() : members[i].pod->anti_affinity) {
       const Strings listed =
           term.namespaces.empty() && !term.namespace_selector ? Strings{members[i].name_space} : term.namespaces;
-      Targets& targets = known[say("{}|{}|{}", selector_text(term.pods), join(listed, " "),
-                                   term.namespace_selector ? "+" + selector_text(*term.namespace_selector) : "")];
+      Targets& targets = known[format("{}|{}|{}", selector_text(term.pods), join(listed, " "),
+                                      term.namespace_selector ? "+" + selector_text(*term.namespace_selector) : "")];
       if (!targets) {
         WorkloadSet chosen = spaces.select({{"kubernetes.io/metadata.name", Operator::in, listed}});
         if (term.namespace_selector) chosen.add(spaces.select(*term.namespace_selector));
@@ -95,7 +95,7 @@ void add_anti_affinity(Cluster& cluster, const std::vector<Member>& members,
       }
       cluster.workloads[i].repulsions.push_back(
           {targets,
-           {term.span, say("the anti-affinity of {} keeps them off one node", cluster.workloads[i].title)},
+           {term.span, format("the anti-affinity of {} keeps them off one node", cluster.workloads[i].title)},
            term.topology_key});
     }
   }
@@ -107,7 +107,8 @@ std::vector<Requirement> common_requirements(const Constraints& constraints) {
   for (const Requirement& first : constraints.ways.empty() ? Selector() : constraints.ways[0].needs) {
     Requirement joined = first;
     const bool in_all =
-        first.doubts.empty() && std::all_of(constraints.ways.begin() + 1, constraints.ways.end(), [&](const Way& way) {
+        first.doubts.empty() &&
+        std::all_of(constraints.ways.begin() + 1, constraints.ways.end(), [&](const SchedulingAlternative& way) {
           const Requirement* same = first_where(way.needs, [&](const Requirement& each) {
             return each.key == first.key && each.relation == first.relation && each.doubts.empty();
           });
@@ -155,16 +156,16 @@ void add_contradictions(Cluster& cluster, const std::vector<Constraints>& constr
       }
       cluster.workloads[i].repulsions.push_back(
           {targets,
-           {each.span, say("{} selects {}, and no node can match the other's selector too", cluster.workloads[i].title,
-                           each.text())}});
+           {each.span, format("{} selects {}, and no node can match the other's selector too",
+                              cluster.workloads[i].title, each.text())}});
     }
   }
 }
 
 }  // namespace
 
-void add_repulsions(Cluster& cluster, const std::vector<Member>& members, const std::vector<Constraints>& constraints,
-                    Tenancy& tenancy) {
+void add_repulsions(Cluster& cluster, const std::vector<PodWorkload>& members,
+                    const std::vector<Constraints>& constraints, Tenancy& tenancy) {
   add_anti_affinity(cluster, members, constraints, tenancy);
   // Where every label of every node is known, contradicting selectors already lead to different pools.
   const auto is_unsure = [](const Reach& each) {

@@ -23,7 +23,7 @@ bool stands_in_way(const Taint& taint, const Constraints& constraints) {
   return taint.excludes() && (!constraints.bound || taint.effect == "NoExecute");
 }
 
-std::optional<Doubts> tolerance(const Way& way, const Taint& taint) {
+std::optional<Doubts> tolerance(const SchedulingAlternative& way, const Taint& taint) {
   std::optional<Doubts> best;
   for (const Toleration& toleration : way.tolerations) {
     if (toleration.tolerates(taint) && (!best || toleration.doubts.firmer_than(*best))) best = toleration.doubts;
@@ -31,7 +31,8 @@ std::optional<Doubts> tolerance(const Way& way, const Taint& taint) {
   return best;
 }
 
-std::optional<Doubts> try_way(const Way& way, const Constraints& constraints, const Machine& machine) {
+std::optional<Doubts> try_way(const SchedulingAlternative& way, const Constraints& constraints,
+                              const NodeClass& machine) {
   Doubts doubts;
   for (const Requirement& requirement : way.needs) {
     const Match match = machine.meets(requirement);
@@ -54,7 +55,7 @@ std::string signature_of(const Constraints& constraints, const Workload& workloa
   const auto mark = [](Doubts doubts) {
     return doubts.has(Doubt::placeholder) ? '$' : static_cast<char>('0' + static_cast<int>(doubts.confidence()));
   };
-  for (const Way& way : constraints.ways) {
+  for (const SchedulingAlternative& way : constraints.ways) {
     for (const Requirement& each : way.needs)
       key.append(each.key)
           .append({'\0', static_cast<char>(each.relation)})
@@ -66,31 +67,32 @@ std::string signature_of(const Constraints& constraints, const Workload& workloa
           .append({each.any_value ? '*' : '=', mark(each.doubts)});
     key += '|';
   }
-  for (const Request& request : workload.requests) key += say("{}={} ", request.resource, request.amount.value_or(0));
+  for (const Request& request : workload.requests)
+    key += format("{}={} ", request.resource, request.amount.value_or(0));
   return key;
 }
 
 std::string toleration_help(const Taint& taint) {
-  return say("add a toleration for `{}`, or select a pool without that taint", taint.text());
+  return format("add a toleration for `{}`, or select a pool without that taint", taint.text());
 }
 
 /// Everything that keeps one way off one pool.
-std::vector<Obstacle> obstacles_on(const Way& way, const Constraints& constraints, const Workload& workload,
-                                   const Machine& machine, const Pool& pool) {
+std::vector<Obstacle> obstacles_on(const SchedulingAlternative& way, const Constraints& constraints,
+                                   const Workload& workload, const NodeClass& machine, const Pool& pool) {
   std::vector<Obstacle> all;
   for (const Request& request : workload.requests) {
     const Offer* offer = offer_for(request, pool);
     Strings offered;
     for (const Offer& each : pool.offers) offered.push_back(each.resource);
     if (offer == nullptr) {
-      all.push_back(
-          {&pool,
-           {pool.span, say("offers {}, not {}", offered.empty() ? "no GPUs" : prose_list(offered), request.resource)},
-           "request a resource that a pool offers"});
+      all.push_back({&pool,
+                     {pool.span,
+                      format("offers {}, not {}", offered.empty() ? "no GPUs" : prose_list(offered), request.resource)},
+                     "request a resource that a pool offers"});
     } else if (!fits(request, offer)) {
       all.push_back({&pool,
-                     {offer->span, say("has {} of {} on a node, and the pod needs {}", offer->count.value_or(0),
-                                       request.resource, request.amount.value_or(0))},
+                     {offer->span, format("has {} of {} on a node, and the pod needs {}", offer->count.value_or(0),
+                                          request.resource, request.amount.value_or(0))},
                      "request fewer, or spread the work over several pods"});
     }
   }
@@ -98,20 +100,21 @@ std::vector<Obstacle> obstacles_on(const Way& way, const Constraints& constraint
     if (machine.meets(requirement) != Match::no || !requirement.doubts.empty()) continue;
     const std::string own = machine.value(requirement.key).value;
     all.push_back({&pool,
-                   {requirement.span, say("does not match its selector {}", requirement.text())},
+                   {requirement.span, format("does not match its selector {}", requirement.text())},
                    own.empty() ? "correct the selector, or label the nodes"
-                               : say("correct the selector; that pool has {}={}", requirement.key, own)});
+                               : format("correct the selector; that pool has {}={}", requirement.key, own)});
   }
   for (const Taint& taint : machine.taints.value_or(std::vector<Taint>())) {
     if (stands_in_way(taint, constraints) && !tolerance(way, taint))
       all.push_back({&pool,
-                     {taint.span, say("has the taint {}, which it does not tolerate", taint.text())},
+                     {taint.span, format("has the taint {}, which it does not tolerate", taint.text())},
                      toleration_help(taint)});
   }
   return all;
 }
 
-Evidence bypass_on(const Way& way, const Constraints& constraints, const Pod& pod, const Machine& machine) {
+Evidence bypass_on(const SchedulingAlternative& way, const Constraints& constraints, const Pod& pod,
+                   const NodeClass& machine) {
   const Toleration* blanket =
       first_where(pod.tolerations, [](const Toleration& each) { return each.tolerates_any_key(); });
   if (!machine.taints || (blanket == nullptr && pod.node_name.value.empty())) return {};
@@ -121,21 +124,21 @@ Evidence bypass_on(const Way& way, const Constraints& constraints, const Pod& po
     };
     if (!taint.excludes() || any_of(way.tolerations, is_meant)) continue;
     if (constraints.bound && !pod.node_name.value.empty())
-      return {pod.node_name.span, say("names its node, and so gets past the taint {}", taint.text())};
+      return {pod.node_name.span, format("names its node, and so gets past the taint {}", taint.text())};
     if (blanket != nullptr && blanket->tolerates(taint))
-      return {blanket->span, say("tolerates every taint, and so gets past {}", taint.text())};
+      return {blanket->span, format("tolerates every taint, and so gets past {}", taint.text())};
   }
   return {};
 }
 
 }  // namespace
 
-PodScheduler::PodScheduler(const Cluster& cluster, const std::vector<Machine>& machines)
+PodScheduler::PodScheduler(const Cluster& cluster, const std::vector<NodeClass>& machines)
     : cluster_(cluster), machines_(machines) {}
 
 std::vector<size_t> PodScheduler::candidates(const Constraints& constraints) {
   std::vector<size_t> pools;
-  for (const Way& way : constraints.ways) {
+  for (const SchedulingAlternative& way : constraints.ways) {
     std::optional<std::vector<size_t>> fewest;
     for (const Requirement& requirement : way.needs) {
       if (requirement.relation != Operator::in || !requirement.doubts.empty()) continue;
@@ -163,7 +166,7 @@ std::vector<size_t> PodScheduler::candidates(const Constraints& constraints) {
 
 std::optional<Doubts> PodScheduler::try_pool(const Constraints& constraints, size_t pool) const {
   std::optional<Doubts> best;
-  for (const Way& way : constraints.ways) {
+  for (const SchedulingAlternative& way : constraints.ways) {
     const std::optional<Doubts> doubts = try_way(way, constraints, machines_[pool]);
     if (doubts && (!best || doubts->firmer_than(*best))) best = doubts;
   }
@@ -175,7 +178,7 @@ std::vector<PodScheduler::Landing> PodScheduler::landings(const Constraints& con
   std::vector<Landing> found;
   for (const size_t index : candidates(constraints)) {
     const Pool& pool = cluster_.pools[index];
-    const Machine& machine = machines_[index];
+    const NodeClass& machine = machines_[index];
     if (!all_of(workload.requests, [&](const Request& each) { return fits(each, offer_for(each, pool)); })) continue;
     if (wants_gpus && !workload.uses_gpu() && pool.vendor != "nvidia") continue;
     const bool taints_unseen = !machine.taints || machine.tainted_by_cloud;
@@ -207,7 +210,7 @@ std::optional<Obstacle> PodScheduler::obstacle(const Constraints& constraints, c
     if (taint == nullptr) return std::nullopt;
     return Obstacle{
         described->pool,
-        {taint->span, say("has the taint {}, which it tolerates only if admission adds that", taint->text())},
+        {taint->span, format("has the taint {}, which it tolerates only if admission adds that", taint->text())},
         toleration_help(*taint),
         Doubt::unknown_admission};
   }
@@ -216,7 +219,7 @@ std::optional<Obstacle> PodScheduler::obstacle(const Constraints& constraints, c
     if (machines_[i].is_assumed() ||
         (!cluster_.pools_complete && machines_[i].vendor != gpu_vendor(workload.requests[0].resource)))
       continue;
-    for (const Way& way : constraints.ways) {
+    for (const SchedulingAlternative& way : constraints.ways) {
       std::vector<Obstacle> all = obstacles_on(way, constraints, workload, machines_[i], cluster_.pools[i]);
       if (!all.empty() && (fewest.empty() || all.size() < fewest.size())) fewest = std::move(all);
     }
@@ -226,7 +229,7 @@ std::optional<Obstacle> PodScheduler::obstacle(const Constraints& constraints, c
   return fewest[0];
 }
 
-void PodScheduler::place(const Constraints& constraints, Member& member, Workload& workload) {
+void PodScheduler::place(const Constraints& constraints, PodWorkload& member, Workload& workload) {
   if (constraints.refusal) {
     if (workload.uses_gpu())
       workload.obstacle = {.cause = constraints.refusal,

@@ -8,10 +8,10 @@ namespace gpulint::kubernetes {
 class PodScheduler {
  public:
   /// `machines` stand for the cluster's pools, one each.
-  PodScheduler(const Cluster& cluster, const std::vector<Machine>& machines);
+  PodScheduler(const Cluster& cluster, const std::vector<NodeClass>& machines);
 
   /// Sets the workload's reach, placements and obstacle, and the member's taint bypass.
-  void place(const Constraints& constraints, Member& member, Workload& workload);
+  void place(const Constraints& constraints, PodWorkload& member, Workload& workload);
   /// The described pools that its selectors and tolerations allow, whatever they offer.
   std::vector<const Pool*> pools_in_reach(const Constraints& constraints) const;
 
@@ -27,7 +27,7 @@ class PodScheduler {
   std::optional<Obstacle> obstacle(const Constraints& constraints, const Workload& workload) const;
 
   const Cluster& cluster_;
-  const std::vector<Machine>& machines_;
+  const std::vector<NodeClass>& machines_;
   /// By label and value; under the empty value, the pools that may have any.
   std::map<std::string, std::map<std::string, std::vector<size_t>>> by_label_;
   /// Workloads that ask alike land alike.
@@ -35,7 +35,7 @@ class PodScheduler {
 };
 
 /// Adds the repulsions that required anti-affinity and contradicting selectors cause.
-void add_repulsions(Cluster& cluster, const std::vector<Member>& members, const std::vector<Constraints>& constraints,
-                    Tenancy& tenancy);
+void add_repulsions(Cluster& cluster, const std::vector<PodWorkload>& members,
+                    const std::vector<Constraints>& constraints, Tenancy& tenancy);
 
 }  // namespace gpulint::kubernetes

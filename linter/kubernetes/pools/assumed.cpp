@@ -5,10 +5,10 @@
 namespace gpulint::kubernetes {
 namespace {
 
-Machine assumed(std::string name, std::string title, Span span, std::string vendor = "nvidia") {
+NodeClass assumed(std::string name, std::string title, Span span, std::string vendor = "nvidia") {
   return {.name = std::move(name),
           .source = {"", std::move(title), span},
-          .absent = Machine::Absent::none,
+          .absent = NodeClass::Absent::none,
           .vendor = std::move(vendor),
           .doubts = Doubt::unseen_nodes};
 }
@@ -29,13 +29,13 @@ bool is_asked_for(const Profile& profile, const Demand& demand) {
          });
 }
 
-Machine profile_machine(const Plugin& plugin, const Profile* profile) {
+NodeClass profile_machine(const Plugin& plugin, const Profile* profile) {
   const bool is_default = profile == plugin.default_profile();
-  Machine machine =
-      profile != nullptr
-          ? assumed(profile->name, is_default ? "any GPU node" : say("GPU nodes with the `{}` config", profile->name),
-                    profile->span)
-          : assumed("unshared", "GPU nodes with no sharing config", plugin.span);
+  NodeClass machine = profile != nullptr ? assumed(profile->name,
+                                                   is_default ? "any GPU node"
+                                                              : format("GPU nodes with the `{}` config", profile->name),
+                                                   profile->span)
+                                         : assumed("unshared", "GPU nodes with no sharing config", plugin.span);
   machine.plugin = &plugin;
   for (const Requirement& requirement : plugin.node_selector)
     machine.labels[requirement.key] = {requirement.values, requirement.span};
@@ -47,7 +47,7 @@ Machine profile_machine(const Plugin& plugin, const Profile* profile) {
   return machine;
 }
 
-void add_plugin_machines(const Plugin& plugin, const Demand& demand, std::vector<Machine>& machines) {
+void add_plugin_machines(const Plugin& plugin, const Demand& demand, std::vector<NodeClass>& machines) {
   if (plugin.default_profile() == nullptr) machines.push_back(profile_machine(plugin, nullptr));
   for (const Profile& profile : plugin.profiles ? std::span(*plugin.profiles) : std::span<const Profile>()) {
     const bool is_used = &profile == plugin.default_profile() || is_asked_for(profile, demand);
@@ -58,16 +58,16 @@ void add_plugin_machines(const Plugin& plugin, const Demand& demand, std::vector
 }
 
 /// Sharing that only a pod's selector or resource name reveals.
-void add_selected_machines(const Demand& demand, std::vector<Machine>& machines) {
+void add_selected_machines(const Demand& demand, std::vector<NodeClass>& machines) {
   const auto is_configured = [&](auto test) {
-    return any_of(machines, [&](const Machine& machine) {
+    return any_of(machines, [&](const NodeClass& machine) {
       const Profile* profile =
           machine.plugin != nullptr ? machine.plugin->profile_named(machine.value(profile_label).value) : nullptr;
       return profile != nullptr && any_of(profile->sharing, test);
     });
   };
-  const auto add = [&](const std::string& name, Span span) -> Machine& {
-    return machines.emplace_back(assumed(name, say("the {} GPU nodes", name), span));
+  const auto add = [&](const std::string& name, Span span) -> NodeClass& {
+    return machines.emplace_back(assumed(name, format("the {} GPU nodes", name), span));
   };
   for (const char* strategy : {"time-sharing", "mps"}) {
     if (const Span span = demand.selects(gke_strategy_label, strategy))
@@ -80,13 +80,13 @@ void add_selected_machines(const Demand& demand, std::vector<Machine>& machines)
             : Span();
     const Span span = demand.selects(strategy_label, name_of(mechanism)).otherwise(by_product);
     if (!span || is_configured([&](const Sharing& each) { return each.mechanism == mechanism; })) continue;
-    Machine& machine = add(name_of(mechanism), span);
+    NodeClass& machine = add(name_of(mechanism), span);
     machine.set(strategy_label, {name_of(mechanism), span});
     machine.has_shared_product = true;
   }
   for (const auto& [resource, span] : demand.resources) {
     const std::string base = resource.substr(0, resource.rfind('.'));
-    const bool all_known = any_of(machines, [](const Machine& each) {
+    const bool all_known = any_of(machines, [](const NodeClass& each) {
       return each.plugin != nullptr && each.plugin->profiles && !each.plugin->is_implied;
     });
     if (!resource.ends_with(".shared") || all_known ||
@@ -104,8 +104,8 @@ Span Demand::selects(std::string_view key, const std::string& value) const {
   return span != nullptr ? *span : Span();
 }
 
-std::vector<Machine> assumed_machines(const Objects& objects, const Stack& stack, const Demand& demand) {
-  std::vector<Machine> machines;
+std::vector<NodeClass> assumed_machines(const Objects& objects, const Stack& stack, const Demand& demand) {
+  std::vector<NodeClass> machines;
   for (const Plugin& plugin : stack.plugins) add_plugin_machines(plugin, demand, machines);
   if (machines.empty() && demand.vendors.contains("nvidia"))
     machines.push_back(assumed("unshared", "any GPU node", stack.span));
@@ -124,7 +124,7 @@ std::vector<Machine> assumed_machines(const Objects& objects, const Stack& stack
   for (const std::string& vendor : demand.vendors) {
     if (vendor != "nvidia")
       machines.push_back(
-          assumed(vendor, say("any node with an {} GPU", vendor == "amd" ? "AMD" : "Intel"), {}, vendor));
+          assumed(vendor, format("any node with an {} GPU", vendor == "amd" ? "AMD" : "Intel"), {}, vendor));
   }
   return machines;
 }

@@ -65,14 +65,14 @@ std::string vendor_in_label(std::string_view key, const LabelValues& label) {
              : "";
 }
 
-void identify_by_type(const LabelValues& label, Machine& machine) {
+void identify_by_type(const LabelValues& label, NodeClass& machine) {
   Strings names;
   bool all_known = true;
   for (const std::string& value : label.values) {
     const catalog::InstanceType* type = catalog::gpu_instance_type(value);
     if (type == nullptr) continue;
     if (machine.vendor.empty() || label.values.size() == 1) machine.vendor = type->vendor;
-    if (type->vgpu) machine.vgpu = {Mechanism::vgpu, {label.span, say("{} gets a vGPU share of a card", value)}};
+    if (type->vgpu) machine.vgpu = {Mechanism::vgpu, {label.span, format("{} gets a vGPU share of a card", value)}};
     all_known = all_known && !type->model.empty();
     add_once(names, type->model);
   }
@@ -83,17 +83,17 @@ void identify_by_type(const LabelValues& label, Machine& machine) {
 
 }  // namespace
 
-Located<std::string> Machine::value(std::string_view key) const {
+Located<std::string> NodeClass::value(std::string_view key) const {
   const LabelValues* label = lookup(labels, key);
   if (label == nullptr || label->inverted || label->values.size() != 1) return {};
   return {label->values[0], label->span};
 }
 
-bool Machine::may_have(std::string_view key) const {
+bool NodeClass::may_have(std::string_view key) const {
   return absent != Absent::all && !labels.contains(key) && (absent == Absent::none || is_run_time_label(key));
 }
 
-Match Machine::meets(const Requirement& requirement) const {
+Match NodeClass::meets(const Requirement& requirement) const {
   if (requirement.relation == Operator::never) return Match::no;
   if (const LabelValues* label = lookup(labels, requirement.key)) return meets_listed(*label, requirement);
   if (!may_have(requirement.key)) return requirement.accepts(nullptr) ? Match::yes : Match::no;
@@ -113,7 +113,7 @@ catalog::GpuModels models_in_label(std::string_view key, std::string_view value)
   return catalog::gpu_models_named(type != nullptr ? type->model : names_product(key) ? value : "");
 }
 
-bool identify_gpus(Machine& machine) {
+bool identify_gpus(NodeClass& machine) {
   for (const auto& [key, label] : machine.labels) {
     if (machine.vendor.empty()) machine.vendor = vendor_in_label(key, label);
     if (!names_product(key) || label.inverted || label.values.empty() ||
@@ -141,14 +141,15 @@ bool identify_gpus(Machine& machine) {
   return !machine.vendor.empty();
 }
 
-std::vector<Machine> read_nodes(const Objects& objects) {
-  std::vector<Machine> machines;
+std::vector<NodeClass> read_nodes(const Objects& objects) {
+  std::vector<NodeClass> machines;
   for (const Object* node : objects.of("Node", "")) {
-    Machine& machine = machines.emplace_back(Machine{.name = node->name,
-                                                     .source = {node->cluster_id(), "node " + node->name, node->span},
-                                                     .is_node = true,
-                                                     .taints = read_taints(node->spec()["taints"]),
-                                                     .count = 1});
+    NodeClass& machine =
+        machines.emplace_back(NodeClass{.name = node->name,
+                                        .source = {node->cluster_id(), "node " + node->name, node->span},
+                                        .is_node = true,
+                                        .taints = read_taints(node->spec()["taints"]),
+                                        .count = 1});
     for (auto& [key, value] : read_labels(node->root.at("metadata.labels"))) machine.set(key, value);
     machine.set(node_name_key, {node->name, node->span});
     const Node& cordon = node->spec()["unschedulable"];
@@ -159,7 +160,7 @@ std::vector<Machine> read_nodes(const Objects& objects) {
       if (!machine.labels.contains(hostname_label)) machine.set(hostname_label, {node->name, node->span});
       continue;
     }
-    machine.absent = Machine::Absent::all;
+    machine.absent = NodeClass::Absent::all;
     machine.advertised.emplace();
     for (const auto& [resource, amount] : read_labels(allocatable)) {
       const auto count = static_cast<int64_t>(parse_quantity(amount.value).value_or(0));

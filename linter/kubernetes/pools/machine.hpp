@@ -25,7 +25,7 @@ struct LabelValues {
   bool inverted = false;
 };
 
-struct Machine {
+struct NodeClass {
   /// Which labels, among those that it does not list, are surely absent.
   enum class Absent : uint8_t {
     /// All: a Node with a status.
@@ -80,10 +80,10 @@ struct Machine {
 catalog::GpuModels models_in_label(std::string_view key, std::string_view value);
 
 /// Fills in the vendor, the model and the count from the labels. False if nothing shows a GPU.
-bool identify_gpus(Machine& machine);
+bool identify_gpus(NodeClass& machine);
 
 /// Nodes and the pool objects of clouds and autoscalers, with or without GPUs.
-std::vector<Machine> read_nodes(const Objects& objects);
-std::vector<Machine> read_pool_objects(const Objects& objects);
+std::vector<NodeClass> read_nodes(const Objects& objects);
+std::vector<NodeClass> read_pool_objects(const Objects& objects);
 
 }  // namespace gpulint::kubernetes

@@ -9,13 +9,13 @@ std::string without_shared(std::string_view resource) {
   return std::string(resource.substr(0, resource.size() - (resource.ends_with(".shared") ? 7 : 0)));
 }
 
-const MigConfig* custom_layout(const Machine& machine, const Stack& stack) {
+const MigConfig* custom_layout(const NodeClass& machine, const Stack& stack) {
   const std::string name = machine.value(mig_config_label).value;
   return first_where(stack.mig_configs, [&](const MigConfig& each) { return each.name == name; });
 }
 
 /// What shows that MIG is on.
-Evidence mig_evidence(const Machine& machine, const Stack& stack) {
+Evidence mig_evidence(const NodeClass& machine, const Stack& stack) {
   const char* text = "each GPU there is cut into MIG instances";
   if (const auto size = machine.value(gke_partition_label); !size.value.empty()) return {size.span, text};
   if (contains(machine.product.value, "-MIG-")) return {machine.product.span, text};
@@ -29,7 +29,7 @@ Evidence mig_evidence(const Machine& machine, const Stack& stack) {
 }
 
 /// Whether some of its GPUs stay out of MIG mode.
-bool keeps_whole_gpus(const Machine& machine, const Stack& stack) {
+bool keeps_whole_gpus(const NodeClass& machine, const Stack& stack) {
   const MigConfig* custom = custom_layout(machine, stack);
   if (custom == nullptr) return !machine.value(mig_config_label).value.starts_with("all-") && !machine.mig;
   return !any_of(custom->entries, [&](const MigConfig::Entry& each) {
@@ -43,7 +43,7 @@ std::optional<int64_t> times(std::optional<int64_t> one, std::optional<int64_t> 
 }
 
 /// Instances by resource name, per node. Nothing if the layout is unknown.
-std::optional<std::vector<Offer>> mig_instances(const Machine& machine, const Stack& stack) {
+std::optional<std::vector<Offer>> mig_instances(const NodeClass& machine, const Stack& stack) {
   const std::vector<MigLayout> layouts = mig_layouts_of(machine, stack);
   if (machine.value(mig_config_label).value == "all-enabled") return std::vector<Offer>();
   if (all_of(layouts, [](const MigLayout& each) { return each.cut.empty(); })) return std::nullopt;
@@ -69,7 +69,7 @@ std::optional<std::vector<Offer>> mig_instances(const Machine& machine, const St
 }
 
 /// The sharing that the node's own labels report for a resource; an empty resource if they report none.
-std::optional<Sharing> labelled_sharing(const Machine& machine, const std::string& resource,
+std::optional<Sharing> labelled_sharing(const NodeClass& machine, const std::string& resource,
                                         const Sharing* configured) {
   if (const auto gke = machine.value(gke_strategy_label); !gke.value.empty()) {
     const bool mps = gke.value == "mps";
@@ -98,7 +98,7 @@ std::optional<Sharing> labelled_sharing(const Machine& machine, const std::strin
                  mechanism == Mechanism::mps};
 }
 
-void add_sharing(const Machine& machine, Offer& offer) {
+void add_sharing(const NodeClass& machine, Offer& offer) {
   const std::string base = without_shared(offer.resource);
   const Profile* profile = profile_of(machine);
   const Sharing* configured = machine.sharing && machine.sharing->resource == base ? &*machine.sharing : nullptr;
@@ -117,7 +117,7 @@ void add_sharing(const Machine& machine, Offer& offer) {
 }
 
 /// What the plugin finds on a node that reports nothing itself.
-std::vector<Offer> configured_offers(const Machine& machine, const Stack& stack, const Strings& wanted) {
+std::vector<Offer> configured_offers(const NodeClass& machine, const Stack& stack, const Strings& wanted) {
   const std::string gpu(nvidia_gpu);
   const Evidence mig = mig_evidence(machine, stack);
   std::string strategy = machine.value("nvidia.com/mig.strategy").value;
@@ -156,7 +156,8 @@ std::vector<Offer> configured_offers(const Machine& machine, const Stack& stack,
 }
 
 /// Resources that the plugin does not advertise: passthrough devices, vGPU types, other vendors' and other sharers'.
-std::vector<Offer> other_offers(const Machine& machine, const Stack& stack, const Strings& wanted, bool for_machines) {
+std::vector<Offer> other_offers(const NodeClass& machine, const Stack& stack, const Strings& wanted,
+                                bool for_machines) {
   std::vector<Offer> offers;
   for (const std::string& resource : wanted) {
     if (gpu_vendor(resource) != machine.vendor || is_plugin_resource(resource) || is_device_class(resource)) continue;
@@ -176,14 +177,14 @@ std::vector<Offer> other_offers(const Machine& machine, const Stack& stack, cons
 
 }  // namespace
 
-const Profile* profile_of(const Machine& machine) {
+const Profile* profile_of(const NodeClass& machine) {
   if (machine.plugin == nullptr) return nullptr;
   const std::string name = machine.value(profile_label).value;
   return name.empty() ? machine.plugin->default_profile() : machine.plugin->profile_named(name);
 }
 
-std::vector<MigLayout> mig_layouts_of(const Machine& machine, const Stack& stack) {
-  const Evidence model{machine.product.span, say("{} has {}", machine.source.title, machine.product.value)};
+std::vector<MigLayout> mig_layouts_of(const NodeClass& machine, const Stack& stack) {
+  const Evidence model{machine.product.span, format("{} has {}", machine.source.title, machine.product.value)};
   std::vector<MigLayout> layouts;
   if (const MigConfig* custom = custom_layout(machine, stack)) {
     for (const MigConfig::Entry& entry : custom->entries) {
@@ -210,7 +211,7 @@ std::vector<MigLayout> mig_layouts_of(const Machine& machine, const Stack& stack
   return layouts;
 }
 
-std::vector<Offer> offers_of(const Machine& machine, const Stack& stack, const Strings& wanted) {
+std::vector<Offer> offers_of(const NodeClass& machine, const Stack& stack, const Strings& wanted) {
   if (machine.declared != nullptr && machine.declared->offers) return *machine.declared->offers;
   const std::string workload = machine.value("nvidia.com/gpu.workload.config").value;
   const bool for_machines = machine.vendor == "nvidia" && !stack.default_workload.value.empty() &&

@@ -8,23 +8,23 @@ namespace {
 
 using yaml::Node;
 
-Machine pool_machine(const Object& object, const char* noun, const Node& labels, const Node& taints) {
-  Machine machine{.name = object.name,
-                  .source = {object.cluster_id(), say("{} {}", noun, object.name), object.span},
-                  .taints = read_taints(taints)};
+NodeClass pool_machine(const Object& object, const char* noun, const Node& labels, const Node& taints) {
+  NodeClass machine{.name = object.name,
+                    .source = {object.cluster_id(), format("{} {}", noun, object.name), object.span},
+                    .taints = read_taints(taints)};
   for (auto& [key, value] : read_labels(labels)) machine.set(key, value);
   // An object with no name is a patch, which says nothing by leaving taints out.
   if (taints.is_placeholder() || object.partial || (object.name == "-" && !taints)) machine.taints.reset();
   return machine;
 }
 
-void set_if_given(Machine& machine, std::string_view key, const Node& value) {
+void set_if_given(NodeClass& machine, std::string_view key, const Node& value) {
   if (!value.texts().empty()) machine.labels[std::string(key)] = {value.texts(), value.span()};
 }
 
 /// Bottlerocket renames shared GPUs and refuses several replicas unless told otherwise: the reverse of NVIDIA's
 /// defaults.
-void set_bottlerocket_sharing(Machine& machine, const Node& strategy, const Node& options) {
+void set_bottlerocket_sharing(NodeClass& machine, const Node& strategy, const Node& options) {
   if (strategy.text() != "time-slicing") return;
   machine.sharing = {std::string(nvidia_gpu),
                      Mechanism::time_slicing,
@@ -48,9 +48,9 @@ Node toml_settings(const Node& user_data) {
   return Node::map(std::move(entries), user_data.span());
 }
 
-Machine karpenter_pool(const Object& object, const Objects& objects) {
+NodeClass karpenter_pool(const Object& object, const Objects& objects) {
   const Node& spec = object.spec().at("template.spec").otherwise(object.spec());
-  Machine machine = pool_machine(
+  NodeClass machine = pool_machine(
       object, "node pool", object.spec().at("template.metadata.labels").otherwise(spec["labels"]), spec["taints"]);
   machine.set("karpenter.sh/nodepool", {object.name, object.span});
   for (const Requirement& each : read_expressions(spec["requirements"])) {
@@ -65,10 +65,10 @@ Machine karpenter_pool(const Object& object, const Objects& objects) {
   return machine;
 }
 
-void add_eksctl_groups(const Object& object, std::vector<Machine>& machines) {
+void add_eksctl_groups(const Object& object, std::vector<NodeClass>& machines) {
   for (const char* list : {"nodeGroups", "managedNodeGroups"}) {
     for (const Node& group : object.root[list].items()) {
-      Machine& machine = machines.emplace_back(pool_machine(object, "node group", group["labels"], group["taints"]));
+      NodeClass& machine = machines.emplace_back(pool_machine(object, "node group", group["labels"], group["taints"]));
       machine.name = group["name"].text_or(object.name);
       machine.source = {object.cluster_id() + "/" + machine.name, "node group " + machine.name,
                         group["name"].otherwise(group).span()};
@@ -88,7 +88,7 @@ void add_eksctl_groups(const Object& object, std::vector<Machine>& machines) {
   }
 }
 
-void set_gke_accelerator(Machine& machine, const Node& accelerator, const Node& strategy, const Node& clients,
+void set_gke_accelerator(NodeClass& machine, const Node& accelerator, const Node& strategy, const Node& clients,
                          const Node& partition) {
   machine.tainted_by_cloud = true;
   set_if_given(machine, gke_accelerator_label, accelerator["type"]);
@@ -98,9 +98,9 @@ void set_gke_accelerator(Machine& machine, const Node& accelerator, const Node& 
   machine.gpus = accelerator["count"].integer();
 }
 
-Machine gke_pool(const Object& object) {
+NodeClass gke_pool(const Object& object) {
   const Node& config = object.spec()["nodeConfig"];
-  Machine machine = pool_machine(object, "node pool", config["labels"], config["taint"]);
+  NodeClass machine = pool_machine(object, "node pool", config["labels"], config["taint"]);
   machine.set("cloud.google.com/gke-nodepool", {object.spec()["resourceID"].text_or(object.name), object.span});
   set_if_given(machine, instance_type_label, config["machineType"]);
   if (const Node& spot = config["spot"].otherwise(config["preemptible"]); spot.boolean() == true)
@@ -113,20 +113,20 @@ Machine gke_pool(const Object& object) {
   return machine;
 }
 
-void add_compute_class(const Object& object, std::vector<Machine>& machines) {
+void add_compute_class(const Object& object, std::vector<NodeClass>& machines) {
   for (const Node& priority : object.spec()["priorities"].items()) {
     const Node& gpu = priority["gpu"];
     if (!gpu) continue;
-    Machine& machine = machines.emplace_back(pool_machine(object, "compute class", {}, {}));
+    NodeClass& machine = machines.emplace_back(pool_machine(object, "compute class", {}, {}));
     machine.set("cloud.google.com/compute-class", {object.name, object.span});
     set_gke_accelerator(machine, gpu, gpu.at("gpuSharing.sharingStrategy"), gpu.at("gpuSharing.maxSharedClientsPerGPU"),
                         gpu.at("gpuSharing.gpuPartitionSize"));
   }
 }
 
-Machine aks_pool(const Object& object) {
+NodeClass aks_pool(const Object& object) {
   const Node& spec = object.spec();
-  Machine machine =
+  NodeClass machine =
       pool_machine(object, "agent pool", spec["nodeLabels"], spec["nodeTaints"].otherwise(spec["taints"]));
   for (const char* key : {"kubernetes.azure.com/agentpool", "agentpool"})
     machine.set(key, {spec["azureName"].text_or(object.name), object.span});
@@ -134,7 +134,7 @@ Machine aks_pool(const Object& object) {
   if (const Node& spot = spec["scaleSetPriority"]; spot.text() == "Spot")
     machine.set("kubernetes.azure.com/scalesetpriority", {"spot", spot.span()});
   if (const Node& profile = spec["gpuInstanceProfile"])
-    machine.mig = {profile.span(), say("each GPU there is cut into {} instances", profile.text())};
+    machine.mig = {profile.span(), format("each GPU there is cut into {} instances", profile.text())};
   return machine;
 }
 
@@ -142,19 +142,19 @@ const Node& machine_type_in(const Node& spec) {
   return spec["instanceType"].otherwise(spec["vmSize"]).otherwise(spec["machineType"]);
 }
 
-Machine openshift_machine_set(const Object& object) {
+NodeClass openshift_machine_set(const Object& object) {
   const Node& spec = object.spec().at("template.spec");
-  Machine machine = pool_machine(object, "machine set", spec.at("metadata.labels"), spec["taints"]);
+  NodeClass machine = pool_machine(object, "machine set", spec.at("metadata.labels"), spec["taints"]);
   set_if_given(machine, instance_type_label, machine_type_in(spec.at("providerSpec.value")));
   if (!spec.at("providerSpec.value.gpus").items().empty()) machine.vendor = "nvidia";
   machine.count = object.spec()["replicas"].integer();
   return machine;
 }
 
-/// Only some of a Machine's labels reach its Node. The kubelet's flags add labels and taints too.
-Machine cluster_api_pool(const Object& object, const Objects& objects) {
+/// Only some of a NodeClass's labels reach its Node. The kubelet's flags add labels and taints too.
+NodeClass cluster_api_pool(const Object& object, const Objects& objects) {
   const Node& spec = object.spec().at("template.spec");
-  Machine machine =
+  NodeClass machine =
       pool_machine(object, "machine deployment", object.spec().at("template.metadata.labels"), spec["taints"]);
   std::erase_if(machine.labels, [](const auto& each) {
     return !contains_any(each.first,
@@ -168,7 +168,7 @@ Machine cluster_api_pool(const Object& object, const Objects& objects) {
   const Object* bootstrap = referred(spec.at("bootstrap.configRef"));
   if (bootstrap == nullptr || !bootstrap->kind.starts_with("Kubeadm") || !machine.taints) {
     if (machine.taints && machine.taints->empty() && spec.at("bootstrap.configRef")) machine.taints.reset();
-    machine.absent = Machine::Absent::none;
+    machine.absent = NodeClass::Absent::none;
     return machine;
   }
   const Node& registration =
@@ -186,8 +186,8 @@ Machine cluster_api_pool(const Object& object, const Objects& objects) {
 
 }  // namespace
 
-std::vector<Machine> read_pool_objects(const Objects& objects) {
-  std::vector<Machine> machines;
+std::vector<NodeClass> read_pool_objects(const Objects& objects) {
+  std::vector<NodeClass> machines;
   for (const Object* object : objects.all()) {
     if (object->is("karpenter.sh", "NodePool") || object->is("karpenter.sh", "Provisioner"))
       machines.push_back(karpenter_pool(*object, objects));
@@ -201,7 +201,7 @@ std::vector<Machine> read_pool_objects(const Objects& objects) {
         object->owner.empty())
       machines.push_back(cluster_api_pool(*object, objects));
   }
-  for (Machine& machine : machines) {
+  for (NodeClass& machine : machines) {
     if (machine.count < 0 || machine.count > 1'000'000) machine.count.reset();
   }
   return machines;

@@ -7,10 +7,10 @@ namespace gpulint::kubernetes {
 namespace {
 
 /// Adds the labels that GPU Feature Discovery would derive from the offers.
-void add_discovered_labels(Machine& machine) {
+void add_discovered_labels(NodeClass& machine) {
   const Offer* gpu =
       first_where(machine.offers, [](const Offer& each) { return each.resource.starts_with(nvidia_gpu); });
-  if (machine.absent == Machine::Absent::all || gpu == nullptr ||
+  if (machine.absent == NodeClass::Absent::all || gpu == nullptr ||
       (gpu->is_presumed && machine.has_shared_product != false))
     return;
   const Layer* sharing = first_where(gpu->layers, [](const Layer& each) { return each.refuses_several.has_value(); });
@@ -23,13 +23,13 @@ void add_discovered_labels(Machine& machine) {
   }
 }
 
-Match has_topology_key(const Machine& machine, const std::string& key) {
+Match has_topology_key(const NodeClass& machine, const std::string& key) {
   const Match match = machine.meets({key, Operator::exists});
   return match == Match::unsure && (key == hostname_label || key.starts_with("topology.kubernetes.io/")) ? Match::yes
                                                                                                          : match;
 }
 
-Located<std::string> confidential_mode_of(const Machine& machine, const Stack& stack) {
+Located<std::string> confidential_mode_of(const NodeClass& machine, const Stack& stack) {
   for (const char* key : {"nvidia.com/cc.mode.state", "nvidia.com/cc.mode"}) {
     if (Located<std::string> mode = machine.value(key); !mode.value.empty()) return mode;
   }
@@ -38,7 +38,7 @@ Located<std::string> confidential_mode_of(const Machine& machine, const Stack& s
                              : Located<std::string>{ready.value == "true" ? "on" : "off", ready.span};
 }
 
-Evidence spot_evidence(const Machine& machine) {
+Evidence spot_evidence(const NodeClass& machine) {
   const auto* spot = first_where(machine.labels, [](const auto& each) {
     return !each.second.inverted && is_spot_label(each.first, each.second.values);
   });
@@ -46,29 +46,29 @@ Evidence spot_evidence(const Machine& machine) {
 }
 
 /// Equal for Nodes that no workload and no rule can tell apart.
-std::string likeness(const Machine& machine, const Stack& stack, const Demand& demand) {
-  std::string key = say("{} {} {} {} {} {}", machine.product.value, static_cast<int>(machine.absent),
-                        machine.declared != nullptr ? machine.declared->name : "",
-                        confidential_mode_of(machine, stack).value, spot_evidence(machine).text, machine.vendor);
+std::string likeness(const NodeClass& machine, const Stack& stack, const Demand& demand) {
+  std::string key = format("{} {} {} {} {} {}", machine.product.value, static_cast<int>(machine.absent),
+                           machine.declared != nullptr ? machine.declared->name : "",
+                           confidential_mode_of(machine, stack).value, spot_evidence(machine).text, machine.vendor);
   Strings taints;
   for (const Taint& taint : machine.taints.value_or(std::vector<Taint>())) taints.push_back(taint.text());
   sort_unique(taints);
   key += join(taints, "\n");
   for (const Offer& offer : machine.offers) {
-    key += say("\n{} {}", offer.resource, offer.count.value_or(-1));
+    key += format("\n{} {}", offer.resource, offer.count.value_or(-1));
     for (const Layer& layer : offer.layers)
-      key += say(" {} {}", layer.source.text, layer.refuses_several.value_or(false));
+      key += format(" {} {}", layer.source.text, layer.refuses_several.value_or(false));
   }
   for (const auto& [name, label] : machine.labels) {
     if (demand.selected.contains(name) || name == profile_label)
-      key += say("\n{}={} {}", name, join(label.values, "\n"), label.or_absent);
+      key += format("\n{}={} {}", name, join(label.values, "\n"), label.or_absent);
   }
   for (const std::string& name : demand.topology_keys)
     key += std::to_string(static_cast<int>(has_topology_key(machine, name)));
   return key;
 }
 
-std::string pool_name(const Machine& machine) {
+std::string pool_name(const NodeClass& machine) {
   if (machine.declared != nullptr) return machine.declared->name;
   for (const char* key : {"pool", "cloud.google.com/gke-nodepool", "karpenter.sh/nodepool",
                           "eks.amazonaws.com/nodegroup", "kubernetes.azure.com/agentpool"}) {
@@ -77,7 +77,7 @@ std::string pool_name(const Machine& machine) {
   return machine.name;
 }
 
-Pool pool_of(const Machine& machine, const Stack& stack, const Demand& demand) {
+Pool pool_of(const NodeClass& machine, const Stack& stack, const Demand& demand) {
   Pool pool{.name = pool_name(machine),
             .title = machine.source.title,
             .span = machine.source.span,
@@ -117,14 +117,14 @@ bool is_spot_label(std::string_view key, const Strings& values) {
          is("spot");
 }
 
-std::vector<Machine> group_into_pools(std::vector<Machine> machines, const Stack& stack, const Demand& demand,
-                                      Cluster& cluster) {
+std::vector<NodeClass> group_into_pools(std::vector<NodeClass> machines, const Stack& stack, const Demand& demand,
+                                        Cluster& cluster) {
   Strings wanted;
   for (const auto& [resource, span] : demand.resources) wanted.push_back(resource);
-  std::vector<Machine> representatives;
+  std::vector<NodeClass> representatives;
   std::map<std::string, size_t> known;
   std::map<std::string, int> names;
-  for (Machine& machine : machines) {
+  for (NodeClass& machine : machines) {
     machine.offers = offers_of(machine, stack, wanted);
     add_discovered_labels(machine);
     const size_t index = machine.is_node
@@ -132,7 +132,7 @@ std::vector<Machine> group_into_pools(std::vector<Machine> machines, const Stack
                              : cluster.pools.size();
     const bool is_new = index == cluster.pools.size();
     Pool& pool = is_new ? cluster.pools.emplace_back(pool_of(machine, stack, demand)) : cluster.pools[index];
-    if (is_new && ++names[pool.name] > 1) pool.name += say("-{}", names[pool.name]);
+    if (is_new && ++names[pool.name] > 1) pool.name += format("-{}", names[pool.name]);
     if (!machine.is_assumed()) pool.sources.push_back(machine.source);
     if (machine.is_node) pool.nodes.push_back(machine.name);
     pool.node_count =

@@ -22,17 +22,17 @@ struct Demand {
 };
 
 /// The GPU machines that Nodes, pool objects and the policy describe.
-std::vector<Machine> described_machines(const Objects& objects, const ClusterSettings& settings, const Stack& stack);
+std::vector<NodeClass> described_machines(const Objects& objects, const ClusterSettings& settings, const Stack& stack);
 
 /// A machine for each way of sharing that may be in use on nodes that the input does not show.
-std::vector<Machine> assumed_machines(const Objects& objects, const Stack& stack, const Demand& demand);
+std::vector<NodeClass> assumed_machines(const Objects& objects, const Stack& stack, const Demand& demand);
 
 /// Taints that NodeFeatureRules put on nodes with NVIDIA cards.
 std::vector<Taint> feature_taints(const Objects& objects);
 
 /// Fills `cluster.pools`, and returns one machine for each pool, in the same order.
-std::vector<Machine> group_into_pools(std::vector<Machine> machines, const Stack& stack, const Demand& demand,
-                                      Cluster& cluster);
+std::vector<NodeClass> group_into_pools(std::vector<NodeClass> machines, const Stack& stack, const Demand& demand,
+                                        Cluster& cluster);
 
 /// Whether nodes with this label can be taken away by their provider.
 bool is_spot_label(std::string_view key, const Strings& values);

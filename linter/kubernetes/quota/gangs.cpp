@@ -30,10 +30,10 @@ void read_gang(const Objects& objects, const Object& object, CoupledJob& job) {
 
 }  // namespace
 
-std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queues, const std::vector<Member>& members,
-                                     Cluster& cluster) {
-  std::map<std::tuple<std::string, std::string, uint32_t>, std::vector<const Member*>> by_object;
-  for (const Member& member : members) {
+std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queues,
+                                     const std::vector<PodWorkload>& members, Cluster& cluster) {
+  std::map<std::tuple<std::string, std::string, uint32_t>, std::vector<const PodWorkload*>> by_object;
+  for (const PodWorkload& member : members) {
     const Span span = member.workload->span;
     if (is_one_of(member.pod->trait, {"training", "gang"}) && member.workload->uses_gpu())
       by_object[{member.object, span.file->path, span.begin}].push_back(&member);
@@ -41,7 +41,7 @@ std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queue
   std::vector<CoupledJob> jobs;
   for (const auto& [key, parts] : by_object) {
     CoupledJob job{parts[0]};
-    for (const Member* part : parts) {
+    for (const PodWorkload* part : parts) {
       job.pods += part->pod->replicas.value;
       if (part->pod->replicas.value >= job.member->pod->replicas.value) job.member = part;
       job.is_ganged = job.is_ganged || queues.admits_whole(*part);
@@ -51,10 +51,10 @@ std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queue
     if (const Object* object =
             objects.find(job.member->workload->kind, after_last(job.member->object, '/'), job.member->name_space))
       read_gang(objects, *object, job);
-    for (const Member* part : parts) {
+    for (const PodWorkload* part : parts) {
       if (part->pod->trait == "training")
         cluster.workloads[part->workload->index].distributed = {job.pods_span,
-                                                                say("the job has {} GPU pods", job.pods)};
+                                                                format("the job has {} GPU pods", job.pods)};
     }
     jobs.push_back(job);
   }

@@ -14,7 +14,7 @@ std::optional<int64_t> kai_priority(const std::string& name, const std::string& 
   return value != nullptr ? std::optional(*value) : std::nullopt;
 }
 
-void set_priority(const Objects& objects, const Object* default_class, Member& member, Workload& workload) {
+void set_priority(const Objects& objects, const Object* default_class, PodWorkload& member, Workload& workload) {
   const Pod& pod = *member.pod;
   const Located<std::string>& by_queue = pod.mark("kueue.x-k8s.io/priority-class");
   const Located<std::string>& named = !by_queue.value.empty()             ? by_queue
@@ -56,7 +56,7 @@ Evidence spot_choice(const Pod& pod, const Workload& workload) {
 
 }  // namespace
 
-void add_priorities(const Objects& objects, const Queues& queues, std::vector<Member>& members, Cluster& cluster) {
+void add_priorities(const Objects& objects, const Queues& queues, std::vector<PodWorkload>& members, Cluster& cluster) {
   const Object* default_class = nullptr;
   for (const char* kind : {"PriorityClass", "WorkloadPriorityClass"}) {
     for (const Object* each : objects.of(kind)) {

@@ -37,7 +37,7 @@ const std::string& kai_queue(const Pod& pod) {
   return pod.mark(pod.mark("kai.scheduler/queue").value.empty() ? "runai/queue" : "kai.scheduler/queue").value;
 }
 
-bool is_scheduled_by_volcano(const Member& member) {
+bool is_scheduled_by_volcano(const PodWorkload& member) {
   return member.pod->scheduler.value == "volcano" ||
          !member.pod->mark("scheduling.volcano.sh/queue-name").value.empty();
 }
@@ -69,7 +69,7 @@ const Object* Queues::queue_of(std::string_view group, const std::string& name) 
 }
 
 /// A LocalQueue called `default` adopts the jobs that name none.
-std::string Queues::local_queue(const Member& member) const {
+std::string Queues::local_queue(const PodWorkload& member) const {
   const std::string& named = member.pod->mark("kueue.x-k8s.io/queue-name").value;
   if (!named.empty()) return named;
   const bool is_job = member.is_stand_in || contains(before(member.object, "/"), "Job");
@@ -78,12 +78,12 @@ std::string Queues::local_queue(const Member& member) const {
              : "";
 }
 
-const Object* Queues::cluster_queue(const Member& member) const {
+const Object* Queues::cluster_queue(const PodWorkload& member) const {
   const Object* local = objects_.find("LocalQueue", local_queue(member), member.name_space);
   return local != nullptr ? objects_.find("ClusterQueue", local->spec()["clusterQueue"].text()) : nullptr;
 }
 
-std::vector<const Object*> Queues::flavors(const Member& member, const Workload& workload) const {
+std::vector<const Object*> Queues::flavors(const PodWorkload& member, const Workload& workload) const {
   const Object* queue = workload.uses_gpu() ? cluster_queue(member) : nullptr;
   std::vector<const Object*> found;
   for (const Share& share : queue != nullptr ? gpu_shares(*queue) : std::vector<Share>()) {
@@ -93,7 +93,7 @@ std::vector<const Object*> Queues::flavors(const Member& member, const Workload&
   return found;
 }
 
-std::optional<bool> Queues::caps(const Member& member, const std::string& resource) const {
+std::optional<bool> Queues::caps(const PodWorkload& member, const std::string& resource) const {
   if (!local_queue(member).empty()) {
     // Kueue does not admit a job that asks for a resource which its queue does not cover.
     return cluster_queue(member) != nullptr ? std::optional(true) : std::nullopt;
@@ -113,13 +113,13 @@ std::optional<bool> Queues::caps(const Member& member, const std::string& resour
   return false;
 }
 
-bool Queues::admits_whole(const Member& member) const {
+bool Queues::admits_whole(const PodWorkload& member) const {
   const Pod& pod = *member.pod;
   return !local_queue(member).empty() || is_scheduled_by_kai(pod) || is_scheduled_by_volcano(member) ||
          contains_any(pod.scheduler.value, {"yunikorn", "coscheduling", "scheduler-plugins", "koord"});
 }
 
-Evidence Queues::evictable(const Member& member, const Cluster& cluster) const {
+Evidence Queues::evictable(const PodWorkload& member, const Cluster& cluster) const {
   const Pod& pod = *member.pod;
   const Located<std::optional<int64_t>>& priority = member.workload->priority;
   if (is_scheduled_by_kai(pod)) {
@@ -139,13 +139,13 @@ Evidence Queues::evictable(const Member& member, const Cluster& cluster) const {
     for (const Object* owner : objects_.of("ClusterQueue", kueue_group)) {
       const Node& reclaim = owner->spec().at("preemption.reclaimWithinCohort");
       if (owner == queue || cohort_of(*owner).text() != cohort_of(*queue).text() || reclaim.text() != "Any") continue;
-      return {reclaim.span(), say("it runs only on borrowed GPUs, which ClusterQueue {} reclaims", owner->name)};
+      return {reclaim.span(), format("it runs only on borrowed GPUs, which ClusterQueue {} reclaims", owner->name)};
     }
   }
   const Node& within = queue->spec().at("preemption.withinClusterQueue");
   const bool outranked = priority.value && !cluster.priorities.empty() && *priority.value < cluster.priorities.back();
   const bool preempts = within.text() == "LowerOrNewerEqualPriority" || (within.text() == "LowerPriority" && outranked);
-  return preempts ? Evidence{within.span(), say("ClusterQueue {} preempts its own workloads", queue->name)}
+  return preempts ? Evidence{within.span(), format("ClusterQueue {} preempts its own workloads", queue->name)}
                   : Evidence();
 }
 
@@ -201,13 +201,13 @@ std::vector<Lender> Queues::kueue_lenders() const {
           lenders.emplace_back(Lender{queue->cluster_id(),
                                       queue->span,
                                       {},
-                                      {(*borrower)->span, say("ClusterQueue {} can borrow them", (*borrower)->name)},
+                                      {(*borrower)->span, format("ClusterQueue {} can borrow them", (*borrower)->name)},
                                       "set `preemption.reclaimWithinCohort: Any`, or `lendingLimit: 0` on its GPUs"});
       const Node& reclaim = queue->spec().at("preemption.reclaimWithinCohort");
       if (reclaim.text_or("Never") == "Never")
         lender.no_reclaim = {
             reclaim.otherwise(cohort_of(*queue)).span(),
-            say("ClusterQueue {} lends its GPUs to cohort {} and never reclaims them", queue->name, cohort)};
+            format("ClusterQueue {} lends its GPUs to cohort {} and never reclaims them", queue->name, cohort)};
     }
   }
   return lenders;
@@ -225,10 +225,10 @@ std::vector<Lender> Queues::lenders() const {
         Lender{queue->cluster_id(),
                queue->span,
                {},
-               {(*owner)->span, say("Queue {} deserves GPUs that it may have to wait for", (*owner)->name)}});
+               {(*owner)->span, format("Queue {} deserves GPUs that it may have to wait for", (*owner)->name)}});
     if (const Node& reclaimable = queue->spec()["reclaimable"]; reclaimable.boolean() == false) {
       lender.no_reclaim = {reclaimable.span(),
-                           say("Queue {} can borrow GPUs and never has to give them back", queue->name)};
+                           format("Queue {} can borrow GPUs and never has to give them back", queue->name)};
       lender.help = "set `reclaimable: true`, or hold its `capability` to what it deserves";
     } else if (actions && !any_of(all, [&](const Lender& each) { return each.no_reclaim.span == actions; })) {
       lender.no_reclaim = {actions, "Volcano's queues lend GPUs, and its scheduler has no `reclaim` action"};

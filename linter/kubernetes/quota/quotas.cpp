@@ -20,11 +20,11 @@ std::optional<Quota> read_quota_entry(const Node& entry, const Object& object) {
                .resource = std::string(resource),
                .amount = parse_quantity(entry.text()),
                .span = entry.span(),
-               .working_key = works ? "" : say("requests.{}", resource)};
+               .working_key = works ? "" : format("requests.{}", resource)};
 }
 
 /// Whether a quota with scopes counts the pod; unknown for a scope that is not modelled.
-std::optional<bool> is_in_scope(const Node& spec, const Member& member) {
+std::optional<bool> is_in_scope(const Node& spec, const PodWorkload& member) {
   const Pod& pod = *member.pod;
   if (pod.partial || member.is_stand_in) return std::nullopt;
   std::optional<bool> counts = true;
@@ -93,7 +93,7 @@ Quotas::Quotas(const Objects& objects, Tenancy& tenancy, Cluster& cluster) {
   }
 }
 
-void Quotas::judge(const Member& member, Workload& workload, const Queues& queues) const {
+void Quotas::judge(const PodWorkload& member, Workload& workload, const Queues& queues) const {
   std::vector<const Quota*> quotas;
   if (const auto* own = lookup(by_namespace_, member.name_space); own != nullptr && !member.name_space.empty())
     quotas = *own;

@@ -14,7 +14,7 @@ class Quotas {
   /// By namespace.
   const std::map<std::string, std::vector<const Quota*>>& by_namespace() const { return by_namespace_; }
   /// Sets `capped` and `missed_quota` on each request.
-  void judge(const Member& member, Workload& workload, const Queues& queues) const;
+  void judge(const PodWorkload& member, Workload& workload, const Queues& queues) const;
 
  private:
   std::map<std::string, std::vector<const Quota*>> by_namespace_;
@@ -24,10 +24,10 @@ class Quotas {
 };
 
 /// Sets each workload's priority and whether it can be evicted, and the cluster's priorities.
-void add_priorities(const Objects& objects, const Queues& queues, std::vector<Member>& members, Cluster& cluster);
+void add_priorities(const Objects& objects, const Queues& queues, std::vector<PodWorkload>& members, Cluster& cluster);
 
 /// The jobs among the members whose GPU pods must start together. Marks those that are distributed training.
-std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queues, const std::vector<Member>& members,
-                                     Cluster& cluster);
+std::vector<CoupledJob> coupled_jobs(const Objects& objects, const Queues& queues,
+                                     const std::vector<PodWorkload>& members, Cluster& cluster);
 
 }  // namespace gpulint::kubernetes

@@ -50,10 +50,10 @@ void judge_profile(const Plugin& plugin, const Profile& profile, bool is_used, b
       .help("make it the default, or label nodes with {}={}", profile_label, profile.name);
 }
 
-void add_mig_layouts(const std::vector<Machine>& machines, Cluster& cluster, Facts& facts) {
+void add_mig_layouts(const std::vector<NodeClass>& machines, Cluster& cluster, Facts& facts) {
   std::set<std::pair<std::string, std::string>> chosen;
   std::set<std::tuple<const SourceFile*, uint32_t, catalog::GpuModels>> seen;
-  for (const Machine& machine : machines) {
+  for (const NodeClass& machine : machines) {
     std::vector<MigLayout> layouts =
         machine.is_assumed() ? std::vector<MigLayout>() : mig_layouts_of(machine, facts.stack);
     const bool is_single =
@@ -94,9 +94,9 @@ void add_mig_layouts(const std::vector<Machine>& machines, Cluster& cluster, Fac
 
 }  // namespace
 
-void judge_configs(const std::vector<Machine>& machines, const Demand& demand, Cluster& cluster, Facts& facts) {
+void judge_configs(const std::vector<NodeClass>& machines, const Demand& demand, Cluster& cluster, Facts& facts) {
   std::set<const Profile*> used;
-  for (const Machine& machine : machines) {
+  for (const NodeClass& machine : machines) {
     if (machine.plugin == nullptr || machine.doubts.confidence() == Confidence::possible) continue;
     used.insert(profile_of(machine));
     if (const auto name = machine.value(profile_label); names_no_profile(name, *machine.plugin)) {

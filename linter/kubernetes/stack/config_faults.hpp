@@ -6,6 +6,6 @@
 namespace gpulint::kubernetes {
 
 /// Sets `refused_configs`, `ignored_settings` and the MIG layouts, which all depend on which nodes select which config.
-void judge_configs(const std::vector<Machine>& machines, const Demand& demand, Cluster& cluster, Facts& facts);
+void judge_configs(const std::vector<NodeClass>& machines, const Demand& demand, Cluster& cluster, Facts& facts);
 
 }  // namespace gpulint::kubernetes

@@ -49,7 +49,7 @@ std::vector<MigConfig> read_mig_configs(const Objects& objects, Diagnostics& dia
         if (contains(text.text(), "mig-configs:") && !contains(text.text(), "#!"))
           read(yaml::parse_embedded(text), *object);
       } catch (const InputError& error) {
-        diagnostics.skip(error.span, say("this mig-parted config cannot be read: {}", error.what()));
+        diagnostics.skip(error.span, format("this mig-parted config cannot be read: {}", error.what()));
       }
     }
   }

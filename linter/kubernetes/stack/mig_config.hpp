@@ -1,7 +1,8 @@
 // The layouts of a mig-parted config, which nodes choose with the label nvidia.com/mig.config.
 #pragma once
 
-#include "kubernetes/object.hpp"
+#include "kubernetes/pod.hpp"
+#include "policy/policy.hpp"
 
 namespace gpulint::kubernetes {
 

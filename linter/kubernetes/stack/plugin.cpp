@@ -185,7 +185,7 @@ Plugin read_plugin(const Object& object, StackView view, const Objects& objects,
   } else {
     diagnostics.skip(
         plugin.config_name.span,
-        say("the ConfigMap {} is not in the input, so how GPUs are shared is unknown", plugin.config_name.value));
+        format("the ConfigMap {} is not in the input, so how GPUs are shared is unknown", plugin.config_name.value));
   }
   return plugin;
 }
@@ -194,7 +194,7 @@ std::vector<Plugin> implied_plugins(const Objects& objects) {
   std::vector<Plugin> plugins;
   for (const Object* object : objects.all()) {
     const bool is_bare_file =
-        object->kind == "Values" && (object->root.at("sharing.timeSlicing") || object->root.at("sharing.mps"));
+        object->is_values() && (object->root.at("sharing.timeSlicing") || object->root.at("sharing.mps"));
     const auto shares = [](const Node& entry) { return is_sharing_config(entry.text()); };
     if (!is_bare_file && !(object->is("", "ConfigMap") && any_of(object->root["data"].entries(), shares))) continue;
     Plugin& plugin = plugins.emplace_back(Plugin{.object = object->id(), .span = object->span, .is_implied = true});

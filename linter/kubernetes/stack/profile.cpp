@@ -39,7 +39,7 @@ class ProfileReader {
   void read(const Node& config) {
     check_keys(config, "the top level");
     if (const Node& version = field(config, "version"); version && version.text() != "v1") {
-      refuse(version.span(), "version", say("has version `{}`", version.text())).help("write `version: v1`");
+      refuse(version.span(), "version", format("has version `{}`", version.text())).help("write `version: v1`");
     }
     if (const Node& custom = field(config, "resources"))
       ignore(custom, "is read and then discarded").help("remove it; resources cannot be given custom names");
@@ -97,7 +97,7 @@ class ProfileReader {
     check_keys(mode, "sharing.timeSlicing or sharing.mps");
     const Node& resources = field(mode, "resources");
     if (resources.items().empty() && !resources.is_placeholder()) {
-      refuse(resources.otherwise(mode).span(), "resources", say("lists no resources under `{}`", mode.key()))
+      refuse(resources.otherwise(mode).span(), "resources", format("lists no resources under `{}`", mode.key()))
           .help("list the resources to share, or remove `{}` to share nothing", mode.key());
     }
     const std::optional<bool> fails = field(mode, "failRequestsGreaterThanOne").boolean();
@@ -119,8 +119,9 @@ class ProfileReader {
         refuse(item.span(), "name", "shares a resource that has no name").help("add `name: nvidia.com/gpu`");
       } else if (!replicas.is_placeholder() && (replicas.type() != yaml::Type::number || replicas.integer() < 2)) {
         refuse(replicas.otherwise(item).span(), name + "/replicas",
-               replicas ? say("sets replicas to {}{}", replicas.text(), replicas.integer() >= 2 ? " as a string" : "")
-                        : "gives no replicas")
+               replicas
+                   ? format("sets replicas to {}{}", replicas.text(), replicas.integer() >= 2 ? " as a string" : "")
+                   : "gives no replicas")
             .help("set `replicas` to a whole number of 2 or more, or remove `sharing` to share nothing");
       } else {
         all.push_back(
@@ -148,10 +149,10 @@ class ProfileReader {
 }  // namespace
 
 Layer Sharing::layer() const {
-  const std::string ways = replicas ? say("split {} ways", *replicas) : "shared";
+  const std::string ways = replicas ? format("split {} ways", *replicas) : "shared";
   return {mechanism,
-          {span, say("each {} there is {} with {}", contains(resource, "mig-") ? "MIG instance" : "GPU", ways,
-                     in_words(mechanism))},
+          {span, format("each {} there is {} with {}", contains(resource, "mig-") ? "MIG instance" : "GPU", ways,
+                        in_words(mechanism))},
           resource,
           refuses_several};
 }
@@ -168,7 +169,7 @@ Profile read_profile(const Node& entry, const std::string& holder, bool mps_may_
     reader.read(entry.is_scalar() ? yaml::parse_embedded(entry) : entry);
   } catch (const InputError& error) {
     if (!entry.is_placeholder())
-      reader.refuse(error.span, "syntax", say("is not valid YAML: {}", error.what()))
+      reader.refuse(error.span, "syntax", format("is not valid YAML: {}", error.what()))
           .help("mend the YAML inside this string");
   }
   return profile;

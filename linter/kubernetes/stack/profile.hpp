@@ -1,7 +1,8 @@
 // One config of NVIDIA's device plugin: a key of its ConfigMap.
 #pragma once
 
-#include "kubernetes/object.hpp"
+#include "kubernetes/pod.hpp"
+#include "policy/policy.hpp"
 
 namespace gpulint::kubernetes {
 

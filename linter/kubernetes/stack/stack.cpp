@@ -106,7 +106,7 @@ void read_other_sharing(const Object& object, Stack& stack) {
   }
   if (clients.integer() > 1)
     stack.intel_sharing = {Mechanism::fractional,
-                           {clients.span(), say("{} containers can share each Intel GPU", clients.text())},
+                           {clients.span(), format("{} containers can share each Intel GPU", clients.text())},
                            "intel"};
   if (chart != "dra-driver") return;
   const Node& shares = object.release->values["consumableShares"];

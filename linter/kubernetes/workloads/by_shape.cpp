@@ -220,7 +220,7 @@ std::vector<Pod> find_pods_by_shape(const Node& tree, bool is_values) {
   search.visit(tree, {}, {}, "");
   std::map<std::string, int> seen;
   for (Pod& pod : search.pods) {
-    if (const int number = ++seen[pod.role]; number > 1) pod.role += say("-{}", number);
+    if (const int number = ++seen[pod.role]; number > 1) pod.role += format("-{}", number);
   }
   return std::move(search.pods);
 }

@@ -1,7 +1,7 @@
 // The pods of kinds that hold no pod template: KServe predictors, TrainJobs, NIM services and virtual machines.
-#include "kubernetes/gitops/patch.hpp"
 #include "kubernetes/resources.hpp"
 #include "kubernetes/workloads/finder.hpp"
+#include "objects/merge.hpp"
 
 namespace gpulint::kubernetes {
 namespace {

@@ -1,7 +1,8 @@
 // Finds the pods that an object would run.
 #pragma once
 
-#include "kubernetes/object.hpp"
+#include "kubernetes/pod.hpp"
+#include "policy/policy.hpp"
 
 namespace gpulint::kubernetes {
 

@@ -86,7 +86,7 @@ void fold_into_owners(std::vector<Object>& objects) {
   }
   const auto is_described = [&](const Object& object) {
     Object* const* owner =
-        lookup(by_id, say("{}/{}/{}", before(object.owner, "/"), object.name_space, after(object.owner, "/")));
+        lookup(by_id, format("{}/{}/{}", before(object.owner, "/"), object.name_space, after(object.owner, "/")));
     if (owner == nullptr || *owner == &object) return false;
     const std::vector<Pod> templates = find_pods(**owner, none);
     // An operator's own resource may leave the GPU request to what it makes, so only whole templates count.

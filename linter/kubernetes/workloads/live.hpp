@@ -1,7 +1,8 @@
 // Objects as `kubectl get` prints them: a Pod counts as the workload that made it.
 #pragma once
 
-#include "kubernetes/object.hpp"
+#include "kubernetes/pod.hpp"
+#include "policy/policy.hpp"
 
 namespace gpulint::kubernetes {
 

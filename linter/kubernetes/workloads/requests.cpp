@@ -38,7 +38,7 @@ std::vector<Layer> software_share(const Pod& pod, const Container& container, co
   if (pod.mark(volcano ? "volcano.sh/vgpu-mode" : "nvidia.com/vgpu-mode").value == "mig")
     return {{Mechanism::mig, {size->span, "each share is a MIG instance"}}};
   const char* system = volcano ? "Volcano" : count.resource.starts_with("aliyun.com/") ? "Aliyun gpushare" : "HAMi";
-  return {{Mechanism::fractional, {size->span, say("{} gives it part of a GPU", system)}, system}};
+  return {{Mechanism::fractional, {size->span, format("{} gives it part of a GPU", system)}, system}};
 }
 
 void add_resource_requests(const Pod& pod, const Namespace& space, Workload& workload) {
@@ -73,7 +73,7 @@ void add_fraction(const Pod& pod, Workload& workload) {
        std::nullopt,
        share.span,
        label(pod.annotations, "gpu-fraction-container-name").value,
-       {{Mechanism::fractional, {share.span, say("{} gives it part of a GPU", system)}, "annotation"}}});
+       {{Mechanism::fractional, {share.span, format("{} gives it part of a GPU", system)}, "annotation"}}});
 }
 
 /// Pods that mount one pipe directory of the host are clients of one MPS server.
@@ -115,13 +115,13 @@ std::optional<Layer> claim_sharing(const Node& devices, const std::string& reque
     if (!strategy || (config["requests"] && !has(config["requests"].texts(), request))) continue;
     const Mechanism mechanism = strategy.text() == "MPS" ? Mechanism::mps : Mechanism::time_slicing;
     return Layer{
-        mechanism, {strategy.span(), say("the claim shares its device through {}", in_words(mechanism))}, channel};
+        mechanism, {strategy.span(), format("the claim shares its device through {}", in_words(mechanism))}, channel};
   }
   return std::nullopt;
 }
 
 void add_claim(const ClaimReference& reference, const Object& claim, const Objects& objects, const Stack& stack,
-               Member& member, Workload& workload) {
+               PodWorkload& member, Workload& workload) {
   const Node& devices = claim.spec()["spec"].otherwise(claim.spec())["devices"];
   // A pod can name only claims of its own namespace, and a template makes a claim for each pod.
   const std::string channel = "claim:" + (reference.is_template ? workload.id : member.name_space + "/" + claim.name);
@@ -168,7 +168,7 @@ std::optional<Tier> tier_of_handler(std::string_view handler) {
 }
 
 /// The container's own value wins over those of its ConfigMaps, of which the last wins.
-std::optional<Located<std::string>> visible_devices(const Container& container, const Member& member,
+std::optional<Located<std::string>> visible_devices(const Container& container, const PodWorkload& member,
                                                     const Objects& objects) {
   constexpr std::string_view variable = "NVIDIA_VISIBLE_DEVICES";
   if (const auto* own = lookup(container.environment, variable)) return *own;
@@ -182,7 +182,7 @@ std::optional<Located<std::string>> visible_devices(const Container& container, 
 }
 
 void add_runtime_accesses(const Objects& objects, const std::string& handler, const Stack& stack,
-                          const Workload& workload, Member& member) {
+                          const Workload& workload, PodWorkload& member) {
   const Pod& pod = *member.pod;
   const bool nvidia_runtime = handler.starts_with("nvidia");
   if (!nvidia_runtime && (stack.is_default_runtime == false || (!handler.empty() && tier_of_handler(handler)))) return;
@@ -197,7 +197,7 @@ void add_runtime_accesses(const Objects& objects, const std::string& handler, co
       continue;
     member.accesses.push_back(
         {container.name,
-         {devices.span, say("sets NVIDIA_VISIBLE_DEVICES={} in container {}", devices.value, container.name)},
+         {devices.span, format("sets NVIDIA_VISIBLE_DEVICES={} in container {}", devices.value, container.name)},
          unseen});
   }
   const bool left_to_image = any_of(pod.containers, [&](const Container& each) {
@@ -218,7 +218,7 @@ bool is_unmetered(const Request& request) {
          any_of(request.layers, [](const Layer& each) { return each.channel == "annotation"; });
 }
 
-void read_gpu_use(Member& member, Workload& workload, const Namespace& space, const Objects& objects,
+void read_gpu_use(PodWorkload& member, Workload& workload, const Namespace& space, const Objects& objects,
                   const Stack& stack, Diagnostics& diagnostics) {
   const Pod& pod = *member.pod;
   add_resource_requests(pod, space, workload);
@@ -230,7 +230,7 @@ void read_gpu_use(Member& member, Workload& workload, const Namespace& space, co
       add_claim(reference, *claim, objects, stack, member, workload);
     } else {
       diagnostics.skip(reference.span,
-                       say("the claim {} is not in the input, so its devices are unknown", reference.name));
+                       format("the claim {} is not in the input, so its devices are unknown", reference.name));
     }
   }
   add_hand_run_mps(pod, workload);
@@ -254,8 +254,8 @@ void read_gpu_use(Member& member, Workload& workload, const Namespace& space, co
   if (!member.accesses.empty())
     workload.unmanaged = {member.accesses[0].how.span, workload.title + " " + member.accesses[0].how.text};
   if (privileged != nullptr)
-    workload.unmanaged = {privileged->privileged.span,
-                          say("container {} of {} {}", privileged->name, workload.title, privileged->privileged.text)};
+    workload.unmanaged = {privileged->privileged.span, format("container {} of {} {}", privileged->name, workload.title,
+                                                              privileged->privileged.text)};
 }
 
 }  // namespace gpulint::kubernetes

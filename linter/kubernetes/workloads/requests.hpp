@@ -7,7 +7,7 @@
 namespace gpulint::kubernetes {
 
 /// Sets the workload's requests, tier and `unmanaged`, and the member's accesses.
-void read_gpu_use(Member& member, Workload& workload, const Namespace& space, const Objects& objects,
+void read_gpu_use(PodWorkload& member, Workload& workload, const Namespace& space, const Objects& objects,
                   const Stack& stack, Diagnostics& diagnostics);
 
 /// A request that no ResourceQuota can count: a fraction in an annotation, or a hand-run MPS client.

@@ -7,7 +7,7 @@
 namespace gpulint::report::audit {
 namespace {
 
-ClusterResult judge_cluster(const Site& site, const std::vector<RuleResult>& rules, bool input_is_whole) {
+ClusterResult judge_cluster(const ClusterModel& site, const std::vector<RuleResult>& rules, bool input_is_whole) {
   ClusterResult result{&site.cluster, judge_tenants(site.cluster, rules, input_is_whole)};
   for (const Workload& workload : site.cluster.workloads) {
     if (workload.uses_gpu() && workload.tenant == nullptr && !workload.infrastructure)
@@ -76,7 +76,7 @@ std::vector<std::pair<std::string, std::string>> list_settings(const Audit& audi
   const Policy& policy = audit.context.policy;
   Strings changed;
   for (const auto& [rule, severity] : policy.rules)
-    changed.push_back(say("{}: {}", rule, severity ? name_of(*severity) : "off"));
+    changed.push_back(format("{}: {}", rule, severity ? name_of(*severity) : "off"));
   Strings exempt{"kube-system"};
   for (const Pattern& pattern : policy.system_namespaces) add_once(exempt, pattern.text);
   const auto listed = [](const Strings& values) { return values.empty() ? "none" : join(values, ", "); };
@@ -96,19 +96,19 @@ std::vector<std::pair<std::string, std::string>> list_settings(const Audit& audi
 
 std::string Audit::path(const std::string& absolute) const { return relative_path(absolute, context.folder); }
 
-Audit make_audit(const Survey& survey, const Outcome& outcome, const AuditOptions& options, const Context& context) {
+Audit make_audit(const Model& survey, const Outcome& outcome, const AuditOptions& options, const Context& context) {
   Audit audit{outcome, options, context};
   const bool input_is_whole = outcome.diagnostics.problems.empty() && outcome.diagnostics.skipped.empty();
   audit.rules = judge_rules(outcome, context);
   audit.frameworks = judge_controls(audit.rules, options.frameworks);
-  for (const std::unique_ptr<Site>& site : survey.sites) {
+  for (const std::unique_ptr<ClusterModel>& site : survey.sites) {
     if (site->cluster.scheduler != Scheduler::none)
       audit.clusters.push_back(judge_cluster(*site, audit.rules, input_is_whole));
   }
   audit.exceptions = list_exceptions(audit);
   audit.settings = list_settings(audit);
   std::string sums;
-  for (const auto& [path, digest] : options.digests) sums += say("{}  {}\n", digest, audit.path(path));
+  for (const auto& [path, digest] : options.digests) sums += format("{}  {}\n", digest, audit.path(path));
   audit.input_digest = sha256(sums);
   audit.verdict = reach_verdict(audit);
   return audit;

@@ -202,7 +202,7 @@ struct Audit {
   std::string path(const std::string& absolute) const;
 };
 
-Audit make_audit(const Survey& survey, const Outcome& outcome, const AuditOptions& options, const Context& context);
+Audit make_audit(const Model& survey, const Outcome& outcome, const AuditOptions& options, const Context& context);
 
 /// The steps of `make_audit`.
 std::vector<RuleResult> judge_rules(const Outcome& outcome, const Context& context);

@@ -55,16 +55,16 @@ std::set<std::string_view> judged_objects(const RuleResult& rule) {
 }
 
 Strings missing_input(const RuleResult& rule, const Diagnostics& diagnostics) {
-  if (rule.switched_off) return {say("the policy switches {} off", rule.id)};
+  if (rule.switched_off) return {format("the policy switches {} off", rule.id)};
   Strings missing;
   if (rule.is_idle()) {
-    missing.push_back(rule.page.needs.empty() ? say("{} examined nothing", rule.id)
-                                              : say("{} needs {}", rule.id, rule.page.needs));
+    missing.push_back(rule.page.needs.empty() ? format("{} examined nothing", rule.id)
+                                              : format("{} needs {}", rule.id, rule.page.needs));
   }
   for (const Subject* subject : rule.unjudged) missing.push_back(subject->gap);
   sort_unique(missing);
   if (!rule.possible.empty())
-    missing.push_back(say("{} has {} to settle", rule.id, counted(rule.possible.size(), "possible finding")));
+    missing.push_back(format("{} has {} to settle", rule.id, counted(rule.possible.size(), "possible finding")));
   if (!diagnostics.problems.empty())
     missing.push_back(counted(diagnostics.problems.size(), "input") + " could not be read");
   if (!diagnostics.skipped.empty())

@@ -14,12 +14,12 @@ std::string html_of(const Line& line) {
     const std::string text = markup_text(run.text);
     switch (run.style) {
       case Run::Style::plain: html += text; break;
-      case Run::Style::strong: html += say("<b>{}</b>", text); break;
-      case Run::Style::code: html += say("<code>{}</code>", text); break;
-      case Run::Style::aside: html += say("<small>{}</small>", text); break;
-      case Run::Style::badge: html += say(R"(<span class="badge {}">{}</span>)", run.target, text); break;
-      case Run::Style::link: html += say(R"(<a href="#{}">{}</a>)", run.target, text); break;
-      case Run::Style::anchor: html += say(R"(<span id="{}">{}</span>)", run.target, text); break;
+      case Run::Style::strong: html += format("<b>{}</b>", text); break;
+      case Run::Style::code: html += format("<code>{}</code>", text); break;
+      case Run::Style::aside: html += format("<small>{}</small>", text); break;
+      case Run::Style::badge: html += format(R"(<span class="badge {}">{}</span>)", run.target, text); break;
+      case Run::Style::link: html += format(R"(<a href="#{}">{}</a>)", run.target, text); break;
+      case Run::Style::anchor: html += format(R"(<span id="{}">{}</span>)", run.target, text); break;
     }
   }
   return html;
@@ -28,18 +28,18 @@ std::string html_of(const Line& line) {
 class HtmlPage : public Page {
  public:
   void heading(int level, const Line& title, std::string_view anchor) override {
-    body += say("<h{0}{1}>{2}</h{0}>\n", level, anchor.empty() ? "" : say(R"( id="{}")", anchor), html_of(title));
+    body += format("<h{0}{1}>{2}</h{0}>\n", level, anchor.empty() ? "" : format(R"( id="{}")", anchor), html_of(title));
   }
-  void paragraph(const Line& line) override { body += say("<p>{}</p>\n", html_of(line)); }
+  void paragraph(const Line& line) override { body += format("<p>{}</p>\n", html_of(line)); }
   void table(const Table& table) override {
-    body += say(R"(<table class="list {}"><thead><tr>)", table.kind);
-    for (const std::string& head : table.heads) body += say(R"(<th scope="col">{}</th>)", markup_text(head));
+    body += format(R"(<table class="list {}"><thead><tr>)", table.kind);
+    for (const std::string& head : table.heads) body += format(R"(<th scope="col">{}</th>)", markup_text(head));
     body += "</tr></thead><tbody>\n";
     for (const std::vector<Cell>& row : table.rows) {
       body += "<tr>";
       for (const Cell& cell : row) {
-        body += row.size() == 1 ? say(R"(<td colspan="{}">)", table.heads.size()) : "<td>";
-        for (const Line& line : cell) body += say("<div>{}</div>", html_of(line));
+        body += row.size() == 1 ? format(R"(<td colspan="{}">)", table.heads.size()) : "<td>";
+        for (const Line& line : cell) body += format("<div>{}</div>", html_of(line));
         body += "</td>";
       }
       body += "</tr>\n";
@@ -48,7 +48,7 @@ class HtmlPage : public Page {
   }
   void verdict(const Verdict& verdict) override {
     const Wording words = wording(verdict.conclusion);
-    body += say("<section class=\"verdict {}\">\n", name_of(verdict.conclusion));
+    body += format("<section class=\"verdict {}\">\n", name_of(verdict.conclusion));
     paragraph({badge(words), {" "}, strong(verdict.headline)});
     list(verdict.statements);
     if (!verdict.open_questions.empty()) paragraph(plain(open_questions_title));
@@ -63,7 +63,7 @@ class HtmlPage : public Page {
   void list(const Strings& items) {
     if (items.empty()) return;
     body += "<ul>\n";
-    for (const std::string& item : items) body += say("<li>{}</li>\n", markup_text(item));
+    for (const std::string& item : items) body += format("<li>{}</li>\n", markup_text(item));
     body += "</ul>\n";
   }
 };
@@ -73,11 +73,11 @@ class HtmlPage : public Page {
 
 namespace gpulint::report {
 
-std::string audit_html(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+std::string audit_html(const Model& survey, const Outcome& outcome, const AuditOptions& options,
                        const Context& context) {
   audit::HtmlPage page;
   write_report(page, audit::make_audit(survey, outcome, options, context));
-  return say(R"(<!DOCTYPE html>
+  return format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -91,7 +91,7 @@ std::string audit_html(const Survey& survey, const Outcome& outcome, const Audit
 {}</body>
 </html>
 )",
-             audit::report_title, markup_text(options.date), catalog::embedded_file("audit.css"), page.body);
+                audit::report_title, markup_text(options.date), catalog::embedded_file("audit.css"), page.body);
 }
 
 }  // namespace gpulint::report

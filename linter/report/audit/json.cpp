@@ -129,7 +129,7 @@ class JsonAudit {
     json_.text("object", finding->object)
         .text("severity", name_of(finding->severity))
         .text("confidence", name_of(finding->confidence));
-    json_.text("message", finding->message()).text("help", finding->help).texts("assumptions", finding->assumptions);
+    json_.text("message", finding->message()).text("help", finding->help).texts("assumptions", finding->assumptions());
     json_.text("fingerprint", finding->fingerprint);
     where(finding->location);
     if (finding->suppression) json_.text("reason", finding->suppression->reason);
@@ -194,7 +194,7 @@ class JsonAudit {
 
 namespace gpulint::report {
 
-std::string audit_json(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+std::string audit_json(const Model& survey, const Outcome& outcome, const AuditOptions& options,
                        const Context& context) {
   const audit::Audit result = audit::make_audit(survey, outcome, options, context);
   return audit::JsonAudit(result).write();

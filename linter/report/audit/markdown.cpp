@@ -12,7 +12,7 @@ std::string markdown_of(const Line& line) {
     if (run.text.empty()) continue;
     const std::string text = markdown_text(run.text);
     const bool is_bold = run.style == Run::Style::strong || run.style == Run::Style::badge;
-    markdown += is_bold ? say("**{}**", text) : text;
+    markdown += is_bold ? format("**{}**", text) : text;
   }
   return markdown;
 }
@@ -41,7 +41,7 @@ class MarkdownPage : public Page {
     block(join(rows, "\n"));
   }
   void verdict(const Verdict& verdict) override {
-    paragraph({strong(say("{}. {}", wording(verdict.conclusion).brief, verdict.headline))});
+    paragraph({strong(format("{}. {}", wording(verdict.conclusion).brief, verdict.headline))});
     list(verdict.statements);
     if (!verdict.open_questions.empty()) paragraph(plain(open_questions_title));
     list(verdict.open_questions);
@@ -52,14 +52,14 @@ class MarkdownPage : public Page {
       return paragraph(plain("Too wide for a table: the HTML report draws it, and the JSON report lists it."));
     Table squares{"", {""}};
     for (const Grid::Head& column : grid.columns)
-      squares.heads.push_back(column.detail.empty() ? column.name : say("{} ({})", column.name, column.detail));
+      squares.heads.push_back(column.detail.empty() ? column.name : format("{} ({})", column.name, column.detail));
     for (size_t row = 0; row < grid.rows.size(); ++row) {
       squares.rows.push_back({Cell{Line{strong(grid.rows[row].name)}}});
       for (const Grid::Square& square : grid.squares[row]) squares.rows.back().push_back({plain(square.text())});
     }
     table(squares);
     Strings legend;
-    for (const Wording words : grid.legend) legend.push_back(say("{}: {}.", words.brief, words.meaning));
+    for (const Wording words : grid.legend) legend.push_back(format("{}: {}.", words.brief, words.meaning));
     append(legend, grid.notes);
     list(legend);
   }
@@ -67,7 +67,7 @@ class MarkdownPage : public Page {
   std::string body;
 
  private:
-  static std::string table_row(const Strings& cells) { return say("| {} |", join(cells, " | ")); }
+  static std::string table_row(const Strings& cells) { return format("| {} |", join(cells, " | ")); }
   void block(const std::string& text) { body += (body.empty() ? "" : "\n") + text + "\n"; }
   void list(const Strings& items) {
     Strings lines;
@@ -81,7 +81,7 @@ class MarkdownPage : public Page {
 
 namespace gpulint::report {
 
-std::string audit_markdown(const Survey& survey, const Outcome& outcome, const AuditOptions& options,
+std::string audit_markdown(const Model& survey, const Outcome& outcome, const AuditOptions& options,
                            const Context& context) {
   audit::MarkdownPage page;
   write_report(page, audit::make_audit(survey, outcome, options, context));

@@ -11,7 +11,7 @@ constexpr size_t most_diagnostics = 50;
 constexpr size_t most_digests = 60;
 
 std::string cluster_title(const Cluster& cluster) {
-  return say("{} cluster {}", cluster.scheduler == Scheduler::slurm ? "Slurm" : "Kubernetes", cluster.name);
+  return format("{} cluster {}", cluster.scheduler == Scheduler::slurm ? "Slurm" : "Kubernetes", cluster.name);
 }
 
 void write_opening(Page& page, const Audit& audit) {
@@ -57,7 +57,7 @@ void write_boundaries(Page& page, const Audit& audit, const ClusterResult& clust
       wall.push_back({aside(name_of(boundary->relation.confidence))});
     table.rows.push_back(
         {{plain(boundary->one == boundary->other ? "any two of " + one
-                                                 : say("{} and {}", one, cluster.groups[boundary->other].name))},
+                                                 : format("{} and {}", one, cluster.groups[boundary->other].name))},
          wall,
          why});
   }
@@ -78,7 +78,7 @@ void write_sharing(Page& page, const Audit& audit) {
       page.paragraph(plain("A stand-in is no real tenant: it stands for whoever else an open partition admits."));
     }
     if (!cluster.ownerless.empty())
-      page.paragraph(plain(say("Not drawn, because the tenant is unknown: {}.", prose_list(cluster.ownerless))));
+      page.paragraph(plain(format("Not drawn, because the tenant is unknown: {}.", prose_list(cluster.ownerless))));
     write_boundaries(page, audit, cluster);
   }
 }
@@ -174,7 +174,7 @@ void write_diagnostics(Page& page, const Audit& audit, const char* title, const 
   page.heading(3, plain(title), "");
   Table table{"pairs", {"Input", "Why"}};
   for (const Diagnostic& each : std::span(diagnostics).first(std::min(diagnostics.size(), most_diagnostics))) {
-    table.rows.push_back({{plain(say("{}:{}", audit.path(each.path), each.line))}, {plain(each.message)}});
+    table.rows.push_back({{plain(format("{}:{}", audit.path(each.path), each.line))}, {plain(each.message)}});
   }
   page.table(table);
   write_remainder(page, diagnostics.size(), most_diagnostics, "input");
@@ -190,8 +190,8 @@ void write_scope(Page& page, const Audit& audit) {
   state("Date", {audit.options.date});
   state("Commit",
         audit.options.commit.empty() ? Run{"none: the files are not in a git repository"} : code(audit.options.commit));
-  state("Tool", {say("gpulint {}, with security advisories up to {}", catalog::tool_version(),
-                     catalog::advisories_complete_to())});
+  state("Tool", {format("gpulint {}, with security advisories up to {}", catalog::tool_version(),
+                        catalog::advisories_complete_to())});
   for (const auto& [name, value] : audit.settings) state(name, {value});
   state("Digest of all files", code(audit.input_digest));
   page.table(facts);
@@ -220,8 +220,8 @@ void write_limits(Page& page) {
 
 void write_remainder(Page& page, size_t count, size_t shown, std::string_view noun) {
   if (count > shown)
-    page.paragraph(
-        {aside(say("And {}; the JSON report lists all {}.", counted(count - shown, say("more {}", noun)), count))});
+    page.paragraph({aside(
+        format("And {}; the JSON report lists all {}.", counted(count - shown, format("more {}", noun)), count))});
 }
 
 void write_report(Page& page, const Audit& audit) {

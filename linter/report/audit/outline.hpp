@@ -44,7 +44,7 @@ inline Run aside(std::string text) { return {std::move(text), Run::Style::aside}
 inline Run badge(Wording words) { return {words.brief, Run::Style::badge, words.tone}; }
 inline Line plain(std::string text) { return {Run{std::move(text)}}; }
 inline Run place(const Audit& audit, const Location& location) {
-  return aside(location.path.empty() ? "" : say("{}:{}", audit.path(location.path), location.line));
+  return aside(location.path.empty() ? "" : format("{}:{}", audit.path(location.path), location.line));
 }
 
 /// Where a rule's evidence is. A custom rule's id may hold anything; this holds only word characters and dashes.

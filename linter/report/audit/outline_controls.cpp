@@ -15,7 +15,7 @@ void write_tally(Page& page, const Audit& audit) {
   Strings meanings;
   for (const Status status : statuses) {
     tally.heads.emplace_back(wording(status).brief);
-    meanings.push_back(say("{}: {}.", wording(status).brief, wording(status).meaning));
+    meanings.push_back(format("{}: {}.", wording(status).brief, wording(status).meaning));
   }
   for (const FrameworkResult& framework : audit.frameworks) {
     std::vector<Cell> row{{plain(framework.framework->title)}};
@@ -38,7 +38,7 @@ Cell basis_of(const ControlResult& control) {
     const bool is_idle = rule->is_idle() && rule->status != Status::not_applicable;
     Line& line = lines[{is_idle, rule->status}];
     line.push_back(
-        aside(line.empty() ? say("{}: ", is_idle ? "Nothing to examine" : wording(rule->status).brief) : ", "));
+        aside(line.empty() ? format("{}: ", is_idle ? "Nothing to examine" : wording(rule->status).brief) : ", "));
     line.push_back({rule->id, Run::Style::link, anchor_of(*rule)});
   }
   Cell basis;
@@ -47,7 +47,7 @@ Cell basis_of(const ControlResult& control) {
   for (const std::string& missing : std::span(control.missing).first(std::min(control.missing.size(), most_missing)))
     basis.push_back({aside("Open: " + missing)});
   if (control.missing.size() > most_missing)
-    basis.push_back({aside(say("and {} more, under each rule", control.missing.size() - most_missing))});
+    basis.push_back({aside(format("and {} more, under each rule", control.missing.size() - most_missing))});
   return basis;
 }
 
@@ -61,8 +61,8 @@ void add_findings(Table& table, const Audit& audit, const FindingList& findings,
     if (finding->severity != Severity::note)
       result.push_back({aside(finding->severity == Severity::error ? "serious" : "warning")});
     Cell what{{strong(finding->object)}, plain(finding->message())};
-    for (const std::string& assumption : finding->assumptions)
-      what.push_back({aside(say("{}: {}", capitalized(name_of(finding->confidence)), assumption))});
+    for (const std::string& assumption : finding->assumptions())
+      what.push_back({aside(format("{}: {}", capitalized(name_of(finding->confidence)), assumption))});
     if (finding->suppression) {
       what.push_back({aside("Accepted: " + finding->suppression->reason)});
     } else if (!finding->help.empty()) {
@@ -86,7 +86,7 @@ void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
        {std::pair(rule.failures.size(), "failed"), std::pair(rule.excepted.size(), "excepted"),
         std::pair(rule.possible.size(), "possible"), std::pair(rule.remarks.size(), "remarked on"),
         std::pair(rule.unjudged.size(), "not assessed"), std::pair(rule.passed.size(), "passed")}) {
-    if (count > 0) counts.push_back(say("{} {}", count, what));
+    if (count > 0) counts.push_back(format("{} {}", count, what));
   }
   Table table{"evidence", {"Result", "Object", "Found"}};
   add_findings(table, audit, rule.failures, wording(Status::fail));
@@ -95,11 +95,11 @@ void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
   add_findings(table, audit, rule.remarks, {"Remark", "", "plain"});
   add_subjects(table, audit, rule.unjudged, Status::not_assessed);
   add_subjects(table, audit, rule.passed, Status::pass);
-  const std::string shown = table.rows.size() < rule.count_evidence() ? say("; {} shown", table.rows.size()) : "";
-  page.heading(4, {badge(wording(rule.status)), {" " + rule.id}, aside(say(" {}{}", join(counts, ", "), shown))},
+  const std::string shown = table.rows.size() < rule.count_evidence() ? format("; {} shown", table.rows.size()) : "";
+  page.heading(4, {badge(wording(rule.status)), {" " + rule.id}, aside(format(" {}{}", join(counts, ", "), shown))},
                anchor_of(rule));
-  Line expected = plain(rule.page.expects.empty() ? rule.page.summary : say("Expected: {}.", rule.page.expects));
-  if (!rule.missing.empty()) expected.push_back(aside(say(" Open: {}.", join(rule.missing, "; "))));
+  Line expected = plain(rule.page.expects.empty() ? rule.page.summary : format("Expected: {}.", rule.page.expects));
+  if (!rule.missing.empty()) expected.push_back(aside(format(" Open: {}.", join(rule.missing, "; "))));
   page.paragraph(expected);
   page.table(table);
 }
@@ -121,7 +121,7 @@ void write_controls(Page& page, const Audit& audit) {
     Table table{"controls", {"Control", "Status", "Basis"}};
     for (const ControlResult& control : framework.controls) {
       table.rows.push_back({{{strong(control.control->id)}, plain(control.control->title)},
-                            {{badge(wording(control.status))}, {aside(say("{} examined", control.examined))}},
+                            {{badge(wording(control.status))}, {aside(format("{} examined", control.examined))}},
                             basis_of(control)});
     }
     page.table(table);

@@ -31,7 +31,7 @@ void add_row(Grid& grid, const Group& group) {
   Strings names;
   for (const Tenant* tenant : group.tenants) names.push_back(tenant_title(*tenant));
   if (grid.notes.empty()) grid.notes.emplace_back("Tenants that are alike here share a row:");
-  grid.notes[0] += say(" {} is {}.", group.name, prose_list(names, 5));
+  grid.notes[0] += format(" {} is {}.", group.name, prose_list(names, 5));
 }
 
 /// Makes one last column of the pools that at most one tenant reaches, and one row of tenants that are then alike.
@@ -46,7 +46,8 @@ std::vector<ReachRow> fold_private_pools(const ClusterResult& cluster, std::vect
     if (visitors[pool] > 1) shared.push_back(columns[pool]);
   }
   if (shared.size() + 1 >= columns.size()) return cluster.reach;
-  shared.push_back({"Unshared pools", say("{}, each reached by one tenant at most", columns.size() - shared.size())});
+  shared.push_back(
+      {"Unshared pools", format("{}, each reached by one tenant at most", columns.size() - shared.size())});
   columns = std::move(shared);
 
   std::vector<ReachRow> rows;
@@ -66,21 +67,22 @@ std::vector<ReachRow> fold_private_pools(const ClusterResult& cluster, std::vect
 }
 
 std::string head_html(const Grid::Head& head, const char* scope) {
-  return say(R"(<th scope="{}"><span title="{}">{}</span>{}</th>)", scope, markup_text(head.name),
-             markup_text(head.name), head.detail.empty() ? "" : say("<small>{}</small>", markup_text(head.detail)));
+  return format(R"(<th scope="{}"><span title="{}">{}</span>{}</th>)", scope, markup_text(head.name),
+                markup_text(head.name),
+                head.detail.empty() ? "" : format("<small>{}</small>", markup_text(head.detail)));
 }
 
 std::string draw_table(const Grid& grid) {
   const bool has_words = grid.has_room_for_words();
-  std::string html = say(R"(<table class="grid {}"><thead><tr><td></td>)", has_words ? "worded" : "dense");
+  std::string html = format(R"(<table class="grid {}"><thead><tr><td></td>)", has_words ? "worded" : "dense");
   for (const Grid::Head& column : grid.columns) html += head_html(has_words ? column : Grid::Head{column.name}, "col");
   html += "</tr></thead><tbody>\n";
   for (size_t row = 0; row < grid.rows.size(); ++row) {
     html += "<tr>" + head_html(grid.rows[row], "row");
     for (const Grid::Square& square : grid.squares[row]) {
-      html += has_words ? say(R"(<td class="{}">{}</td>)", square.words.tone, square.text())
-                        : say(R"(<td class="{}" title="{}">{}{}</td>)", square.words.tone, square.text(),
-                              square.words.letter, doubt_mark(square.confidence));
+      html += has_words ? format(R"(<td class="{}">{}</td>)", square.words.tone, square.text())
+                        : format(R"(<td class="{}" title="{}">{}{}</td>)", square.words.tone, square.text(),
+                                 square.words.letter, doubt_mark(square.confidence));
     }
     html += "</tr>\n";
   }
@@ -99,28 +101,29 @@ std::string draw_map(const Grid& grid) {
     for (size_t begin = 0, end = 0; begin < squares.size(); begin = end) {
       const std::string_view tone = squares[begin].words.tone;
       while (end < squares.size() && squares[end].words.tone == tone) ++end;
-      paths[std::string(tone)] += say("M{} {}h{}v1H{}z", begin, row, end - begin, begin);
+      paths[std::string(tone)] += format("M{} {}h{}v1H{}z", begin, row, end - begin, begin);
     }
   }
-  std::string svg = say(R"(<svg class="map" role="img" aria-label="{}" viewBox="0 0 {} {}">)", grid.title,
-                        margin + side, margin + height);
-  svg += say(R"(<svg x="{0}" y="{0}" width="{1}" height="{2}" viewBox="0 0 {3} {4}" preserveAspectRatio="none">)",
-             margin, side, height, grid.columns.size(), grid.rows.size());
-  for (const auto& [tone, path] : paths) svg += say("<path class=\"{}\" d=\"{}\"/>\n", tone, path);
+  std::string svg = format(R"(<svg class="map" role="img" aria-label="{}" viewBox="0 0 {} {}">)", grid.title,
+                           margin + side, margin + height);
+  svg += format(R"(<svg x="{0}" y="{0}" width="{1}" height="{2}" viewBox="0 0 {3} {4}" preserveAspectRatio="none">)",
+                margin, side, height, grid.columns.size(), grid.rows.size());
+  for (const auto& [tone, path] : paths) svg += format("<path class=\"{}\" d=\"{}\"/>\n", tone, path);
   svg += "</svg>";
   const auto label = [&](const std::vector<Grid::Head>& heads, size_t length, bool is_column) {
     const size_t step = (heads.size() * line + length - 1) / length;
     for (size_t i = 0; i < heads.size(); i += step) {
       const size_t along = margin + (2 * i + 1) * length / (2 * heads.size()) + 4;
-      svg += is_column ? say("<text transform=\"translate({} {}) rotate(-90)\">", along, margin - 5)
-                       : say(R"(<text x="{}" y="{}" text-anchor="end">)", margin - 5, along);
+      svg += is_column ? format("<text transform=\"translate({} {}) rotate(-90)\">", along, margin - 5)
+                       : format(R"(<text x="{}" y="{}" text-anchor="end">)", margin - 5, along);
       svg += markup_text(heads[i].name) + "</text>\n";
     }
   };
   label(grid.columns, side, true);
   label(grid.rows, height, false);
   return svg +
-         say("</svg>\n<p><small>{} by {}, of which only some are named here. The JSON report has each.</small></p>\n",
+         format(
+             "</svg>\n<p><small>{} by {}, of which only some are named here. The JSON report has each.</small></p>\n",
              counted(grid.rows.size(), "row"), counted(grid.columns.size(), "column"));
 }
 
@@ -167,18 +170,18 @@ Grid reach_grid(const ClusterResult& cluster) {
 
 std::string draw(const Grid& grid) {
   const bool is_map = !grid.has_room_for_names();
-  std::string html = say("<figure class=\"{}\"><figcaption>{}</figcaption>\n",
-                         grid.columns.size() <= 4 ? "narrow" : "wide", grid.title);
+  std::string html = format("<figure class=\"{}\"><figcaption>{}</figcaption>\n",
+                            grid.columns.size() <= 4 ? "narrow" : "wide", grid.title);
   html += is_map ? draw_map(grid) : draw_table(grid);
   html += "<dl class=\"legend\">";
   for (const Wording words : grid.legend) {
     const std::string letter =
-        is_map || grid.has_room_for_words() || *words.letter == '\0' ? "" : say("{} = ", words.letter);
-    html += say("<dt class=\"badge {}\">{}{}</dt><dd>{}</dd>\n", words.tone, letter, words.brief,
-                markup_text(words.meaning));
+        is_map || grid.has_room_for_words() || *words.letter == '\0' ? "" : format("{} = ", words.letter);
+    html += format("<dt class=\"badge {}\">{}{}</dt><dd>{}</dd>\n", words.tone, letter, words.brief,
+                   markup_text(words.meaning));
   }
   html += "</dl>\n";
-  for (const std::string& note : grid.notes) html += say("<p><small>{}</small></p>\n", markup_text(note));
+  for (const std::string& note : grid.notes) html += format("<p><small>{}</small></p>\n", markup_text(note));
   return html + "</figure>\n";
 }
 

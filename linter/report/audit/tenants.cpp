@@ -103,13 +103,13 @@ Promise mechanism_promise(const Tenant& tenant, const Holdings& holdings) {
 Promise tier_promise(const Tenant& tenant, const Holdings& holdings) {
   const Tier required = tenant.required_tier().value;
   const char* alternative = required == Tier::confidential_vm ? "" : ", or its own nodes";
-  return {required == Tier::process ? "" : say("{}{}", name_of(required), alternative), term_list(holdings.tiers)};
+  return {required == Tier::process ? "" : format("{}{}", name_of(required), alternative), term_list(holdings.tiers)};
 }
 
 Promise quota_promise(const std::vector<const Quota*>& quotas, const Holdings& holdings) {
   Strings limits;
   for (const Quota* quota : quotas)
-    add_once(limits, quota->amount ? say("{}\u00a0×\u00a0{}", *quota->amount, quota->resource) : quota->resource);
+    add_once(limits, quota->amount ? format("{}\u00a0×\u00a0{}", *quota->amount, quota->resource) : quota->resource);
   Promise promise{join(limits, ", ")};
   if (holdings.tiers.empty()) return promise;
   promise.found = !holdings.uncapped.empty() ? "no cap on " + prose_list(holdings.uncapped, 2)

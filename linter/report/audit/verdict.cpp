@@ -29,8 +29,8 @@ struct PairCount {
     }
   }
   std::string text() const {
-    return say("{} of tenants ({}{})", counted(pairs, "pair"), pairs > 1 ? "among " : "",
-               prose_list({tenants.begin(), tenants.end()}, 4));
+    return format("{} of tenants ({}{})", counted(pairs, "pair"), pairs > 1 ? "among " : "",
+                  prose_list({tenants.begin(), tenants.end()}, 4));
   }
 };
 
@@ -38,7 +38,7 @@ void state_walls(const Audit& audit, Verdict& verdict) {
   const auto state = [&](Wall weakest, Wall strongest, std::string_view what) {
     const PairCount count(
         audit, [&](Relation each) { return !each.is_unsettled() && each.wall >= weakest && each.wall <= strongest; });
-    if (count.pairs > 0) verdict.statements.push_back(say("{} {}.", count.text(), what));
+    if (count.pairs > 0) verdict.statements.push_back(format("{} {}.", count.text(), what));
   };
   state(Wall::unmanaged, Wall::mps,
         "can use the same GPU with no hardware wall between them, so one can slow or crash the other's work");
@@ -58,14 +58,14 @@ std::string control_tally(const Audit& audit) {
   constexpr std::array outcomes{"failed", "excepted", "not assessed", "passed", "not applicable"};
   Strings parts;
   for (const auto& [status, count] : counts)
-    parts.push_back(say("{} {}", count, outcomes[static_cast<size_t>(status)]));
-  return say("Of {}: {}.", counted(total, "compliance control"), prose_list(parts));
+    parts.push_back(format("{} {}", count, outcomes[static_cast<size_t>(status)]));
+  return format("Of {}: {}.", counted(total, "compliance control"), prose_list(parts));
 }
 
 Strings open_questions(const Audit& audit) {
   Strings open;
   const auto ask = [&](size_t count, std::string_view noun, std::string_view what) {
-    if (count > 0) open.push_back(say("{} {}.", counted(count, noun), what));
+    if (count > 0) open.push_back(format("{} {}.", counted(count, noun), what));
   };
   size_t ownerless = 0;
   for (const ClusterResult& cluster : audit.clusters) ownerless += cluster.ownerless.size();
@@ -82,16 +82,16 @@ Strings open_questions(const Audit& audit) {
   ask(audit.outcome.diagnostics.problems.size(), "input", "could not be read");
   ask(audit.outcome.diagnostics.skipped.size(), "input", "had to be skipped");
   if (const PairCount unsettled(audit, [](Relation each) { return each.is_unsettled(); }); unsettled.pairs > 0) {
-    open.push_back(say("For {}, the files do not settle whether they can meet.", unsettled.text()));
+    open.push_back(format("For {}, the files do not settle whether they can meet.", unsettled.text()));
   }
   ask(ownerless, "GPU workload", "could not be traced to a tenant");
   ask(possible, "possible fault", "could be neither confirmed nor ruled out");
   if (!gaps.empty()) {
-    const std::string more = gaps.size() > most_gaps ? say("; and {} more", gaps.size() - most_gaps) : "";
+    const std::string more = gaps.size() > most_gaps ? format("; and {} more", gaps.size() - most_gaps) : "";
     gaps.resize(std::min(gaps.size(), most_gaps));
-    open.push_back(say("Not every object could be judged: {}{}.", join(gaps, "; "), more));
+    open.push_back(format("Not every object could be judged: {}{}.", join(gaps, "; "), more));
   }
-  if (!switched_off.empty()) open.push_back(say("The policy switches off {}.", prose_list(switched_off, 3)));
+  if (!switched_off.empty()) open.push_back(format("The policy switches off {}.", prose_list(switched_off, 3)));
   if (!audit.outcome.guessed_clusters.empty())
     open.emplace_back("Which files belong to which cluster is inferred from the folders.");
   return open;
@@ -111,17 +111,17 @@ Verdict reach_verdict(const Audit& audit) {
   }
   state_walls(audit, verdict);
   verdict.statements.push_back(control_tally(audit));
-  if (excepted > 0) verdict.statements.push_back(say("Recorded exceptions cover {}.", counted(excepted, "fault")));
+  if (excepted > 0) verdict.statements.push_back(format("Recorded exceptions cover {}.", counted(excepted, "fault")));
   if (!audit.options.honours_exceptions)
     verdict.statements.emplace_back("All exceptions were ignored for this report.");
 
   if (failures > 0) {
     verdict.conclusion = Conclusion::fail;
-    verdict.headline = say("This configuration has {} to fix{}.", counted(failures, "fault"),
-                           errors == 0          ? ""
-                           : failures == 1      ? ", and it is serious"
-                           : errors == failures ? ", all serious"
-                                                : say(", {} of them serious", errors));
+    verdict.headline = format("This configuration has {} to fix{}.", counted(failures, "fault"),
+                              errors == 0          ? ""
+                              : failures == 1      ? ", and it is serious"
+                              : errors == failures ? ", all serious"
+                                                   : format(", {} of them serious", errors));
   } else if (!verdict.open_questions.empty()) {
     verdict.conclusion = Conclusion::incomplete;
     verdict.headline = "These files do not show enough to say that tenants are kept apart as they should be.";

@@ -33,8 +33,8 @@ class Relations {
       const Wall wall = wall_at(*meeting);
       boundary.relation.wall = wall == Wall::node && in_vms_[one] && in_vms_[other] ? Wall::vm : wall;
       boundary.relation.confidence = meeting->doubts.confidence();
-      boundary.reason = say("{} and {} can meet on {}", own.id, neighbor.id, meeting->own->pool->title);
-      boundary.evidence = {{meeting->own->span(), say("{} of {} can land there", own.title, own.tenant->name)}};
+      boundary.reason = format("{} and {} can meet on {}", own.id, neighbor.id, meeting->own->pool->title);
+      boundary.evidence = {{meeting->own->span(), format("{} of {} can land there", own.title, own.tenant->name)}};
       append(boundary.evidence, proof_of(*meeting));
       return boundary;
     }

@@ -72,7 +72,7 @@ std::string tenant_title(const Tenant& tenant) { return tenant.anonymous ? tenan
 
 Group group_of(std::vector<const Tenant*> tenants) {
   const std::string first = tenant_title(*tenants[0]);
-  return {tenants.size() == 1 ? first : say("{} +{}", first, tenants.size() - 1), std::move(tenants)};
+  return {tenants.size() == 1 ? first : format("{} +{}", first, tenants.size() - 1), std::move(tenants)};
 }
 
 std::string pool_facts(const Pool& pool) {
@@ -99,7 +99,7 @@ std::string value_found(const Location& location) {
   if (count_code_points(line) <= most) return std::string(line);
   line = skip(location.snippet, static_cast<size_t>(std::max(0, location.column - location.snippet_column)));
   const size_t rest = skip(line, most).size();
-  return say("… {}{}", line.substr(0, line.size() - rest), rest > 0 ? " …" : "");
+  return format("… {}{}", line.substr(0, line.size() - rest), rest > 0 ? " …" : "");
 }
 
 std::vector<std::pair<std::string, std::string>> limits_of_method() {

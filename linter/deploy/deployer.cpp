@@ -1,0 +1,146 @@
+#include "deploy/deployer.hpp"
+
+#include "source/limits.hpp"
+#include "source/path.hpp"
+
+namespace gpulint::deploy {
+
+using yaml::Node;
+
+bool is_deployer(const Object& object) {
+  return object.is("kustomize.toolkit.fluxcd.io", "Kustomization") || object.is("argoproj.io", "Application") ||
+         object.is("argoproj.io", "ApplicationSet");
+}
+
+Object as_release(Object object, Release release, const Node& name_space) {
+  object.release = std::move(release);
+  if (name_space) object.name_space = name_space.is_placeholder() ? "" : name_space.text();
+  return object;
+}
+
+Node with_parameter(const Node& values, std::string_view path, const Node& value) {
+  size_t dot = path.find('.');
+  while (dot != std::string::npos && dot > 0 && path[dot - 1] == '\\') dot = path.find('.', dot + 1);
+  const std::string key = replace_all(path.substr(0, dot), "\\.", ".");
+  const auto set_in = [&](const Node& old) {
+    return dot == std::string::npos || path.size() > limits::nesting ? value
+                                                                     : with_parameter(old, path.substr(dot + 1), value);
+  };
+  const std::optional<int64_t> index = key.ends_with(']') ? parse_integer(before(after(key, "["), "]")) : std::nullopt;
+  constexpr int64_t longest_list = 1000;
+  if (!index || *index < 0 || *index > longest_list) return values.with(key, set_in(values[key]));
+  const std::string name(before(key, "["));
+  std::vector<Node> items(values[name].items().begin(), values[name].items().end());
+  items.resize(std::max(items.size(), static_cast<size_t>(*index) + 1));
+  items[static_cast<size_t>(*index)] = set_in(items[static_cast<size_t>(*index)]).keyed("", {});
+  return values.with(name, Node::list(std::move(items), value.span()));
+}
+
+Node Deployer::embedded_values(const Node& text) {
+  try {
+    return text.is_scalar() ? yaml::parse_embedded(text) : text;
+  } catch (const InputError& error) {
+    record_.diagnostics.skip(error.span, format("these values cannot be read: {}", error.what()));
+    return {};
+  }
+}
+
+Node Deployer::read_values(const std::string& path, Span reference) {
+  if (workspace_.files.type(path) != FileType::file || workspace_.escapes(path)) {
+    if (reference) record_.diagnostics.skip(reference, "this values file is not in the repository");
+    return {};
+  }
+  record_.files.insert(path);
+  try {
+    Manifest& manifest = manifests_.open(path);
+    manifests_.parse_deferred(manifest, {"*"});
+    manifest.report(true, record_.diagnostics);
+    return manifest.objects.empty() ? Node() : manifest.objects[0].root;
+  } catch (const FileError& error) {
+    record_.diagnostics.problems.push_back({path, 1, format("cannot be read: {}", error.what())});
+    return {};
+  }
+}
+
+/// Paths start at the repository's root. A checkout inside another folder has its root further down.
+std::string Deployer::local_folder(const Object& from, const Node& path) {
+  const std::string root = workspace_.root_of(from.path());
+  const std::string relative = "./" + path.text();
+  Strings bases;
+  for (std::string base = parent_path(from.path()); base != root && is_within(base, root); base = parent_path(base))
+    bases.insert(bases.begin(), base);
+  bases.insert(bases.begin(), root);
+  const char* why = path.is_placeholder() ? "holds a placeholder" : "is not in this repository";
+  for (const std::string& base : bases) {
+    const std::string folder = resolve_path(base, relative);
+    if (workspace_.files.type(folder) != FileType::folder) continue;
+    if (!workspace_.escapes(folder)) return workspace_.files.real_path(folder);
+    why = "leads out of the repository, and is not followed";
+  }
+  record_.diagnostics.skip(path.span().otherwise(from.span), format("the path {} {}", path.text(), why));
+  return "";
+}
+
+const Object* Deployer::source_object(const std::string& kind, const std::string& name, const Object& from,
+                                      const std::vector<Object>& deployed) {
+  const Object* best = nullptr;
+  const auto rank = [&](const Object& each) {
+    return std::pair(each.name_space == from.name_space, shared_depth(each.path(), from.path()));
+  };
+  for (const Object& each : deployed) {
+    if (each.kind == kind && each.is_called(name) && (best == nullptr || rank(each) > rank(*best))) best = &each;
+  }
+  return best != nullptr ? best : manifests_.find(kind, name, from.path());
+}
+
+void Deployer::follow(std::vector<Object>& objects) {
+  // Flux manages the folder that holds its own Kustomization, so meeting one again is usual, and no cycle.
+  std::set<std::string> followed;
+  for (size_t i = 0; i < objects.size(); ++i) {
+    if (!is_deployer(objects[i])) continue;
+    const Object object = objects[i];
+    if (!followed.insert(format("{} {} {} {}", object.kind, object.name, object.destination, to_json(object.spec())))
+             .second)
+      continue;
+    if (++record_.includes > limits::includes || followed.size() > limits::includes / 10) {
+      record_.diagnostics.problem(object.span, limits::too_many_includes);
+      break;
+    }
+    record_.gaps = 0;
+    std::vector<Object> more = object.kind == "Kustomization" ? flux_kustomization(object, objects)
+                               : object.kind == "Application" ? argo_application(object)
+                                                              : argo_application_set(object);
+    for (Object& each : more) {
+      if (each.destination.empty()) each.destination = object.destination;
+      objects.push_back(std::move(each));
+    }
+  }
+  if (!followed.empty()) {
+    std::set<std::tuple<const SourceFile*, uint32_t, std::string, std::string>> seen;
+    std::reverse(objects.begin(), objects.end());
+    std::erase_if(objects, [&](const Object& each) {
+      return !seen.emplace(each.span.file, each.span.begin, each.id(), each.destination).second;
+    });
+    std::reverse(objects.begin(), objects.end());
+  }
+  std::vector<Object> releases;
+  const auto is_release = [](const Object& each) {
+    return each.is("helm.toolkit.fluxcd.io", "HelmRelease") || each.is("helm.cattle.io", "HelmChart");
+  };
+  for (const Object& object : objects) {
+    if (is_release(object))
+      append(releases, object.kind == "HelmRelease" ? flux_release(object, objects) : k3s_chart(object));
+  }
+  std::erase_if(objects, [&](const Object& each) { return is_release(each) || (is_deployer(each) && !each.release); });
+  std::move(releases.begin(), releases.end(), std::back_inserter(objects));
+}
+
+std::vector<Object> Deployer::k3s_chart(const Object& object) {
+  const Node& spec = object.spec();
+  Node values = merge_values(embedded_values(spec["valuesContent"]), spec["values"]);
+  for (const Node& parameter : spec["set"].entries()) values = with_parameter(values, parameter.key(), parameter);
+  return {as_release(object, {std::string(after_last(spec["chart"].text(), '/')), spec["version"].located(), values},
+                     spec["targetNamespace"])};
+}
+
+}  // namespace gpulint::deploy

@@ -1,0 +1,188 @@
+// How a kustomization finds and reads the files that it names.
+#include "deploy/kustomize/kustomize.hpp"
+#include "source/limits.hpp"
+#include "source/path.hpp"
+
+namespace gpulint::deploy {
+namespace {
+
+using yaml::Node;
+
+constexpr std::array kustomization_names{"kustomization.yaml", "kustomization.yml", "Kustomization"};
+
+bool is_remote(std::string_view reference) {
+  const std::string_view host = before(reference, "/");
+  return contains_any(reference, {"://", "?ref="}) || reference.starts_with("git@") ||
+         (host != reference && (host.ends_with(".com") || host.ends_with(".org")));
+}
+
+}  // namespace
+
+bool is_kustomization_file(std::string_view path) { return has(kustomization_names, file_name(path)); }
+
+std::string Kustomize::file_in(const std::string& folder) const {
+  for (const char* name : kustomization_names) {
+    std::string path = resolve_path(folder, name);
+    if (manifests_.all().contains(path) || workspace_.files.type(path) == FileType::file) return path;
+  }
+  return "";
+}
+
+std::string Kustomize::locate_path(const std::string& folder, const Node& reference) {
+  const std::string& written = reference.text();
+  std::string path = resolve_path(folder, written);
+  if (manifests_.all().contains(path) || (manifests_.all().contains(path + "/kustomization.yaml") && !written.empty()))
+    return path;
+  const bool exists = !written.empty() && workspace_.files.type(path) != FileType::missing;
+  if (exists && !workspace_.escapes(path))
+    return workspace_.files.type(path) == FileType::folder ? workspace_.files.real_path(path) : path;
+  ++record_.gaps;
+  if (!exists && is_remote(written)) {
+    record_.diagnostics.skip(reference.span(),
+                             format("{} is remote, and is not fetched; --render lets kustomize fetch it", written));
+  } else if (!exists && reference.is_placeholder()) {
+    record_.diagnostics.skip(reference.span(), format("{} holds a placeholder", written));
+  } else if (workspace_.escapes(path)) {
+    record_.diagnostics.skip(reference.span(), format("{} leads out of the repository, and is not followed", written));
+  } else {
+    record_.diagnostics.problem(reference.span(), written.empty() ? "this must be the path of a file or folder"
+                                                                  : format("{} does not exist", written));
+  }
+  return "";
+}
+
+const SourceFile* Kustomize::open(const std::string& folder, const Node& reference) {
+  const std::string path = locate_path(folder, reference);
+  if (path.empty()) return nullptr;
+  record_.files.insert(path);
+  try {
+    return &workspace_.open(path);
+  } catch (const FileError& error) {
+    record_.diagnostics.problem(reference.span(), format("{} cannot be read: {}", reference.text(), error.what()));
+    return nullptr;
+  }
+}
+
+Node Kustomize::read_kustomization(const std::string& path) {
+  record_.files.insert(path);
+  try {
+    if (!manifests_.all().contains(path) && workspace_.escapes(path)) throw FileError("it leads out of the repository");
+    Manifest& manifest = manifests_.open(path);
+    manifests_.parse_deferred(manifest, {"*"});
+    manifest.report(true, record_.diagnostics);
+    record_.gaps += manifest.failures.size();
+    return manifest.objects.empty() ? Node() : manifest.objects[0].root;
+  } catch (const FileError& error) {
+    record_.diagnostics.problems.push_back({path, 1, format("cannot be read: {}", error.what())});
+    return {};
+  }
+}
+
+std::vector<Node> Kustomize::documents(const std::string& folder, const Node& entry, std::string_view inline_key) {
+  const Node& written = entry.is_map() ? entry[inline_key] : contains(entry.text(), "\n") ? entry : entry["none"];
+  try {
+    if (written.is_scalar()) return yaml::parse_all(yaml::embedded_text(written));
+    if (written) return {written};
+    if (entry.is_map() && !entry["path"]) return {entry};
+    const SourceFile* file = open(folder, entry.is_map() ? entry["path"] : entry);
+    return file != nullptr ? yaml::parse_all(Excerpt(*file)) : std::vector<Node>();
+  } catch (const InputError& error) {
+    record_.diagnostics.problem(error.span, error.what());
+    return {};
+  }
+}
+
+std::vector<Kustomize::Patch> Kustomize::patches(const std::string& folder, const Node& list, std::string_view field) {
+  std::vector<Patch> all;
+  for (const Node& entry : list[field].items()) {
+    for (Node& body : documents(folder, entry, "patch")) {
+      all.push_back({std::move(body), entry["target"], entry["path"].otherwise(entry["target"]).otherwise(entry).span(),
+                     entry["options"]});
+    }
+  }
+  return all;
+}
+
+Strings Kustomize::kinds_changed_by(const std::string& folder, const Node& kustomization, size_t depth) {
+  if (manifests_.options().screen == Screen::off) return {};
+  if (kustomization["replacements"] || depth > 4) return {"*"};
+  Strings kinds;
+  for (const char* field : {"patches", "patchesStrategicMerge", "patchesJson6902"}) {
+    for (const Patch& patch : patches(folder, kustomization, field)) {
+      const std::string& kind = patch.target.otherwise(patch.body)["kind"].text();
+      kinds.push_back(!kind.empty() && all_of(kind, is_word) ? kind : "*");
+    }
+  }
+  if (kustomization["configMapGenerator"]) kinds.emplace_back("ConfigMap");
+  for (const Node& component : kustomization["components"].items()) {
+    const std::string path = locate_path(folder, component);
+    if (const std::string file = path.empty() ? "" : file_in(path); !file.empty())
+      append(kinds, kinds_changed_by(path, read_kustomization(file), depth + 1));
+  }
+  sort_unique(kinds);
+  return kinds;
+}
+
+void Kustomize::include_file(const std::string& path, bool is_ours, const Strings& wake, std::vector<Object>& objects) {
+  record_.files.insert(path);
+  if (policy_.excludes(path)) return void(++record_.gaps);
+  try {
+    Manifest& manifest = manifests_.open(path);
+    manifests_.parse_deferred(manifest, wake);
+    manifest.report(is_ours, record_.diagnostics);
+    record_.gaps += manifest.failures.size();
+    for (const Object& object : manifest.objects) {
+      if (!object.is_values()) objects.push_back(object);
+    }
+    record_.includes += manifest.objects.size() / 100;
+  } catch (const FileError& error) {
+    record_.diagnostics.problems.push_back({path, 1, format("cannot be read: {}", error.what())});
+  }
+}
+
+void Kustomize::include_manifests(const std::string& folder, bool recurses, const Strings& wake,
+                                  std::vector<Object>& objects) {
+  std::vector<FolderEntry> entries;
+  try {
+    entries = workspace_.files.list(folder);
+  } catch (const FileError& error) {
+    record_.diagnostics.problems.push_back({folder, 1, format("the folder cannot be read: {}", error.what())});
+  }
+  for (const FolderEntry& entry : entries) {
+    const std::string path = resolve_path(folder, entry.name);
+    if (entry.name.starts_with('.') || policy_.excludes(path)) continue;
+    if (entry.type == FileType::folder && recurses) {
+      file_in(path).empty() ? include_manifests(path, true, wake, objects) : include_folder(path, {}, wake, objects);
+    } else if (is_one_of(after_last(entry.name, '.'), {"yaml", "yml", "json"}) &&
+               (entry.type == FileType::file || (entry.type == FileType::link && !workspace_.escapes(path)))) {
+      include_file(path, false, wake, objects);
+    }
+  }
+}
+
+void Kustomize::include_folder(const std::string& folder, Span reference, const Strings& wake,
+                               std::vector<Object>& objects) {
+  const std::string file = file_in(folder);
+  const char* refusal = file.empty()                 ? "this folder has no kustomization.yaml"
+                        : has(open_folders_, folder) ? "this closes a cycle of kustomizations that include each other"
+                        : open_folders_.size() >= limits::include_depth ? limits::included_too_deep
+                        : ++record_.includes > limits::includes         ? limits::too_many_includes
+                                                                        : nullptr;
+  if (refusal != nullptr) {
+    ++record_.gaps;
+    if (reference) record_.diagnostics.problem(reference, refusal);
+    return;
+  }
+  const Node kustomization = read_kustomization(file);
+  open_folders_.push_back(folder);
+  if (kustomization["kind"].text() == "Component") {
+    apply(folder, kustomization, wake, objects);
+  } else {
+    std::vector<Object> own;
+    apply(folder, kustomization, wake, own);
+    std::move(own.begin(), own.end(), std::back_inserter(objects));
+  }
+  open_folders_.pop_back();
+}
+
+}  // namespace gpulint::deploy

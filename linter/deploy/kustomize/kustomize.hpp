@@ -1,0 +1,73 @@
+// Builds kustomizations in process, so that every value keeps its line and nothing is fetched.
+#pragma once
+
+#include <set>
+
+#include "deploy/manifests.hpp"
+
+namespace gpulint::deploy {
+
+bool is_kustomization_file(std::string_view path);
+
+/// What building has touched and met so far.
+struct BuildRecord {
+  /// Every file that was read, kustomizations included.
+  std::set<std::string> files{};
+  Diagnostics diagnostics{};
+  /// Counts what could not be applied, so that a missing patch target is not blamed on the author.
+  size_t gaps = 0;
+  size_t includes = 0;
+};
+
+class Kustomize {
+ public:
+  Kustomize(Workspace& workspace, Manifests& manifests, const Policy& policy, BuildRecord& record)
+      : workspace_(workspace), manifests_(manifests), policy_(policy), record_(record) {}
+
+  /// The kustomization file of a folder; empty if it has none.
+  std::string file_in(const std::string& folder) const;
+  /// What `kustomize build` prints for a folder or, if it has no kustomization, its manifests.
+  /// `overrides` holds the fields that Flux or Argo CD add, with paths from the same folder.
+  std::vector<Object> build(const std::string& folder, const yaml::Node& overrides = {}, bool recurses = true);
+  /// Applies such overrides to objects that were built elsewhere.
+  void adjust(const std::string& folder, const yaml::Node& overrides, std::vector<Object>& objects) {
+    apply(folder, overrides, {}, objects);
+  }
+  /// Records the files that a component names, without applying it.
+  void touch(const std::string& folder);
+  /// The file that `reference` names, once it is known to be ours and inside the repository; else null, with a problem.
+  const SourceFile* open(const std::string& folder, const yaml::Node& reference);
+
+ private:
+  struct Patch {
+    yaml::Node body;
+    yaml::Node target;
+    Span span;
+    yaml::Node options;
+  };
+
+  yaml::Node read_kustomization(const std::string& path);
+  std::string locate_path(const std::string& folder, const yaml::Node& reference);
+  std::vector<yaml::Node> documents(const std::string& folder, const yaml::Node& entry, std::string_view inline_key);
+  std::vector<Patch> patches(const std::string& folder, const yaml::Node& list, std::string_view field);
+  Strings kinds_changed_by(const std::string& folder, const yaml::Node& kustomization, size_t depth);
+
+  void include_folder(const std::string& folder, Span reference, const Strings& wake, std::vector<Object>& objects);
+  void include_file(const std::string& path, bool is_ours, const Strings& wake, std::vector<Object>& objects);
+  void include_manifests(const std::string& folder, bool recurses, const Strings& wake, std::vector<Object>& objects);
+  void apply(const std::string& folder, const yaml::Node& kustomization, Strings wake, std::vector<Object>& objects);
+  void generate(const std::string& folder, const yaml::Node& generator, const yaml::Node& defaults, const char* kind,
+                std::vector<Object>& objects);
+  void apply_patch(const Patch& patch, std::vector<Object>& objects);
+  void apply_replacements(const std::string& folder, const yaml::Node& list, std::vector<Object>& objects);
+  void skip_unsupported(const std::string& folder, const yaml::Node& kustomization, std::vector<Object>& objects);
+  void fail(Span span, std::string message);
+
+  Workspace& workspace_;
+  Manifests& manifests_;
+  const Policy& policy_;
+  BuildRecord& record_;
+  Strings open_folders_;
+};
+
+}  // namespace gpulint::deploy

@@ -1,0 +1,112 @@
+#include "deploy/kustomize/patch.hpp"
+
+#include "source/limits.hpp"
+
+namespace gpulint::deploy {
+namespace {
+
+using yaml::Node;
+
+Strings pointer_steps(const Node& pointer) {
+  Strings steps;
+  for (std::string_view rest = pointer.text(); !rest.empty();) {
+    if (rest[0] == '/') rest.remove_prefix(1);
+    const std::string_view step = before(rest, "/");
+    steps.push_back(replace_all(replace_all(step, "~1", "/"), "~0", "~"));
+    rest.remove_prefix(step.size());
+  }
+  if (steps.empty() || steps.size() > limits::nesting)
+    throw InputError(pointer.span(), "a JSON patch operation needs a `path`");
+  return steps;
+}
+
+size_t list_index(const Node& list, const std::string& step) {
+  const int64_t index =
+      step == "-" ? std::ssize(list.items()) : parse_integer(step).value_or(std::ssize(list.items()) + 1);
+  return static_cast<size_t>(index < 0 ? index + std::ssize(list.items()) : index);
+}
+
+Node pointed_at(Node node, const Strings& steps) {
+  for (const std::string& step : steps) {
+    const size_t index = list_index(node, step);
+    node = Node(!node.is_list() ? node[step] : index < node.items().size() ? node.items()[index] : Node());
+  }
+  return node;
+}
+
+/// A missing `value` removes.
+Node edited(const Node& node, std::span<const std::string> steps, const Node& value, bool inserts,
+            const Node& pointer) {
+  const auto fail = [&] {
+    return InputError(pointer.span(), format("this patch does not apply: {} is not in its target", pointer.text()));
+  };
+  const bool last = steps.size() == 1;
+  if (node.is_map()) {
+    const Node& old = node[steps[0]];
+    if (!old.exists() && (!last || !value.exists())) throw fail();
+    if (!last) return node.with(steps[0], edited(old, steps.subspan(1), value, inserts, pointer));
+    return value.exists() ? node.with(steps[0], value) : node.without(steps[0]);
+  }
+  std::vector<Node> items(node.items().begin(), node.items().end());
+  const size_t index = list_index(node, steps[0]);
+  if (!node.is_list() || index >= items.size() + (last && inserts ? 1 : 0)) throw fail();
+  const auto place = items.begin() + static_cast<ptrdiff_t>(index);
+  if (!last) {
+    *place = edited(*place, steps.subspan(1), value, inserts, pointer);
+  } else if (!value.exists()) {
+    items.erase(place);
+  } else {
+    *(inserts ? items.emplace(place) : place) = value.keyed("", {});
+  }
+  return node.with_children(std::move(items));
+}
+
+bool field_matches(const Node& pattern, const std::string& value) {
+  if (pattern.text().empty() || pattern.text() == value) return true;
+  return pattern.text().find_first_of(".*[(|^$+?\\") != std::string::npos &&
+         Pattern({"/" + pattern.text() + "/", pattern.span()}).matches(value);
+}
+
+}  // namespace
+
+Node json_patch(Node root, const Node& operations) {
+  for (const Node& operation : operations.items()) {
+    const std::string& verb = operation["op"].text();
+    const Node& path = operation["path"].otherwise(operation);
+    const Strings steps = pointer_steps(path);
+    Node value = operation["value"];
+    if (verb == "move" || verb == "copy") {
+      const Strings from = pointer_steps(operation["from"].otherwise(operation));
+      value = pointed_at(root, from);
+      if (verb == "move") root = edited(root, from, {}, false, operation["from"]);
+    }
+    if (!is_one_of(verb, {"add", "replace", "remove", "move", "copy", "test"}) ||
+        (verb != "remove" && !value.exists())) {
+      throw InputError(operation.span(), "this is no complete JSON patch operation");
+    }
+    if (verb != "test") {
+      root = edited(root, steps, verb == "remove" ? Node() : value, verb != "replace" && verb != "remove", path);
+    } else if (to_json(pointed_at(root, steps)) != to_json(value)) {
+      throw InputError(operation.span(), "this patch's `test` fails on its target");
+    }
+    yaml::refuse_oversized(root, operation.span());
+  }
+  return root;
+}
+
+bool is_target(const Node& target, const Object& object) {
+  const Node& metadata = object.root["metadata"];
+  const auto labelled = [&](const char* selector, const char* map) {
+    return !target[selector] || selects(parse_selector(target[selector].located()), read_labels(metadata[map]));
+  };
+  const auto named = [&](const std::string& name) { return field_matches(target["name"], name); };
+  return field_matches(target["kind"], object.kind) && field_matches(target["group"], object.group) &&
+         field_matches(target["version"], std::string(after_last(object.root["apiVersion"].text(), '/'))) &&
+         (named(object.name) || any_of(object.former_names, named)) &&
+         (field_matches(target["namespace"], metadata["namespace"].text_or("default")) ||
+          any_of(object.former_namespaces,
+                 [&](const std::string& each) { return field_matches(target["namespace"], each); })) &&
+         labelled("labelSelector", "labels") && labelled("annotationSelector", "annotations");
+}
+
+}  // namespace gpulint::deploy

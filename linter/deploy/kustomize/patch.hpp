@@ -1,0 +1,17 @@
+// The two kinds of Kustomize patch. Every value keeps the span that it came with.
+#pragma once
+
+#include "objects/merge.hpp"
+
+namespace gpulint::deploy {
+
+/// An RFC 6902 list of operations. Throws InputError.
+yaml::Node json_patch(yaml::Node root, const yaml::Node& operations);
+
+/// Whether a patch's `target`, or a replacement's `select`, takes the object.
+bool is_target(const yaml::Node& target, const Object& object);
+
+/// Copies a field of one object into others, as Kustomize's `replacements` do. Throws InputError.
+void apply_replacement(const yaml::Node& replacement, std::vector<Object>& objects);
+
+}  // namespace gpulint::deploy

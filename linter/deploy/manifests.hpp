@@ -1,0 +1,66 @@
+// The YAML and JSON files of a run, each read once, and parsed as far as the screen says.
+#pragma once
+
+#include "deploy/screen.hpp"
+#include "objects/object.hpp"
+#include "policy/policy.hpp"
+#include "source/workspace.hpp"
+
+namespace gpulint::deploy {
+
+struct Manifest {
+  struct Failure {
+    Span span;
+    std::string message;
+  };
+  struct Unparsed {
+    yaml::Piece piece;
+    std::string_view kind;
+  };
+
+  const SourceFile* file = nullptr;
+  /// Named on the command line.
+  bool named = false;
+  std::vector<Object> objects{};
+  std::vector<Unparsed> unparsed{};
+  std::vector<Failure> failures{};
+
+  /// Reports its failures: as skipped if it is a template, as problems if it is ours, and otherwise not at all.
+  void report(bool is_named, Diagnostics& diagnostics) const;
+};
+
+struct ReadOptions {
+  Screen screen = Screen::narrow;
+  /// Pods that do not concern GPUs stay in the model.
+  bool all_pods = false;
+  unsigned threads = 0;
+};
+
+Manifest read_manifest(const SourceFile& file, bool named, const ReadOptions& options);
+
+class Manifests {
+ public:
+  Manifests(Workspace& workspace, std::vector<Manifest> found, ReadOptions options);
+
+  /// Reads a file that the walk did not meet. Throws FileError.
+  Manifest& open(const std::string& path);
+  /// Parses what the screen left, of these kinds; `*` means any that can be of use.
+  void parse_deferred(Manifest& manifest, const Strings& kinds) const;
+  /// The object of this kind and name that lies nearest to `path`, in any file; null if there is none.
+  const Object* find(const std::string& kind, const std::string& name, const std::string& path);
+
+  /// By path: the files of the walk, then any that were opened.
+  std::map<std::string, Manifest>& all() { return by_path_; }
+  const ReadOptions& options() const { return options_; }
+
+ private:
+  Workspace& workspace_;
+  ReadOptions options_;
+  std::map<std::string, Manifest> by_path_;
+  std::map<std::pair<std::string, std::string>, std::vector<Object>> sources_;
+};
+
+/// How many folders two paths have in common.
+size_t shared_depth(std::string_view left, std::string_view right);
+
+}  // namespace gpulint::deploy

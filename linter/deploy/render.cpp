@@ -1,0 +1,122 @@
+// Runs the real helm and kustomize under --render, and ties their output back to the files of the repository.
+#include "catalog/kinds.hpp"
+#include "deploy/deployer.hpp"
+#include "source/path.hpp"
+#include "source/process.hpp"
+
+namespace gpulint::deploy {
+
+using yaml::Node;
+
+namespace {
+
+/// Helm names a template by its charts' names, which need not be those of their folders.
+std::string template_path(Workspace& workspace, const std::string& chart, std::string_view name) {
+  const std::string subcharts = chart + "/charts";
+  std::string path = resolve_path(chart, name);
+  if (!name.starts_with("charts/") || workspace.files.type(path) == FileType::file ||
+      workspace.files.type(subcharts) != FileType::folder)
+    return path;
+  const std::string_view rest = after(name, "/");
+  const auto names_it = [&](std::string_view line) {
+    return split(line, ": \"'\r") == Strings{"name", std::string(before(rest, "/"))} && line.starts_with("name");
+  };
+  for (const FolderEntry& entry : workspace.files.list(subcharts)) {
+    const std::string folder = resolve_path(subcharts, entry.name);
+    const std::string description = folder + "/Chart.yaml";
+    if (workspace.files.type(description) != FileType::file || workspace.escapes(description)) continue;
+    if (any_of(lines_of(workspace.open(description).text), names_it))
+      return template_path(workspace, folder, after(rest, "/"));
+  }
+  return path;
+}
+
+}  // namespace
+
+std::optional<std::vector<Object>> Deployer::render(const Strings& command, std::string_view input,
+                                                    const std::string& folder, const std::string& anchor) {
+  ProcessResult result = run_process(command, input);
+  if (!result.failure.empty()) {
+    record_.diagnostics.problems.push_back(
+        {anchor, 1, result.failure + (result.missing_program ? "; install it, or run without --render" : "")});
+    return std::nullopt;
+  }
+  auto text = std::make_unique<SourceFile>(anchor, std::move(result.output));
+  try {
+    text->rendered_from[""] = &workspace_.open(anchor);
+    for (const std::string_view line : lines_of(text->text)) {
+      if (!line.starts_with("# Source: ")) continue;
+      const std::string name(trim(after(line, ": ")));
+      const std::string path = template_path(workspace_, folder, after(name, "/"));
+      if (workspace_.files.type(path) == FileType::file && !workspace_.escapes(path))
+        text->rendered_from[name] = &workspace_.open(path);
+    }
+  } catch (const FileError& error) {
+    record_.diagnostics.problems.push_back({anchor, 1, format("cannot be read: {}", error.what())});
+    return std::nullopt;
+  }
+  Manifest manifest = read_manifest(workspace_.keep(std::move(text)), true, manifests_.options());
+  manifest.report(true, record_.diagnostics);
+  std::erase_if(manifest.objects, [](const Object& each) { return each.is_values(); });
+  return std::move(manifest.objects);
+}
+
+std::vector<Object> Deployer::build(const std::string& folder, const Node& overrides, bool recurses) {
+  const size_t skipped = record_.diagnostics.skipped.size();
+  std::vector<Object> objects = kustomize_.build(folder, overrides, recurses);
+  const std::span<const Diagnostic> gaps = std::span(record_.diagnostics.skipped).subspan(skipped);
+  const std::string file = renders_ ? kustomize_.file_in(folder) : "";
+  if (file.empty() || !any_of(gaps, [](const Diagnostic& gap) { return contains(gap.message, "--render"); }))
+    return objects;
+  std::optional<std::vector<Object>> rendered =
+      render({"kustomize", "build", "--enable-helm", workspace_.files.disk_path(folder)}, "", folder, file);
+  if (!rendered) return objects;
+  record_.diagnostics.skipped.resize(skipped);
+  kustomize_.adjust(folder, overrides, *rendered);
+  return *rendered;
+}
+
+std::vector<Object> Deployer::install(const std::string& folder, Object release) {
+  Release& chart = *release.release;
+  const Node defaults = read_values(folder + "/values.yaml", {});
+  const Node description = read_values(folder + "/Chart.yaml", release.span);
+  if (renders_ && description) {
+    Strings command{"helm", "template", "--skip-tests", "--values=-"};
+    if (!release.name_space.empty()) command.push_back("--namespace=" + release.name_space);
+    std::string name = lower(release.name).substr(0, 53);
+    std::replace_if(
+        name.begin(), name.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
+    append(command, {"--", name, workspace_.files.disk_path(folder)});
+    if (std::optional<std::vector<Object>> objects =
+            render(command, chart.values.is_map() ? to_json(chart.values) : "{}", folder, folder + "/Chart.yaml")) {
+      for (auto file = manifests_.all().lower_bound(folder + "/");
+           file != manifests_.all().end() && is_within(file->first, folder); ++file)
+        record_.files.insert(file->first);
+      for (Object& object : *objects) {
+        // With no namespace given, `.Release.Namespace` renders as "default", which says nothing.
+        if (object.name_space.empty() || (release.name_space.empty() && object.name_space == "default"))
+          object.name_space = release.name_space;
+      }
+      return *objects;
+    }
+  }
+  chart.chart = description["name"].text_or(chart.chart);
+  chart.values = merge_values(defaults, chart.values);
+  // An umbrella chart hands each dependency the values under its name.
+  std::vector<Object> objects;
+  for (const Node& dependency : description["dependencies"].items()) {
+    const std::string& key = dependency["alias"].otherwise(dependency["name"]).text();
+    if (catalog::stack_component_of_chart(dependency["name"].text()).empty() ||
+        chart.values[key]["enabled"].boolean() == false)
+      continue;
+    objects.push_back(
+        as_release(release, {dependency["name"].text(), dependency["version"].located(), chart.values[key]}, {}));
+    objects.back().name = key;
+    chart.values = chart.values.without(key);
+    if (key == chart.chart) chart.chart.clear();
+  }
+  objects.push_back(std::move(release));
+  return objects;
+}
+
+}  // namespace gpulint::deploy
