@@ -8,19 +8,31 @@ find_package(re2 CONFIG QUIET)
 
 add_library(gpulint::yaml-cpp INTERFACE IMPORTED)
 add_library(gpulint::re2 INTERFACE IMPORTED)
+add_library(gpulint::md INTERFACE IMPORTED)
+add_library(gpulint::utfcpp INTERFACE IMPORTED)
+
+# libmd has no CMake package, and the name of utfcpp's target differs between its releases.
+find_path(MD_INCLUDE sha2.h REQUIRED)
+find_path(UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+target_include_directories(gpulint::md INTERFACE ${MD_INCLUDE})
+target_include_directories(gpulint::utfcpp INTERFACE ${UTFCPP_INCLUDE})
 
 # An RE2 that has a CMake package needs Abseil too, so only the older, self-contained one is linked statically.
 if(GPULINT_STATIC AND NOT GPULINT_SANITIZE AND NOT re2_FOUND AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   find_library(YAML_CPP_ARCHIVE libyaml-cpp.a)
   find_library(RE2_ARCHIVE libre2.a)
-  if(YAML_CPP_ARCHIVE AND RE2_ARCHIVE)
+  find_library(MD_ARCHIVE libmd.a)
+  if(YAML_CPP_ARCHIVE AND RE2_ARCHIVE AND MD_ARCHIVE)
     target_link_libraries(gpulint::yaml-cpp INTERFACE ${YAML_CPP_ARCHIVE})
     target_link_libraries(gpulint::re2 INTERFACE ${RE2_ARCHIVE})
+    target_link_libraries(gpulint::md INTERFACE ${MD_ARCHIVE})
     set(GPULINT_LINK_FLAGS -static)
     return()
   endif()
 endif()
 
+find_library(MD_LIBRARY md REQUIRED)
+target_link_libraries(gpulint::md INTERFACE ${MD_LIBRARY})
 target_link_libraries(gpulint::yaml-cpp INTERFACE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 if(re2_FOUND)
   target_link_libraries(gpulint::re2 INTERFACE re2::re2)

@@ -18,8 +18,8 @@ configure() {
     set -- -G Ninja "$@"
   fi
   cmake -S "$root" -B "$folder" --log-level=WARNING "$@" </dev/null >&2 ||
-    die "cannot configure the build. It needs a C++20 compiler, CMake 3.22, yaml-cpp, RE2, CLI11, {fmt} 9 and" \
-      "nlohmann/json. On Debian or Ubuntu, run: sudo apt-get install ${build_packages[*]}"
+    die "cannot configure the build. It needs a C++20 compiler, CMake 3.22, yaml-cpp, RE2, CLI11, {fmt} 9," \
+      "nlohmann/json, libmd and utfcpp. On Debian or Ubuntu, run: sudo apt-get install ${build_packages[*]}"
 }
 
 # compile FOLDER TARGET: silent under Ninja if the target is up to date.

@@ -2,7 +2,8 @@
 # The Debian packages that gpulint needs, and how to get those that are missing.
 
 # shellcheck disable=SC2034  # read by the scripts that source this file
-build_packages=(g++ cmake ninja-build libyaml-cpp-dev libre2-dev libcli11-dev libfmt-dev nlohmann-json3-dev)
+build_packages=(g++ cmake ninja-build libyaml-cpp-dev libre2-dev libcli11-dev libfmt-dev nlohmann-json3-dev libmd-dev
+  libutfcpp-dev)
 # shellcheck disable=SC2034
 test_packages=(doctest-dev git python3 python3-yaml python3-jsonschema)
 

@@ -73,6 +73,11 @@ TEST_CASE("text: decoding names the encoding and repairs bad sequences") {
   CHECK(decoded("\xFF\xFE\x3D\xD8\x00\xDE\x3D\xD8"s, Encoding::utf16) == "😀\uFFFD");
   CHECK(decoded("x\0y\0"s, Encoding::utf16) == "xy");
   CHECK(decoded("\xFF\xFE\0\0x\0\0\0"s, Encoding::utf32) == "x");
+  CHECK(decoded("\0x\0y"s, Encoding::utf16) == "xy");
+  CHECK(decoded("\xFE\xFF\xDC\x00\xD8\x3D\0x\0"s, Encoding::utf16) == "\uFFFD\uFFFDx");
+  CHECK(decoded("\0\0\xFE\xFF\0\x01\xF6\0\0\x11\0\0\0\0\xD8\0"s, Encoding::utf32) == "😀\uFFFD\uFFFD");
+  CHECK(decoded("", Encoding::utf8).empty());
+  CHECK(decoded("\xE9" + std::string(99, 'x'), Encoding::utf8) == "\uFFFD" + std::string(99, 'x'));
   CHECK(decoded("\xC0\xAF", Encoding::utf8) == "\uFFFD\uFFFD");
   CHECK(decoded(std::string(63, 'x') + "é\xE9", Encoding::utf8) == std::string(63, 'x') + "é\uFFFD");
 }
@@ -99,6 +104,7 @@ TEST_CASE("text: paths") {
 }
 
 TEST_CASE("text: SHA-256 gives the digests of FIPS 180") {
+  CHECK(sha256({}) == "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
   CHECK(sha256("abc") == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
   CHECK(sha256("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq") ==
         "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1");
