@@ -26,25 +26,29 @@ FileType type_of(mode_t mode) {
   return S_ISLNK(mode) ? FileType::link : FileType::special;
 }
 
+/// Reads to the end, or until `most` bytes have come. A regular file is read into one string of its size, in one call.
+/// A pipe has no size, and is gathered in pieces, since a growing string would need thrice the limit.
 std::string read_descriptor(int descriptor, size_t most) {
   struct stat status {};
   if (fstat(descriptor, &status) != 0) throw_file_error();
   const size_t expected = std::min(static_cast<size_t>(status.st_size), most);
-  if (expected > limits::file_bytes) throw FileError(limits::file_too_large);
-  // A pipe has no size. It is gathered in pieces, since a growing string would need thrice the limit.
+  if (expected > limits::file_bytes) throw FileError(limits::file_too_large, Unread::limit);
+  constexpr size_t piece_bytes = size_t{64} << 10U;
   Strings pieces;
   size_t total = 0;
-  for (bool more = true; more && total < most;) {
-    std::string piece(pieces.empty() && expected > 0 ? std::min(expected + 1, most) : size_t{1} << 16U, '\0');
+  bool more = true;
+  while (more && total < most) {
+    std::string piece(pieces.empty() && expected > 0 ? std::min(expected + 1, most) : piece_bytes, '\0');
     size_t filled = 0;
     while (more && filled < piece.size()) {
       const ssize_t got = ::read(descriptor, piece.data() + filled, piece.size() - filled);
       if (got < 0 && errno != EINTR) throw_file_error();
       filled += static_cast<size_t>(std::max<ssize_t>(got, 0));
-      more = got != 0 && (!S_ISREG(status.st_mode) || total + filled != expected);
+      const bool has_all = S_ISREG(status.st_mode) && total + filled == expected;
+      more = got != 0 && !has_all;
     }
     total += filled;
-    if (total > limits::file_bytes) throw FileError(limits::file_too_large);
+    if (total > limits::file_bytes) throw FileError(limits::file_too_large, Unread::limit);
     piece.resize(filled);
     pieces.push_back(std::move(piece));
   }
@@ -138,7 +142,8 @@ std::string MemoryFiles::real_path(const std::string& path) const {
 std::string read_standard_input() { return read_descriptor(STDIN_FILENO, whole_file); }
 
 void create_file(const std::string& path, std::string_view content) {
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  constexpr mode_t as_umask_allows = 0666;
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, as_umask_allows));
   if (!file) throw_file_error();
   int error = write_descriptor(file.get(), content);
   if (error == 0 && fsync(file.get()) != 0) error = errno;

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "source/diagnostics.hpp"
+
 namespace gpulint {
 
 enum class FileType { missing, file, folder, link, special };
@@ -18,7 +20,10 @@ struct FolderEntry {
 
 /// Its message is the cause alone, without the path.
 struct FileError : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit FileError(const std::string& cause, Unread why = Unread::inaccessible)
+      : std::runtime_error(cause), code(why) {}
+
+  Unread code;
 };
 
 class FileSystem {

@@ -5,7 +5,7 @@
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include "source/format.hpp"
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "source/descriptor.hpp"
+#include "source/format.hpp"
 #include "source/limits.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): only some systems declare it
@@ -22,17 +23,32 @@ namespace gpulint {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-/// Our ends of the child's standard input, output and error.
+/// Our ends of the child's standard input, output and error, each at the index of its descriptor.
 using Streams = std::array<Descriptor, 3>;
+/// What the child wrote, at the same indices.
+using StreamTexts = std::array<std::string, 3>;
+
+/// Two connected descriptors that no child inherits; false, with errno, on failure. Input goes through a socket,
+/// because only there can a write ask not to raise SIGPIPE.
+bool open_channel(bool is_input, std::array<int, 2>& ends) {
+#ifdef SOCK_CLOEXEC
+  if (is_input) return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0;
+  return pipe2(ends.data(), O_CLOEXEC) == 0;
+#else
+  // macOS cannot do this in one step, so there a child that another thread starts just now may inherit them.
+  const int status = is_input ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) : pipe(ends.data());
+  if (status != 0) return false;
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  return true;
+#endif
+}
 
 /// Zero, or the error. The child leads a process group, so that the time limit ends its children too.
 int spawn(const Strings& arguments, Streams& ours, pid_t& child) {
   Streams theirs;
   for (size_t i = 0; i < ours.size(); ++i) {
     std::array<int, 2> ends{};
-    const int failed = i == 0 ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) : pipe(ends.data());
-    if (failed != 0) return errno;
-    for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+    if (!open_channel(i == STDIN_FILENO, ends)) return errno;
     ours[i] = Descriptor(ends[0]);
     theirs[i] = Descriptor(ends[1]);
   }
@@ -53,20 +69,29 @@ int spawn(const Strings& arguments, Streams& ours, pid_t& child) {
   return error;
 }
 
+/// Sends what the child will take now, and gives the rest. Nothing is left for a child that has stopped reading.
+std::string_view send_some(const Descriptor& stream, std::string_view input) {
+  const ssize_t sent = send(stream.get(), input.data(), input.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  if (sent >= 0) return input.substr(static_cast<size_t>(sent));
+  return errno == EAGAIN ? input : std::string_view();
+}
+
 /// Feeds and drains the child until it closes its output. False if a limit came first.
-bool pump_io(Streams& streams, std::string_view input, std::array<std::string, 3>& texts, Clock::time_point deadline) {
-  std::vector<char> buffer(size_t{1} << 16U);
-  while (streams[1] || streams[2]) {
-    if (input.empty()) streams[0] = Descriptor();
-    if (Clock::now() > deadline || texts[1].size() + texts[2].size() > limits::file_bytes) return false;
-    std::array<pollfd, 3> waiting{
-        {{streams[0].get(), POLLOUT, 0}, {streams[1].get(), POLLIN, 0}, {streams[2].get(), POLLIN, 0}}};
-    if (poll(waiting.data(), waiting.size(), 100) <= 0) continue;
-    if (waiting[0].revents != 0) {
-      const ssize_t sent = send(streams[0].get(), input.data(), input.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-      if (sent >= 0 || errno != EAGAIN) input.remove_prefix(sent < 0 ? input.size() : static_cast<size_t>(sent));
-    }
-    for (size_t i = 1; i < streams.size(); ++i) {
+/// All three streams are polled together, since a child that waits to write one reads no other.
+bool pump_io(Streams& streams, std::string_view input, StreamTexts& texts, Clock::time_point deadline) {
+  constexpr size_t buffer_bytes = size_t{64} << 10U;
+  constexpr int poll_milliseconds = 100;
+  std::vector<char> buffer(buffer_bytes);
+  while (streams[STDOUT_FILENO] || streams[STDERR_FILENO]) {
+    if (input.empty()) streams[STDIN_FILENO] = Descriptor();
+    if (Clock::now() > deadline) return false;
+    if (texts[STDOUT_FILENO].size() + texts[STDERR_FILENO].size() > limits::file_bytes) return false;
+    std::array<pollfd, 3> waiting{{{streams[STDIN_FILENO].get(), POLLOUT, 0},
+                                   {streams[STDOUT_FILENO].get(), POLLIN, 0},
+                                   {streams[STDERR_FILENO].get(), POLLIN, 0}}};
+    if (poll(waiting.data(), waiting.size(), poll_milliseconds) <= 0) continue;
+    if (waiting[STDIN_FILENO].revents != 0) input = send_some(streams[STDIN_FILENO], input);
+    for (const size_t i : {STDOUT_FILENO, STDERR_FILENO}) {
       if (waiting[i].revents == 0) continue;
       const ssize_t got = read(streams[i].get(), buffer.data(), buffer.size());
       if (got > 0) {
@@ -82,6 +107,8 @@ bool pump_io(Streams& streams, std::string_view input, std::array<std::string, 3
 }  // namespace
 
 ProcessResult run_process(const Strings& arguments, std::string_view input, std::chrono::seconds time_limit) {
+  constexpr std::chrono::microseconds exit_poll_interval(200);
+  constexpr size_t longest_complaint = 600;
   const std::string& program = arguments.at(0);
   const Clock::time_point deadline = Clock::now() + time_limit;
   Streams streams;
@@ -90,11 +117,11 @@ ProcessResult run_process(const Strings& arguments, std::string_view input, std:
     if (error == ENOENT) return {.failure = program + " is not installed, or not on PATH", .missing_program = true};
     return {.failure = format("{} cannot be started: {}", program, std::generic_category().message(error))};
   }
-  std::array<std::string, 3> texts;
+  StreamTexts texts;
   bool in_time = pump_io(streams, input, texts, deadline);
   int status = 0;
   while (in_time && waitpid(child, &status, WNOHANG) == 0) {
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    std::this_thread::sleep_for(exit_poll_interval);
     in_time = Clock::now() <= deadline;
   }
   if (!in_time) {
@@ -103,8 +130,9 @@ ProcessResult run_process(const Strings& arguments, std::string_view input, std:
     return {.failure = format("{} was stopped at the time limit of {} s, or the output limit of 1 GiB", program,
                               time_limit.count())};
   }
-  if (status == 0) return {.output = std::move(texts[1])};
-  return {.failure = format("{} failed: {}", program, join(split(texts[2].substr(0, 600), "\n"), " "))};
+  if (status == 0) return {.output = std::move(texts[STDOUT_FILENO])};
+  return {.failure = format("{} failed: {}", program,
+                            join(split(texts[STDERR_FILENO].substr(0, longest_complaint), "\n"), " "))};
 }
 
 }  // namespace gpulint

@@ -1,7 +1,5 @@
 #include "source/text.hpp"
 
-#include "source/format.hpp"
-
 #include <array>
 #include <bit>
 #include <charconv>
@@ -9,6 +7,7 @@
 #include <numeric>
 
 #include "source/decode.hpp"
+#include "source/format.hpp"
 
 namespace gpulint {
 namespace {
@@ -30,6 +29,58 @@ std::pair<bool, size_t> match_character(std::string_view pattern, char c) {
   }
   return {found != negated, close + 1};
 }
+
+/// Element `i` is 1 if the pattern so far matches the first `i` characters of the text.
+using Reached = std::vector<char>;
+
+/// `**/` takes any number of whole folders.
+void pass_folders(std::string_view text, Reached& reached) {
+  bool started = false;
+  for (size_t i = 1; i <= text.size(); ++i) {
+    started = started || reached[i - 1] != 0;
+    if (started && text[i - 1] == '/') reached[i] = 1;
+  }
+}
+
+void pass_star(std::string_view text, bool crosses_slashes, Reached& reached) {
+  for (size_t i = 1; i <= text.size(); ++i) {
+    if (reached[i - 1] != 0 && (crosses_slashes || text[i - 1] != '/')) reached[i] = 1;
+  }
+}
+
+void pass_character(std::string_view text, std::string_view pattern, Reached& reached) {
+  for (size_t i = text.size(); i > 0; --i) {
+    reached[i] = reached[i - 1] != 0 && match_character(pattern, text[i - 1]).first ? 1 : 0;
+  }
+  reached[0] = 0;
+}
+
+/// Moves `reached` past the first element of `pattern`, and gives that element's length.
+size_t pass_element(std::string_view text, std::string_view pattern, Reached& reached) {
+  constexpr std::string_view any_folders = "**/";
+  if (pattern.starts_with(any_folders)) {
+    pass_folders(text, reached);
+    return any_folders.size();
+  }
+  if (pattern.starts_with('*')) {
+    const bool doubled = pattern.starts_with("**");
+    pass_star(text, doubled, reached);
+    return doubled ? 2 : 1;
+  }
+  pass_character(text, pattern, reached);
+  return match_character(pattern, ' ').second;
+}
+
+/// C0, DEL and C1.
+constexpr bool is_control(char32_t code) { return code < U' ' || (code >= 0x7F && code <= 0x9F); }
+
+/// The line and paragraph separators, and the marks that override or isolate the direction of writing.
+constexpr bool steers_layout(char32_t code) {
+  return (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+}
+
+/// A bad sequence, or one of the two non-characters that XML refuses.
+constexpr bool is_no_character(char32_t code) { return code >= replacement_character && code <= 0xFFFF; }
 
 }  // namespace
 
@@ -136,39 +187,20 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+/// Takes the pattern an element at a time, and keeps every length of text that could have matched so far.
+/// No pattern can make that backtrack: the cost is at most the product of the two lengths.
 bool glob_match(std::string_view pattern, std::string_view text) {
   const size_t literal = std::min(pattern.find_first_of("*?[\\"), pattern.size());
   if (literal == pattern.size()) return pattern == text;
   if (!text.starts_with(pattern.substr(0, literal))) return false;
-  // reached[i]: the pattern so far matches the first i characters. No pattern can make this backtrack.
-  std::vector<char> reached(text.size() + 1, 0);
+  Reached reached(text.size() + 1, 0);
   reached[literal] = 1;
-  for (pattern.remove_prefix(literal); !pattern.empty();) {
-    size_t length = 1;
-    if (pattern.starts_with("**/")) {
-      length = 3;
-      bool open = false;
-      for (size_t i = 1; i <= text.size(); ++i) {
-        open = open || reached[i - 1] != 0;
-        if (open && text[i - 1] == '/') reached[i] = 1;
-      }
-    } else if (pattern[0] == '*') {
-      length = pattern.starts_with("**") ? 2 : 1;
-      for (size_t i = 1; i <= text.size(); ++i) {
-        if (reached[i - 1] != 0 && (length == 2 || text[i - 1] != '/')) reached[i] = 1;
-      }
-    } else {
-      length = match_character(pattern, ' ').second;
-      for (size_t i = text.size(); i > 0; --i) {
-        reached[i] = reached[i - 1] != 0 && match_character(pattern, text[i - 1]).first ? 1 : 0;
-      }
-      reached[0] = 0;
-    }
-    pattern.remove_prefix(length);
-  }
+  pattern.remove_prefix(literal);
+  while (!pattern.empty()) pattern.remove_prefix(pass_element(text, pattern, reached));
   return reached[text.size()] != 0;
 }
 
+/// Levenshtein's table, of which three rows are kept: a swap of two neighbours counts as one edit, and looks two back.
 size_t edit_distance(std::string_view left, std::string_view right) {
   constexpr size_t longest = 256;
   left = left.substr(0, longest);
@@ -207,11 +239,9 @@ std::string printable(std::string_view text) {
   result.reserve(text.size());
   while (!text.empty()) {
     const auto [code, length] = first_code_point(text);
-    const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
-    const bool steers = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
     if (code == '\t' || code == '\n') {
       result += ' ';
-    } else if (control || steers || (code >= replacement_character && code <= 0xFFFF)) {
+    } else if (is_control(code) || steers_layout(code) || is_no_character(code)) {
       append_utf8(result, replacement_character);
     } else {
       result.append(text.substr(0, length));

@@ -30,8 +30,10 @@ class Walk {
     rules_.clear();
     read_ignore_file(root, ".git/info/exclude");
     Strings above;
-    for (std::string folder = path; folder != root && is_within(folder, root);) {
-      above.insert(above.begin(), folder = parent_path(folder));
+    std::string parent = path;
+    while (parent != root && is_within(parent, root)) {
+      parent = parent_path(parent);
+      above.insert(above.begin(), parent);
     }
     for (const std::string& folder : above) read_ignore_file(folder, ".gitignore");
     visit(path);
@@ -44,9 +46,13 @@ class Walk {
       const std::string target = files_.real_path(link);
       const FileType type = files_.type(link);
       const bool of_interest = type == FileType::folder || has_input_name(link);
-      if (target.empty() || workspace_.escapes(link)) {
-        const char* why = target.empty() ? "is broken or loops" : "leads out of the repository, and is not followed";
-        if (of_interest) diagnostics_.skipped.push_back({link, 1, std::string("this symbolic link ") + why});
+      if (target.empty()) {
+        if (of_interest) diagnostics_.skip(Unread::inaccessible, link, "this symbolic link is broken or loops");
+      } else if (workspace_.escapes(link)) {
+        if (of_interest) {
+          diagnostics_.skip(Unread::not_in_input, link,
+                            "this symbolic link leads out of the repository, and is not followed");
+        }
       } else if (type == FileType::folder && !excluded_(target)) {
         visit(target);
       } else if (type == FileType::file && !excluded_(target)) {
@@ -70,7 +76,7 @@ class Walk {
     try {
       text = files_.read(path, whole_file);
     } catch (const FileError& error) {
-      diagnostics_.skipped.push_back({path, 1, std::string("cannot be read: ") + error.what()});
+      diagnostics_.skip(error.code, path, std::string("cannot be read: ") + error.what());
     }
     decode(text);
     for (std::string_view line : lines_of(text)) {
@@ -102,7 +108,7 @@ class Walk {
     try {
       entries = files_.list(folder);
     } catch (const FileError& error) {
-      diagnostics_.problems.push_back({folder, 1, std::string("the folder cannot be read: ") + error.what()});
+      diagnostics_.problem(error.code, folder, std::string("the folder cannot be read: ") + error.what());
     }
     const size_t inherited = rules_.size();
     if (any_of(entries, [](const FolderEntry& entry) { return entry.name == ".gitignore"; })) {
@@ -118,8 +124,8 @@ class Walk {
       } else if (entry.type == FileType::file) {
         found.emplace(path, false);
       } else if (has_input_name(path)) {
-        diagnostics_.skipped.push_back(
-            {path, 1, "a named pipe, socket or device is not a regular file, and is not read"});
+        diagnostics_.skip(Unread::inaccessible, path,
+                          "a named pipe, socket or device is not a regular file, and is not read");
       }
     }
     rules_.resize(inherited);
