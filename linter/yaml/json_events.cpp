@@ -35,7 +35,7 @@ class JsonBuilder : public nlohmann::json_sax<nlohmann::json> {
   bool parse_error(size_t position, const std::string& /*token*/, const nlohmann::json::exception& error) override {
     const size_t offset = std::min(position, trim(text_).size());
     const std::string_view cause = before(after(error.what(), " - "), "; last read");
-    throw InputError(excerpt_.span(text_.substr(offset - std::min<size_t>(offset, 1), 1)),
+    throw InputError(Unread::syntax, excerpt_.span(text_.substr(offset - std::min<size_t>(offset, 1), 1)),
                      "not valid JSON: " + std::string(cause.empty() ? after(error.what(), "] ") : cause));
   }
 
@@ -68,7 +68,7 @@ class JsonBuilder : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool add(Node node) {
-    if (++nodes_ > limits::document_nodes) throw InputError(node.span(), limits::too_many_nodes);
+    if (++nodes_ > limits::document_nodes) throw InputError(Unread::limit, node.span(), limits::too_many_nodes);
     if (open_.empty()) {
       root = std::move(node);
     } else {
@@ -80,7 +80,7 @@ class JsonBuilder : public nlohmann::json_sax<nlohmann::json> {
 
   bool open() {
     open_.push_back({excerpt_.span(token()), children_.size()});
-    if (open_.size() > limits::nesting) throw InputError(open_.back().span, limits::nested_too_deep);
+    if (open_.size() > limits::nesting) throw InputError(Unread::limit, open_.back().span, limits::nested_too_deep);
     return true;
   }
 

@@ -1,7 +1,6 @@
 #include "yaml/node.hpp"
 
 #include "source/diagnostics.hpp"
-#include "source/format.hpp"
 #include "source/limits.hpp"
 
 #include <charconv>
@@ -30,32 +29,48 @@ std::optional<double> decimal_number(const std::string& text) {
   return *end == '\0' && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
-/// `010` and `0o10` are 8, `08` is 8, `0x10` is 16, `0b11` is 3, and `1_000` and `1e3` are 1000.
+/// An integer with a leading zero and no sign: `010` and `0o10` are 8, `0x10` is 16, and `0b11` is 3.
+std::optional<uint64_t> prefixed_integer(std::string_view digits) {
+  constexpr int binary = 2;
+  constexpr int octal = 8;
+  constexpr int hexadecimal = 16;
+  if (digits.size() < 2 || digits[0] != '0') return std::nullopt;
+  digits.remove_prefix(1);
+  const std::string mark = lower(digits.substr(0, 1));
+  int base = octal;
+  if (mark == "x") base = hexadecimal;
+  if (mark == "b") base = binary;
+  if (is_one_of(mark, {"x", "b", "o"})) digits.remove_prefix(1);
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  if (error != std::errc() || end != digits.data() + digits.size()) return std::nullopt;
+  return value;
+}
+
+/// `08`, which is no octal number, is 8, and `1_000` and `1e3` are 1000.
 std::optional<double> plain_number(std::string_view text) {
   if (text.empty() || (!is_digit(text[0]) && text[0] != '-' && text[0] != '+' && text[0] != '.')) return std::nullopt;
   const std::string bare = replace_all(text, "_", "");
-  std::string_view digits = std::string_view(bare).substr(bare[0] == '-' || bare[0] == '+' ? 1 : 0);
-  if (digits.size() > 1 && digits[0] == '0') {
-    const std::string mark = lower(digits.substr(1, 1));
-    const int base = mark == "x" ? 16 : mark == "b" ? 2 : 8;
-    digits.remove_prefix(base != 8 || mark == "o" ? 2 : 1);
-    uint64_t value = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
-    if (error == std::errc() && end == digits.data() + digits.size()) {
-      return static_cast<double>(value) * (bare[0] == '-' ? -1 : 1);
-    }
+  const bool negative = bare[0] == '-';
+  std::string_view digits = bare;
+  if (negative || bare[0] == '+') digits.remove_prefix(1);
+  if (const std::optional<uint64_t> value = prefixed_integer(digits)) {
+    return static_cast<double>(*value) * (negative ? -1 : 1);
   }
   return decimal_number(bare);
 }
 
 Type plain_type(std::string_view text) {
-  if (text.size() <= 5) {
+  constexpr size_t longest_keyword = std::string_view("false").size();
+  if (text.size() <= longest_keyword) {
     if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return Type::null;
     if (plain_boolean(text)) return Type::boolean;
   }
   return plain_number(text) ? Type::number : Type::string;
 }
 
+/// Leaves each key once, at its first place and with its last value. Most maps are small and have no repeat, which
+/// comparing all pairs shows sooner than a hash table could be built.
 void drop_repeated_keys(std::vector<Node>& entries) {
   constexpr size_t few = 12;
   bool may_repeat = entries.size() > few;
@@ -67,18 +82,13 @@ void drop_repeated_keys(std::vector<Node>& entries) {
   std::vector<Node> kept;
   for (Node& entry : entries) {
     const auto [place, is_new] = places.try_emplace(entry.key(), kept.size());
-    (is_new ? kept.emplace_back() : kept[place->second]) = std::move(entry);
+    if (is_new) {
+      kept.push_back(std::move(entry));
+    } else {
+      kept[place->second] = std::move(entry);
+    }
   }
   entries = std::move(kept);
-}
-
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const bool plain = c != '"' && c != '\\' && static_cast<uint8_t>(c) >= 0x20;
-    quoted += plain ? std::string(1, c) : format("\\u{:04x}", static_cast<int>(c));
-  }
-  return quoted + '"';
 }
 
 }  // namespace
@@ -87,7 +97,18 @@ Node Node::scalar(std::string text, Span span, Style style) {
   Node node;
   node.type_ = style == Style::plain ? plain_type(text) : Type::string;
   node.style_ = style;
+  node.placeholder_ = node.type_ == Type::string && yaml::is_placeholder(text);
   if (node.type_ != Type::null) node.text_ = std::move(text);
+  node.span_ = span;
+  return node;
+}
+
+Node Node::unknown(Span span) {
+  Node node;
+  node.type_ = Type::string;
+  node.style_ = Style::single_quoted;
+  node.placeholder_ = true;
+  node.text_ = "<unknown>";
   node.span_ = span;
   return node;
 }
@@ -121,8 +142,10 @@ std::optional<double> Node::number() const {
 }
 
 std::optional<int64_t> Node::integer() const {
+  // A double holds every integer up to this exactly.
+  constexpr double largest = 1e15;
   const std::optional<double> value = number();
-  if (!value || std::abs(*value) > 1e15 || std::floor(*value) != *value) return std::nullopt;
+  if (!value || std::abs(*value) > largest || std::floor(*value) != *value) return std::nullopt;
   return static_cast<int64_t>(*value);
 }
 
@@ -138,8 +161,6 @@ Strings Node::texts() const {
 bool is_placeholder(std::string_view text) {
   return text.find('$') != std::string::npos || contains(text, "{{") || (text.starts_with('<') && text.ends_with('>'));
 }
-
-bool Node::is_placeholder() const { return yaml::is_placeholder(text_); }
 
 std::span<const Node> Node::children() const { return children_ ? std::span(*children_) : std::span<const Node>(); }
 
@@ -183,7 +204,11 @@ Node Node::with(Node entry) const {
   std::vector<Node> all(entries().begin(), entries().end());
   Node* same = first_where(all, [&](const Node& each) { return each.key_ == entry.key_; });
   const Span place = span_.otherwise(entry.span());
-  (same != nullptr ? *same : all.emplace_back()) = std::move(entry);
+  if (same != nullptr) {
+    *same = std::move(entry);
+  } else {
+    all.push_back(std::move(entry));
+  }
   Node node = list(std::move(all), place).keyed(key_, key_span_);
   node.type_ = Type::map;
   return node;
@@ -222,29 +247,15 @@ Node merge_values(const Node& base, const Node& over) {
 void refuse_oversized(const Node& node, Span cause) {
   size_t nodes = 0;
   size_t bytes = 0;
-  for (std::vector<std::pair<const Node*, size_t>> pending{{&node, 0}}; !pending.empty();) {
+  std::vector<std::pair<const Node*, size_t>> pending{{&node, 0}};
+  while (!pending.empty()) {
     const auto [next, depth] = pending.back();
     pending.pop_back();
-    if (depth > limits::nesting) throw InputError(cause, limits::nested_too_deep);
-    if (++nodes > limits::document_nodes) throw InputError(cause, limits::too_many_nodes);
+    if (depth > limits::nesting) throw InputError(Unread::limit, cause, limits::nested_too_deep);
+    if (++nodes > limits::document_nodes) throw InputError(Unread::limit, cause, limits::too_many_nodes);
     bytes += next->key().size() + next->text().size();
-    if (bytes > limits::document_bytes) throw InputError(cause, limits::document_too_large);
+    if (bytes > limits::document_bytes) throw InputError(Unread::limit, cause, limits::document_too_large);
     for (const Node& child : next->children()) pending.emplace_back(&child, depth + 1);
-  }
-}
-
-std::string to_json(const Node& node) {
-  Strings parts;
-  for (const Node& child : node.children()) {
-    parts.push_back((node.is_map() ? json_string(child.key()) + ":" : "") + to_json(child));
-  }
-  switch (node.type()) {
-    case Type::map: return "{" + join(parts, ",") + "}";
-    case Type::list: return "[" + join(parts, ",") + "]";
-    case Type::string: return json_string(node.text());
-    case Type::number: return format("{}", node.number().value_or(0));
-    case Type::boolean: return node.boolean() == true ? "true" : "false";
-    default: return "null";
   }
 }
 

@@ -22,6 +22,8 @@ class Node {
  public:
   /// A plain scalar is typed by YAML 1.1, as Kubernetes types it.
   static Node scalar(std::string text, Span span, Style style = Style::single_quoted);
+  /// A string that is set, though the input does not show to what. It is a placeholder, and prints as `<unknown>`.
+  static Node unknown(Span span);
   static Node list(std::vector<Node> items, Span span);
   /// Of entries with one key, the last stays.
   static Node map(std::vector<Node> entries, Span span);
@@ -47,14 +49,16 @@ class Node {
   std::optional<int64_t> integer() const;
   /// A list's scalars, or the one scalar.
   Strings texts() const;
-  /// Holds a `${VAR}`, `$(VAR)` or `{{ x }}` that nothing has filled in.
-  bool is_placeholder() const;
+  /// Is `unknown`, or holds a `${VAR}`, `$(VAR)` or `{{ x }}` that nothing has filled in.
+  bool is_placeholder() const { return placeholder_; }
   /// Took the default of a `${VAR:=default}`.
   bool is_defaulted() const { return defaulted_; }
 
   std::span<const Node> children() const;
   std::span<const Node> items() const { return is_list() ? children() : std::span<const Node>(); }
   std::span<const Node> entries() const { return is_map() ? children() : std::span<const Node>(); }
+  /// A list's items, or else this node alone.
+  std::span<const Node> items_or_self() const { return is_list() ? children() : std::span(this, 1); }
   const Node& operator[](std::string_view key) const;
   /// Follows keys separated by dots.
   const Node& at(std::string_view path) const;
@@ -84,6 +88,7 @@ class Node {
   Type type_ = Type::missing;
   Style style_ = Style::plain;
   bool defaulted_ = false;
+  bool placeholder_ = false;
   std::string key_;
   std::string text_;
   Span key_span_;

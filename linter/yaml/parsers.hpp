@@ -1,4 +1,4 @@
-// The two parsers behind `parse`, each the only user of its library.
+// The two parsers behind `parse`, each over its own library.
 #pragma once
 
 #include "yaml/reader.hpp"

@@ -48,14 +48,14 @@ class Written {
 
 Document parse(const Excerpt& excerpt, const Piece& piece, Dialect dialect) {
   const Span start = excerpt.span(piece.text.substr(0, 1));
-  if (piece.bad_separator) throw InputError(start, "only a comment may follow `---` on its line");
-  if (piece.text.size() > limits::document_bytes) throw InputError(start, limits::document_too_large);
+  if (piece.bad_separator) throw InputError(Unread::syntax, start, "only a comment may follow `---` on its line");
+  if (piece.text.size() > limits::document_bytes) throw InputError(Unread::limit, start, limits::document_too_large);
   if (!piece.json || dialect == Dialect::strict) return parse_yaml(excerpt, piece.text, dialect);
   try {
     return {parse_json(excerpt, piece.text), {}};
   } catch (const InputError& json_error) {
     // Kubernetes tries YAML next, since a flow map also starts with a brace.
-    if (!std::string_view(json_error.what()).starts_with("not valid JSON")) throw;
+    if (json_error.code != Unread::syntax) throw;
     try {
       if (Document document = parse_yaml(excerpt, piece.text, dialect); !document.dropped) return document;
     } catch (const InputError&) {
@@ -70,13 +70,15 @@ std::vector<Node> parse_all(const Excerpt& excerpt, Dialect dialect) {
   for (const Piece& piece : split_documents(excerpt.text())) {
     Document document = parse(excerpt, piece, dialect);
     if (document.dropped && dialect == Dialect::strict) {
-      throw InputError(document.dropped, "the document ends before this line; check its indentation");
+      throw InputError(Unread::syntax, document.dropped, "the document ends before this line; check its indentation");
     }
     if (document.root) roots.push_back(std::move(document.root));
   }
   return roots;
 }
 
+/// Walks the value beside the scalar as it is written, passing blanks on both sides, and sets an anchor wherever
+/// indentation, folding or an escape has shifted one against the other. There is always at least one anchor.
 Excerpt embedded_text(const Node& scalar) {
   const std::string_view text = scalar.text();
   const Span span = scalar.value_span();

@@ -6,6 +6,8 @@ namespace gpulint::yaml {
 namespace {
 
 constexpr size_t nowhere = std::string::npos;
+/// Files that were joined with `cat` have one at the start of each document.
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 size_t skip_blanks(std::string_view text, size_t at) {
   while (at < text.size() && is_blank(text[at])) ++at;
@@ -41,11 +43,18 @@ std::vector<Piece> split_json(std::string_view text) {
   return pieces;
 }
 
+/// The offset after the string or collection that opens at `start`, or else after that one character.
+size_t value_end(std::string_view text, size_t start) {
+  if (text[start] == '"') return quoted_end(text, start);
+  if (text[start] == '{' || text[start] == '[') return bracket_end(text, start);
+  return start + 1;
+}
+
 /// The offset after the `[` of the top-level "items" array.
 size_t json_items_start(std::string_view text) {
   for (size_t at = text.find('{') + 1; at < text.size();) {
     const size_t start = at;
-    at = text[at] == '"' ? quoted_end(text, at) : text[at] == '{' || text[at] == '[' ? bracket_end(text, at) : at + 1;
+    at = value_end(text, at);
     if (at == nowhere || text.substr(start, at - start) != "\"items\"") continue;
     const size_t value = text.find_first_not_of(": \t\n", at);
     if (value != nowhere && text[value] == '[') return value + 1;
@@ -69,6 +78,8 @@ std::vector<Piece> json_items(std::string_view text) {
   return items;
 }
 
+/// Goes through the lines below a top-level `items:`. A dash at the indentation of the first opens an item, any other
+/// indented line lengthens the last, and the next top-level key ends the list.
 std::vector<Piece> yaml_items(std::string_view text) {
   const size_t key = text.starts_with("items:") ? 0 : search(text, "\nitems:");
   if (key == nowhere) return {};
@@ -91,13 +102,22 @@ std::vector<Piece> yaml_items(std::string_view text) {
   return items;
 }
 
+/// The start of the first line that begins with `---`, or the size.
+size_t next_separator(std::string_view text) {
+  if (text.starts_with("---")) return 0;
+  const size_t line_end = search(text, "\n---");
+  return line_end == nowhere ? text.size() : line_end + 1;
+}
+
 }  // namespace
 
 size_t quoted_end(std::string_view text, size_t start) {
   const char quote = text[start];
   for (size_t at = text.find(quote, start + 1); at != nowhere; at = text.find(quote, at + 1)) {
     size_t backslashes = 0;
-    while (quote == '"' && text[at - 1 - backslashes] == '\\') ++backslashes;
+    if (quote == '"') {
+      while (text[at - 1 - backslashes] == '\\') ++backslashes;
+    }
     if (quote == '\'' && text.substr(at).starts_with("''")) {
       ++at;
     } else if (backslashes % 2 == 0) {
@@ -110,10 +130,9 @@ size_t quoted_end(std::string_view text, size_t start) {
 std::vector<Piece> split_documents(std::string_view text) {
   std::vector<Piece> pieces;
   while (!text.empty()) {
-    const size_t found = text.starts_with("---") ? 0 : search(text, "\n---");
-    const size_t separator = found == nowhere ? text.size() : text.starts_with("---") ? 0 : found + 1;
+    const size_t separator = next_separator(text);
     std::string_view body = text.substr(0, separator);
-    if (body.starts_with("\xEF\xBB\xBF")) body.remove_prefix(3);
+    if (body.starts_with(byte_order_mark)) body.remove_prefix(byte_order_mark.size());
     if (starts_like_json(body)) {
       append(pieces, split_json(body));
     } else if (!trim(body).empty()) {

@@ -48,15 +48,19 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (anchor >= anchors_.size() || !anchors_[anchor].node.exists())
+    if (anchor >= anchors_.size() || !anchors_[anchor].node.exists()) {
       fail(offset_of(mark), "an anchor contains itself");
+    }
     Built copy = anchors_[anchor];
-    if (open_.size() + copy.depth > limits::nesting) fail(offset_of(mark), limits::nested_too_deep);
+    if (open_.size() + copy.depth > limits::nesting) exceed(offset_of(mark), limits::nested_too_deep);
     count(offset_of(mark), copy.nodes);
-    if ((bytes_ += copy.bytes) > limits::document_bytes) fail(offset_of(mark), limits::too_large_after_aliases);
-    add(std::move(copy), 0);
+    bytes_ += copy.bytes;
+    if (bytes_ > limits::document_bytes) exceed(offset_of(mark), limits::too_large_after_aliases);
+    add(std::move(copy), YAML::NullAnchor);
   }
 
+  /// yaml-cpp gives neither a scalar's style nor its end, so both are read from the text. Its tag is `?` for a plain
+  /// scalar, `!` for any other, and longer where the author wrote one, which then decides the type.
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     const size_t start = content_start(offset_of(mark));
@@ -73,8 +77,11 @@ class TreeBuilder : public YAML::EventHandler {
     }
     if (expects_key()) require_colon(start, end);
     if (tag.size() > 1 && style != Style::block) {
-      const bool typed = is_one_of(after_last(tag, ':'), {"int", "float", "bool", "null"});
-      style = typed ? Style::plain : style == Style::plain ? Style::single_quoted : style;
+      if (is_one_of(after_last(tag, ':'), {"int", "float", "bool", "null"})) {
+        style = Style::plain;
+      } else if (style == Style::plain) {
+        style = Style::single_quoted;
+      }
     }
     if (style == Style::plain && dialect_ == Dialect::kubernetes && is_not_finite(value)) {
       fail(start, "Kubernetes takes no infinity or NaN; quote this if it is text");
@@ -100,7 +107,10 @@ class TreeBuilder : public YAML::EventHandler {
     return std::min(static_cast<size_t>(std::max(mark.pos, 0)), text_.size());
   }
   [[noreturn]] void fail(size_t offset, const std::string& message) const {
-    throw InputError(span(std::min(offset, text_.find_last_not_of(" \n")), 1), message);
+    throw InputError(Unread::syntax, error_span(offset), message);
+  }
+  [[noreturn]] void exceed(size_t offset, const char* limit) const {
+    throw InputError(Unread::limit, error_span(offset), limit);
   }
 
   Node root;
@@ -127,6 +137,9 @@ class TreeBuilder : public YAML::EventHandler {
     std::set<std::string> written_keys{};
   };
 
+  /// An error at the end of the text is shown on its last character.
+  Span error_span(size_t offset) const { return span(std::min(offset, text_.find_last_not_of(" \n")), 1); }
+
   bool expects_key() const { return !open_.empty() && open_.back().is_map && !open_.back().key.exists(); }
 
   /// A node's mark is at its anchor or tag, which may stand a line above the content.
@@ -148,13 +161,14 @@ class TreeBuilder : public YAML::EventHandler {
 
   void count(size_t offset, size_t nodes) {
     nodes_ += nodes;
-    if (nodes_ > limits::document_nodes) fail(offset, limits::too_many_nodes);
+    if (nodes_ > limits::document_nodes) exceed(offset, limits::too_many_nodes);
   }
 
   void open(size_t start, YAML::anchor_t anchor, bool is_map, YAML::EmitterStyle::value style) {
-    if (open_.size() >= limits::nesting) fail(start, limits::nested_too_deep);
+    if (open_.size() >= limits::nesting) exceed(start, limits::nested_too_deep);
     open_.push_back({start, anchor, is_map, style == YAML::EmitterStyle::Flow, nodes_, bytes_});
-    open_.back().children.reserve(is_map ? 4 : 1);
+    constexpr size_t usual_entries = 4;
+    open_.back().children.reserve(is_map ? usual_entries : 1);
     count(start, 1);
   }
 
@@ -166,8 +180,9 @@ class TreeBuilder : public YAML::EventHandler {
     add({std::move(node), nodes_ - done.nodes_before, bytes_ - done.bytes_before, done.depth + 1}, done.anchor);
   }
 
+  /// Hands a finished node to the innermost open collection. In a map, nodes are keys and values by turns.
   void add(Built built, YAML::anchor_t anchor) {
-    if (anchor != 0) {
+    if (anchor != YAML::NullAnchor) {
       anchors_.resize(std::max(anchors_.size(), anchor + 1));
       anchors_[anchor] = built;
     }
@@ -184,14 +199,17 @@ class TreeBuilder : public YAML::EventHandler {
     } else if (built.node.is_scalar()) {
       parent.key = std::move(built.node);
     } else {
-      throw InputError(built.node.value_span(), "a key must be a string, a number or a boolean");
+      throw InputError(Unread::syntax, built.node.value_span(), "a key must be a string, a number or a boolean");
     }
   }
 
   void add_entry(Open& map, const Node& key, Node value) const {
-    if (key.text() == "<<" && key.style() == Style::plain) return merge_into(map, key, value);
+    if (key.text() == "<<" && key.style() == Style::plain) {
+      merge_into(map, key, value);
+      return;
+    }
     if (dialect_ == Dialect::strict && !map.written_keys.insert(key.text()).second) {
-      throw InputError(key.span(), "`" + key.text() + "` is given twice, and the first would be lost");
+      throw InputError(Unread::syntax, key.span(), "`" + key.text() + "` is given twice, and the first would be lost");
     }
     const bool typed = dialect_ == Dialect::kubernetes && key.type() != Type::string;
     map.children.push_back(std::move(value).keyed(typed ? to_json(key) : key.text(), key.value_span()));
@@ -199,9 +217,9 @@ class TreeBuilder : public YAML::EventHandler {
 
   /// In Kubernetes a merge overrides the keys above it, and in `<<: [a, b]` the first map wins.
   static void merge_into(Open& map, const Node& key, const Node& value) {
-    const std::span<const Node> sources = value.is_list() ? value.items() : std::span(&value, 1);
+    const std::span<const Node> sources = value.items_or_self();
     for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
-      if (!source->is_map()) throw InputError(key.span(), "`<<` needs a map, or a list of maps");
+      if (!source->is_map()) throw InputError(Unread::syntax, key.span(), "`<<` needs a map, or a list of maps");
       map.children.insert(map.children.end(), source->entries().begin(), source->entries().end());
     }
   }
@@ -219,14 +237,18 @@ class TreeBuilder : public YAML::EventHandler {
 
 /// yaml-cpp reads NUL as an escape, and loses the key after a Unicode line break.
 void refuse_control_characters(const TreeBuilder& builder, std::string_view text) {
+  constexpr char32_t last_ascii = 0x7F;
+  constexpr char32_t next_line = 0x85;
+  constexpr char32_t line_separator = 0x2028;
+  constexpr char32_t paragraph_separator = 0x2029;
   for (size_t at = 0; at < text.size(); ++at) {
     const auto byte = static_cast<uint8_t>(text[at]);
-    if ((byte >= 0x20 && byte < 0x7F) || byte == '\n' || byte == '\t') continue;
+    if ((byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\t') continue;
     // Only embedded text still has CRLF here.
     if (text.substr(at).starts_with("\r\n")) continue;
     const char32_t code = first_code_point(text.substr(at)).first;
-    if (code < 0x80) builder.fail(at, "control characters are not allowed in YAML; is this a binary file?");
-    if (code == 0x85 || code == 0x2028 || code == 0x2029) {
+    if (code <= last_ascii) builder.fail(at, "control characters are not allowed in YAML; is this a binary file?");
+    if (code == next_line || code == line_separator || code == paragraph_separator) {
       builder.fail(at, "this line holds a Unicode line break, which YAML readers disagree on; use a plain line end");
     }
   }
@@ -240,7 +262,7 @@ void refuse_token_floods(const TreeBuilder& builder, std::string_view text) {
   if (opened + occurrences(',') <= limits::document_nodes) return;
   const bool deep = opened > occurrences(']') + occurrences('}') + limits::nesting ||
                     contains(text, std::string(limits::nesting, '['));
-  builder.fail(0, deep ? limits::nested_too_deep : limits::too_many_nodes);
+  builder.exceed(0, deep ? limits::nested_too_deep : limits::too_many_nodes);
 }
 
 std::string plain_words(const YAML::Exception& error, std::string_view text, size_t offset) {
@@ -276,11 +298,12 @@ Document parse_yaml(const Excerpt& excerpt, std::string_view text, Dialect diale
     }
   } catch (const SecondDocument& second) {
     const std::string_view rest = trim(text.substr(second.offset));
-    if (rest.starts_with(',') || rest.starts_with('?'))
+    if (rest.starts_with(',') || rest.starts_with('?')) {
       builder.fail(second.offset, std::string("unexpected '") + rest[0] + "'");
+    }
     if (!rest.empty() && rest != "...") return {builder.root, builder.span(second.offset, 1)};
   } catch (const YAML::DeepRecursion& error) {
-    builder.fail(builder.offset_of(error.mark), limits::nested_too_deep);
+    builder.exceed(builder.offset_of(error.mark), limits::nested_too_deep);
   } catch (const YAML::Exception& error) {
     builder.fail(builder.offset_of(error.mark), plain_words(error, text, builder.offset_of(error.mark)));
   }

@@ -240,7 +240,7 @@ TEST_CASE("yaml: a large List is taken one item at a time") {
   CHECK(items_of("items:\n- a: 1\n  b:\n  - 2\n" + filler + "\n- c: 3\nkind: List\n") ==
         Strings{R"([{"a":1,"b":[2]}])", R"([{"c":3}])"});
   CHECK(items_of(R"({"x": {"items": [1]}, "y": ")" + filler + R"(", "items": [{"a": "}\""}, {}]})") ==
-        Strings{R"({"a":"}\u0022"})", "{}"});
+        Strings{R"({"a":"}\""})", "{}"});
   CHECK(items_of("items:\n- a: &x 1\n- b: *x\n" + filler).empty());
   CHECK(items_of("items:\n- a: 1\n").empty());
 }
