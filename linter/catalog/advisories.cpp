@@ -17,7 +17,9 @@ Version parse_version(std::string_view text) {
 
 const std::vector<Advisory>& all_advisories() {
   static const auto advisories = table_of("advisories.tsv", [](const Strings& row) {
-    return Advisory{row[0], split(row[1], " "), row[2], parse_version(row[3]), row[4], row[5], row[6]};
+    enum Column { component, cves, bulletin, from, fixed, condition, effect };
+    return Advisory{row[component], split(row[cves], " "), row[bulletin], parse_version(row[from]),
+                    row[fixed],     row[condition],        row[effect]};
   });
   return advisories;
 }
@@ -30,7 +32,10 @@ std::string shipped_with_operator(const Version& release, std::string_view compo
   static const std::vector<Strings> rows = read_table("operator-releases.tsv");
   const Strings* row = first_where(rows, [&](const Strings& each) { return parse_version(each[0]) == release; });
   if (row == nullptr) return "";
-  return (*row)[component == "toolkit" ? 1 : component == "device-plugin" ? 2 : 3];
+  enum Column { operator_release, toolkit, device_plugin, mig_manager };
+  if (component == "toolkit") return (*row)[toolkit];
+  if (component == "device-plugin") return (*row)[device_plugin];
+  return (*row)[mig_manager];
 }
 
 }  // namespace gpulint::catalog

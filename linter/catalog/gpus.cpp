@@ -7,17 +7,25 @@ namespace {
 
 int cell_number(std::string_view text) { return static_cast<int>(parse_integer(text).value_or(0)); }
 
+MigProfile read_mig_profile(std::string name, const Strings& row) {
+  enum Column { family, compute, memory, most, id };
+  return {std::move(name), cell_number(row[compute]), cell_number(row[memory]), cell_number(row[most]), row[id]};
+}
+
+/// Models of one MIG family share their rows of `slices`, and each names them in the same order. The last is the
+/// whole GPU. A variant such as `1g.10gb+me` has the size of the profile that it is named after.
 GpuModel read_gpu_model(const Strings& row, const std::vector<Strings>& slices) {
-  GpuModel model{row[0], split(row[1], " "), split(row[2], " "), split(row[3], " "), !row[4].empty()};
-  const Strings names = split(row[5], " ");
+  enum Column { name, chips, hints, pci_ids, mig_family, profiles, variants };
+  GpuModel model{row[name], split(row[chips], " "), split(row[hints], " "), split(row[pci_ids], " "),
+                 !row[mig_family].empty()};
+  const Strings names = split(row[profiles], " ");
   for (const Strings& slice : slices) {
-    if (slice[0] != row[4]) continue;
-    model.profiles.push_back({names.at(model.profiles.size()), cell_number(slice[1]), cell_number(slice[2]),
-                              cell_number(slice[3]), slice[4]});
+    if (slice.front() != row[mig_family]) continue;
+    model.profiles.push_back(read_mig_profile(names.at(model.profiles.size()), slice));
     model.compute_slices = model.profiles.back().compute;
     model.memory_slices = model.profiles.back().memory;
   }
-  for (const std::string& variant : split(row[6], " ")) {
+  for (const std::string& variant : split(row[variants], " ")) {
     MigProfile profile = *model.profile(variant.substr(0, variant.find_first_of("+-")));
     profile.name = variant;
     profile.id.clear();
@@ -74,6 +82,7 @@ GpuModels gpu_models_with_pci_id(std::string_view filter) {
   return models;
 }
 
+/// Finds the first `g.` with digits before it and digits and `gb` after it, and takes any known suffix with it.
 std::string mig_profile_in(std::string_view name) {
   for (size_t at = name.find("g."); at != std::string::npos; at = name.find("g.", at + 1)) {
     const size_t unit = name.find_first_not_of("0123456789", at + 2);
@@ -93,7 +102,8 @@ std::string mig_profile_in(std::string_view name) {
 
 const InstanceType* gpu_instance_type(std::string_view name) {
   static const auto types = table_of("instance-types.tsv", [](const Strings& row) {
-    return InstanceType{lower(row[0]), row[1], row[2], row[3] == "vgpu"};
+    enum Column { pattern, vendor, model, share };
+    return InstanceType{lower(row[pattern]), row[vendor], row[model], row[share] == "vgpu"};
   });
   const std::string wanted = lower(name);
   return first_where(types, [&](const InstanceType& type) {

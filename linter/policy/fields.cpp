@@ -17,7 +17,7 @@ bool Fields::is_choice(std::string_view word, Span span, std::string_view what, 
   std::string message = format("unknown {} `{}`", what, word);
   if (!choices.empty()) message += format("; did you mean `{}`?", nearest(word, choices));
   if (choices.size() > 1 && choices.size() <= few) message += format(" (one of {})", join(choices, ", "));
-  diagnostics_.problem(span, message);
+  refuse(span, message);
   return false;
 }
 
@@ -54,7 +54,7 @@ Patterns Fields::patterns(const yaml::Node& node) const {
     try {
       if (!text(item).empty()) all.emplace_back(item.located());
     } catch (const InputError& error) {
-      diagnostics_.problem(error.span, error.what());
+      diagnostics_.problem(error);
     }
   }
   return all;

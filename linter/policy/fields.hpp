@@ -10,9 +10,8 @@ class Fields {
  public:
   explicit Fields(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
 
-  void refuse(const yaml::Node& node, std::string message) const {
-    diagnostics_.problem(node.span(), std::move(message));
-  }
+  void refuse(Span span, std::string message) const { diagnostics_.problem(Unread::invalid, span, std::move(message)); }
+  void refuse(const yaml::Node& node, std::string message) const { refuse(node.span(), std::move(message)); }
   /// Whether the node's text is one of the choices. An absent node is not, and is no problem.
   bool is_choice(const yaml::Node& node, std::string_view what, const Strings& choices) const;
   bool is_choice(std::string_view word, Span span, std::string_view what, const Strings& choices) const;

@@ -13,8 +13,9 @@ Pattern::Pattern(Located<std::string> written)
   if (text.size() < 2 || !text.starts_with('/') || !text.ends_with('/')) return;
   is_literal_ = false;
   expression_ = std::make_shared<const re2::RE2>(text.substr(1, text.size() - 2), re2::RE2::Quiet);
-  if (!expression_->ok())
-    throw InputError(span, format("{} is not a valid RE2 pattern: {}", text, expression_->error()));
+  if (!expression_->ok()) {
+    throw InputError(Unread::invalid, span, format("{} is not a valid RE2 pattern: {}", text, expression_->error()));
+  }
 }
 
 bool Pattern::matches(std::string_view name) const {
@@ -43,7 +44,7 @@ const DeclaredTenant* Policy::claimant(Patterns DeclaredTenant::*names, const st
     if (found == nullptr) {
       found = &declared;
     } else {
-      diagnostics.problem(claim->span,
+      diagnostics.problem(Unread::invalid, claim->span,
                           format("`{}` is claimed by two tenants, {} and {}", name, found->tenant.name, key));
     }
   }
@@ -69,10 +70,9 @@ bool Policy::concerns_all_pods() const {
 
 bool is_date(std::string_view text) {
   if (!glob_match("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", text)) return false;
-  const auto part = [&](size_t at, size_t size) {
-    return static_cast<int>(parse_integer(text.substr(at, size)).value_or(0));
-  };
-  return (std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2)).ok();
+  const Strings parts = split(text, "-");
+  const auto number = [](const std::string& part) { return static_cast<int>(parse_integer(part).value_or(0)); };
+  return (std::chrono::year(number(parts[0])) / number(parts[1]) / number(parts[2])).ok();
 }
 
 }  // namespace gpulint

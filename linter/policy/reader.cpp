@@ -13,6 +13,8 @@ class PolicyReader : private Fields {
   PolicyReader(Policy& policy, Strings rule_ids, Diagnostics& diagnostics)
       : Fields(diagnostics), policy_(policy), rule_ids_(std::move(rule_ids)) {}
 
+  /// Sections are read in the order in which they depend on each other: pools name tenants, clusters start from the
+  /// defaults, and levels and exceptions may name custom rules.
   void read(const Node& root) {
     expect_keys(root, {"version", "tenants", "keys", "system-namespaces", "pools", "pools-complete", "admission",
                        "slurm-version", "clusters", "rules", "fail-on", "exclude", "exceptions", "inline-ignores",
@@ -30,11 +32,13 @@ class PolicyReader : private Fields {
     for (const Node& rule : items(root["custom-rules"])) read_custom_rule(rule);
     for (const Node& rule : entries(root["rules"])) {
       const bool known = is_choice(rule.key(), rule.key_span(), "rule", rule_ids_);
-      if (is_choice(rule, "level", {"off", "note", "warning", "error"}) && known)
+      if (is_choice(rule, "level", {"off", "note", "warning", "error"}) && known) {
         policy_.rules[rule.key()] = term_named<Severity>(rule.text());
+      }
     }
-    if (is_choice(root["fail-on"], "level", {"error", "warning", "note", "never"}))
+    if (is_choice(root["fail-on"], "level", {"error", "warning", "note", "never"})) {
       policy_.fail_on = root["fail-on"].text();
+    }
     policy_.exclude = texts(root["exclude"]);
     for (const Node& exception : items(root["exceptions"])) read_exception(exception);
     policy_.inline_ignores = boolean(root["inline-ignores"]).value_or(true);
@@ -49,6 +53,16 @@ class PolicyReader : private Fields {
     return all;
   }
 
+  /// Refuses a name that another tenant has written too. Patterns that only overlap show in `Policy::claimant`.
+  void claim(const char* what, const Patterns& names, const std::string& tenant) {
+    for (const Pattern& name : names) {
+      const std::string& owner = owners_.try_emplace({what, name.text}, tenant).first->second;
+      if (owner == tenant) continue;
+      refuse(name.span, format("`{}` is claimed by two tenants, {} and {}", name.text, std::min(owner, tenant),
+                               std::max(owner, tenant)));
+    }
+  }
+
   void read_tenant(const Node& node) {
     expect_keys(node,
                 {"namespaces", "accounts", "groups", "domain", "trust", "class", "slo", "mechanisms", "min-tier"});
@@ -60,21 +74,18 @@ class PolicyReader : private Fields {
     tenant.min_tier = term<Tier>(node["min-tier"], "tier");
     const std::vector<Mechanism> by_class = tenant.allowed_mechanisms().value;
     tenant.mechanisms = {mechanisms(node["mechanisms"]), node["mechanisms"].span()};
-    if (!by_class.empty() &&
-        std::erase_if(tenant.mechanisms.value, [&](Mechanism each) { return !has(by_class, each); }) > 0) {
-      refuse(node["mechanisms"], format("`mechanisms` can only narrow what class {} allows", node["class"].text()));
+    if (!by_class.empty()) {
+      const size_t dropped =
+          std::erase_if(tenant.mechanisms.value, [&](Mechanism each) { return !has(by_class, each); });
+      if (dropped > 0) {
+        refuse(node["mechanisms"], format("`mechanisms` can only narrow what class {} allows", node["class"].text()));
+      }
     }
     DeclaredTenant declared{tenant, patterns(node["namespaces"]), patterns(node["accounts"]), patterns(node["groups"])};
     for (Pattern& account : declared.accounts) account.text = lower(account.text);
-    for (const auto& [what, names] :
-         {std::pair("namespace", &declared.namespaces), {"account", &declared.accounts}, {"group", &declared.groups}}) {
-      for (const Pattern& name : *names) {
-        const std::string& owner = owners_.try_emplace({what, name.text}, tenant.name).first->second;
-        if (owner != tenant.name)
-          refuse(Node::scalar("", name.span), format("`{}` is claimed by two tenants, {} and {}", name.text,
-                                                     std::min(owner, tenant.name), std::max(owner, tenant.name)));
-      }
-    }
+    claim("namespace", declared.namespaces, tenant.name);
+    claim("account", declared.accounts, tenant.name);
+    claim("group", declared.groups, tenant.name);
     policy_.tenants.emplace(tenant.name, std::move(declared));
   }
 
@@ -105,8 +116,9 @@ class PolicyReader : private Fields {
     if (node["taints"]) pool.taints.emplace();
     for (const Node& item : items(node["taints"])) {
       const Taint taint = parse_taint({text(item), item.span()});
-      if (is_choice(taint.effect, item.span(), "taint effect", {"NoSchedule", "PreferNoSchedule", "NoExecute"}))
+      if (is_choice(taint.effect, item.span(), "taint effect", {"NoSchedule", "PreferNoSchedule", "NoExecute"})) {
         pool.taints->push_back(taint);
+      }
     }
     if (node["offers"]) pool.offers.emplace();
     for (const Node& offer : items(node["offers"])) pool.offers->push_back(read_offer(offer));
@@ -117,8 +129,9 @@ class PolicyReader : private Fields {
       sort_unique(owners);
       for (const Node& owner : items(node["dedicated-to"])) is_choice(owner, "tenant", owners);
     }
-    if (!text(node["enforced-by"]).empty())
+    if (!text(node["enforced-by"]).empty()) {
       pool.enforced_by = {node["enforced-by"].span(), "enforced by " + node["enforced-by"].text()};
+    }
     return pool;
   }
 
@@ -135,8 +148,9 @@ class PolicyReader : private Fields {
     }
     if (const Node& version = node["slurm-version"]; version.exists()) {
       settings.slurm_version = version.located();
-      if (catalog::parse_version(version.text()).size() < 2)
+      if (catalog::parse_version(version.text()).size() < 2) {
         refuse(version, "`slurm-version` must be a release such as \"24.11\"");
+      }
     }
   }
 
@@ -157,8 +171,9 @@ class PolicyReader : private Fields {
       cluster.charts.push_back({resolve_path(policy_.folder, chart["path"].text()), chart["path"].span(),
                                 texts(chart["values"]), text(chart["namespace"])});
     }
-    if (cluster.paths.empty() && !node["charts"])
+    if (cluster.paths.empty() && !node["charts"]) {
       refuse(node, format("cluster {} needs `paths` or `charts`", cluster.name));
+    }
     policy_.clusters.push_back(std::move(cluster));
   }
 
@@ -176,31 +191,44 @@ class PolicyReader : private Fields {
       if (read.empty()) return;
       *pattern = read[0];
     }
-    if (exception.rule.empty()) return refuse(node, "an exception needs a `rule`");
-    if (!is_choice(node["rule"], "rule", rule_ids_)) return;
-    if (exception.reason.empty()) return refuse(node, "an exception needs a `reason`");
-    if (!exception.object && !exception.tenant && exception.path.empty()) {
-      return refuse(
-          node, "an exception needs an `object`, a `tenant` or a `path`; to switch a rule off everywhere, use `rules`");
+    if (exception.rule.empty()) {
+      refuse(node, "an exception needs a `rule`");
+      return;
     }
-    if (node["expires"].exists() && !is_date(exception.expires.value))
-      return refuse(node["expires"], "`expires` must be a date, written YYYY-MM-DD");
+    if (!is_choice(node["rule"], "rule", rule_ids_)) return;
+    if (exception.reason.empty()) {
+      refuse(node, "an exception needs a `reason`");
+      return;
+    }
+    if (!exception.object && !exception.tenant && exception.path.empty()) {
+      refuse(node,
+             "an exception needs an `object`, a `tenant` or a `path`; to switch a rule off everywhere, use `rules`");
+      return;
+    }
+    if (node["expires"].exists() && !is_date(exception.expires.value)) {
+      refuse(node["expires"], "`expires` must be a date, written YYYY-MM-DD");
+      return;
+    }
     policy_.exceptions.push_back(std::move(exception));
   }
 
+  /// Mechanisms and tiers are closed sets, so a misspelt one can be told from one that merely matches nothing.
+  void expect_terms(const CustomRule::Condition& condition) const {
+    if (!is_one_of(condition.field, {"mechanism", "tier"})) return;
+    const Strings terms = condition.field == "tier" ? all_names<Tier>() : all_names<Mechanism>();
+    for (const Pattern& value : condition.values) {
+      if (value.is_literal()) is_choice(value.text, value.span, condition.field, terms);
+    }
+  }
+
   std::vector<CustomRule::Condition> conditions(const Node& node) const {
+    const Strings fields{"tenant", "namespace", "kind",          "mechanism",      "tier",
+                         "model",  "image",     "runtime-class", "priority-class", "label:KEY"};
     std::vector<CustomRule::Condition> all;
     for (const Node& entry : entries(node)) {
-      if (entry.key().starts_with("label:") || is_choice(entry.key(), entry.key_span(), "field",
-                                                         {"tenant", "namespace", "kind", "mechanism", "tier", "model",
-                                                          "image", "runtime-class", "priority-class", "label:KEY"})) {
-        all.push_back({entry.key(), patterns(entry), entry.span()});
-        for (const Pattern& value : all.back().values) {
-          if (!value.is_literal() || !is_one_of(entry.key(), {"mechanism", "tier"})) continue;
-          is_choice(value.text, value.span, entry.key(),
-                    entry.key() == "tier" ? all_names<Tier>() : all_names<Mechanism>());
-        }
-      }
+      if (!entry.key().starts_with("label:") && !is_choice(entry.key(), entry.key_span(), "field", fields)) continue;
+      all.push_back({entry.key(), patterns(entry), entry.span()});
+      expect_terms(all.back());
     }
     return all;
   }
@@ -208,11 +236,17 @@ class PolicyReader : private Fields {
   void read_custom_rule(const Node& node) {
     expect_keys(node, {"id", "message", "severity", "where", "require", "forbid"});
     const std::string id = text(node["id"]);
-    if (id.empty() || !all_of(id, [](char c) { return is_word(c) || c == '-'; }))
-      return refuse(node, "a custom rule needs an `id` of letters, digits and dashes");
-    if (has(rule_ids_, "custom/" + id)) return refuse(node["id"], format("two custom rules are called {}", id));
-    if (node["require"].entries().empty() && node["forbid"].entries().empty())
+    if (id.empty() || !all_of(id, [](char c) { return is_word(c) || c == '-'; })) {
+      refuse(node, "a custom rule needs an `id` of letters, digits and dashes");
+      return;
+    }
+    if (has(rule_ids_, "custom/" + id)) {
+      refuse(node["id"], format("two custom rules are called {}", id));
+      return;
+    }
+    if (node["require"].entries().empty() && node["forbid"].entries().empty()) {
       refuse(node, "a custom rule needs `require` or `forbid`");
+    }
     rule_ids_.push_back("custom/" + id);
     policy_.custom_rules.push_back({rule_ids_.back(), text(node["message"]).empty() ? id : node["message"].text(),
                                     term<Severity>(node["severity"], "severity").value.value_or(Severity::warning),
@@ -222,6 +256,7 @@ class PolicyReader : private Fields {
 
   Policy& policy_;
   Strings rule_ids_;
+  /// The first tenant to claim each namespace, account or group.
   std::map<std::pair<std::string, std::string>, std::string> owners_;
 };
 
@@ -231,10 +266,12 @@ Policy read_policy(const SourceFile& file, const Strings& rule_ids, Diagnostics&
   Policy policy{.file = &file, .folder = parent_path(file.path)};
   try {
     const std::vector<Node> documents = yaml::parse_all(Excerpt(file), yaml::Dialect::strict);
-    if (documents.size() > 1) diagnostics.problem(documents[1].span(), "the policy must be one YAML document");
+    if (documents.size() > 1) {
+      diagnostics.problem(Unread::invalid, documents[1].span(), "the policy must be one YAML document");
+    }
     if (!documents.empty()) PolicyReader(policy, rule_ids, diagnostics).read(documents[0]);
   } catch (const InputError& error) {
-    diagnostics.problem(error.span, error.what());
+    diagnostics.problem(error);
   }
   return policy;
 }

@@ -12,7 +12,8 @@ catalog::MigCut read_profile_list(std::string_view list) {
     if (profile.empty() || contains(item, "$")) return {};
     catalog::MigInstances* same =
         first_where(cut, [&](const catalog::MigInstances& each) { return each.profile == profile; });
-    ++(same != nullptr ? *same : cut.emplace_back(catalog::MigInstances{profile, 0})).count;
+    if (same == nullptr) same = &cut.emplace_back(catalog::MigInstances{profile, 0});
+    ++same->count;
   }
   return cut;
 }
@@ -21,9 +22,29 @@ catalog::MigCut read_profile_list(std::string_view list) {
 size_t command_start(std::string_view text, size_t offset) {
   constexpr size_t longest = 2000;
   size_t start = offset;
-  while (start > 0 && offset - start < longest && (text[start - 1] != '\n' || (start > 1 && text[start - 2] == '\\')))
-    --start;
+  for (; start > 0 && offset - start < longest; --start) {
+    const std::string_view above = text.substr(0, start);
+    if (above.ends_with('\n') && !above.ends_with("\\\n")) break;
+  }
   return start;
+}
+
+/// Whether the flag at `offset` is given to an nvidia-smi that is run, and not one in a comment or an `echo`.
+bool is_given_to_nvidia_smi(std::string_view text, size_t offset) {
+  const size_t start = command_start(text, offset);
+  const std::string_view lead = text.substr(start, offset - start);
+  const size_t program = lead.rfind("nvidia-smi");
+  if (program == std::string::npos || trim(lead).starts_with('#')) return false;
+  return !contains_any(lead.substr(0, program), {"# ", "echo "});
+}
+
+/// The value after a flag that ends at `offset`, without its quotes; empty if there is none.
+std::string_view flag_value(std::string_view text, size_t offset) {
+  const size_t first = text.find_first_not_of(" \t=\\\n\"'", offset);
+  if (first == std::string::npos) return {};
+  const bool quoted = text[first - 1] == '"' || text[first - 1] == '\'';
+  const size_t end = text.find_first_of(quoted ? "\"'\n" : " \t\n;&|)\"'\\", first);
+  return text.substr(first, end - first);
 }
 
 }  // namespace
@@ -33,17 +54,8 @@ std::vector<MigLayout> read_mig_commands(const SourceFile& file) {
   std::vector<MigLayout> layouts;
   for (const std::string_view flag : {"-cgi", "--create-gpu-instance"}) {
     for (size_t at = search(text, flag); at != std::string::npos; at = search(text, flag, at + 1)) {
-      const size_t start = command_start(text, at);
-      const std::string_view lead = text.substr(start, at - start);
-      const size_t program = lead.rfind("nvidia-smi");
-      if (program == std::string::npos || contains_any(lead.substr(0, program), {"# ", "echo "}) ||
-          trim(lead).starts_with('#'))
-        continue;
-      const size_t first = text.find_first_not_of(" \t=\\\n\"'", at + flag.size());
-      if (first == std::string::npos) continue;
-      const char opener = text[first - 1];
-      const std::string_view list = text.substr(
-          first, text.find_first_of(opener == '"' || opener == '\'' ? "\"'\n" : " \t\n;&|)\"'\\", first) - first);
+      if (!is_given_to_nvidia_smi(text, at)) continue;
+      const std::string_view list = flag_value(text, at + flag.size());
       if (catalog::MigCut cut = read_profile_list(list); !cut.empty()) {
         layouts.push_back({"Command/nvidia-smi", std::string(list), Excerpt(file).span(list), std::move(cut)});
       }
