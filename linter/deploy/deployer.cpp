@@ -7,6 +7,24 @@ namespace gpulint::deploy {
 
 using yaml::Node;
 
+namespace {
+
+bool is_release_object(const Object& object) {
+  return object.is("helm.toolkit.fluxcd.io", "HelmRelease") || object.is("helm.cattle.io", "HelmChart");
+}
+
+/// Of the copies of one written object that go to one place, keeps the last, which has met the most overrides.
+void drop_earlier_copies(std::vector<Object>& objects) {
+  std::set<std::tuple<const SourceFile*, uint32_t, std::string, std::string>> seen;
+  std::reverse(objects.begin(), objects.end());
+  std::erase_if(objects, [&](const Object& each) {
+    return !seen.emplace(each.span.file, each.span.begin, each.id(), each.destination).second;
+  });
+  std::reverse(objects.begin(), objects.end());
+}
+
+}  // namespace
+
 bool is_deployer(const Object& object) {
   return object.is("kustomize.toolkit.fluxcd.io", "Kustomization") || object.is("argoproj.io", "Application") ||
          object.is("argoproj.io", "ApplicationSet");
@@ -18,13 +36,15 @@ Object as_release(Object object, Release release, const Node& name_space) {
   return object;
 }
 
+/// Takes the first key off the path and recurses for the rest. A key such as `name[2]` sets an item of a list, which
+/// grows to hold it.
 Node with_parameter(const Node& values, std::string_view path, const Node& value) {
   size_t dot = path.find('.');
   while (dot != std::string::npos && dot > 0 && path[dot - 1] == '\\') dot = path.find('.', dot + 1);
   const std::string key = replace_all(path.substr(0, dot), "\\.", ".");
   const auto set_in = [&](const Node& old) {
-    return dot == std::string::npos || path.size() > limits::nesting ? value
-                                                                     : with_parameter(old, path.substr(dot + 1), value);
+    if (dot == std::string::npos || path.size() > limits::nesting) return value;
+    return with_parameter(old, path.substr(dot + 1), value);
   };
   const std::optional<int64_t> index = key.ends_with(']') ? parse_integer(before(after(key, "["), "]")) : std::nullopt;
   constexpr int64_t longest_list = 1000;
@@ -40,14 +60,16 @@ Node Deployer::embedded_values(const Node& text) {
   try {
     return text.is_scalar() ? yaml::parse_embedded(text) : text;
   } catch (const InputError& error) {
-    record_.diagnostics.skip(error.span, format("these values cannot be read: {}", error.what()));
+    record_.diagnostics.skip(error.code, error.span, format("these values cannot be read: {}", error.what()));
     return {};
   }
 }
 
 Node Deployer::read_values(const std::string& path, Span reference) {
   if (workspace_.files.type(path) != FileType::file || workspace_.escapes(path)) {
-    if (reference) record_.diagnostics.skip(reference, "this values file is not in the repository");
+    if (reference) {
+      record_.diagnostics.skip(Unread::not_in_input, reference, "this values file is not in the repository");
+    }
     return {};
   }
   record_.files.insert(path);
@@ -57,7 +79,7 @@ Node Deployer::read_values(const std::string& path, Span reference) {
     manifest.report(true, record_.diagnostics);
     return manifest.objects.empty() ? Node() : manifest.objects[0].root;
   } catch (const FileError& error) {
-    record_.diagnostics.problems.push_back({path, 1, format("cannot be read: {}", error.what())});
+    record_.diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
     return {};
   }
 }
@@ -67,17 +89,20 @@ std::string Deployer::local_folder(const Object& from, const Node& path) {
   const std::string root = workspace_.root_of(from.path());
   const std::string relative = "./" + path.text();
   Strings bases;
-  for (std::string base = parent_path(from.path()); base != root && is_within(base, root); base = parent_path(base))
+  for (std::string base = parent_path(from.path()); base != root && is_within(base, root); base = parent_path(base)) {
     bases.insert(bases.begin(), base);
+  }
   bases.insert(bases.begin(), root);
+  Unread code = path.is_placeholder() ? Unread::unfilled_template : Unread::not_in_input;
   const char* why = path.is_placeholder() ? "holds a placeholder" : "is not in this repository";
   for (const std::string& base : bases) {
     const std::string folder = resolve_path(base, relative);
     if (workspace_.files.type(folder) != FileType::folder) continue;
     if (!workspace_.escapes(folder)) return workspace_.files.real_path(folder);
+    code = Unread::not_in_input;
     why = "leads out of the repository, and is not followed";
   }
-  record_.diagnostics.skip(path.span().otherwise(from.span), format("the path {} {}", path.text(), why));
+  record_.diagnostics.skip(code, path.span().otherwise(from.span), format("the path {} {}", path.text(), why));
   return "";
 }
 
@@ -93,45 +118,47 @@ const Object* Deployer::source_object(const std::string& kind, const std::string
   return best != nullptr ? best : manifests_.find(kind, name, from.path());
 }
 
+std::vector<Object> Deployer::deployed_by(const Object& deployer, const std::vector<Object>& deployed) {
+  if (deployer.kind == "Kustomization") return flux_kustomization(deployer, deployed);
+  if (deployer.kind == "Application") return argo_application(deployer);
+  return argo_application_set(deployer);
+}
+
+/// `objects` is its own work list: what a deployer yields goes on the end, and is followed in its turn.
+/// Afterwards no deployer is left in it, and each object that stood for a chart is a release with its values.
 void Deployer::follow(std::vector<Object>& objects) {
+  constexpr size_t most_deployers = limits::includes / 10;
   // Flux manages the folder that holds its own Kustomization, so meeting one again is usual, and no cycle.
   std::set<std::string> followed;
   for (size_t i = 0; i < objects.size(); ++i) {
     if (!is_deployer(objects[i])) continue;
     const Object object = objects[i];
-    if (!followed.insert(format("{} {} {} {}", object.kind, object.name, object.destination, to_json(object.spec())))
-             .second)
-      continue;
-    if (++record_.includes > limits::includes || followed.size() > limits::includes / 10) {
-      record_.diagnostics.problem(object.span, limits::too_many_includes);
+    const std::string identity =
+        format("{} {} {} {}", object.kind, object.name, object.destination, to_json(object.spec()));
+    if (!followed.insert(identity).second) continue;
+    if (++record_.includes > limits::includes || followed.size() > most_deployers) {
+      record_.diagnostics.problem(Unread::limit, object.span, limits::too_many_includes);
       break;
     }
     record_.gaps = 0;
-    std::vector<Object> more = object.kind == "Kustomization" ? flux_kustomization(object, objects)
-                               : object.kind == "Application" ? argo_application(object)
-                                                              : argo_application_set(object);
-    for (Object& each : more) {
+    for (Object& each : deployed_by(object, objects)) {
       if (each.destination.empty()) each.destination = object.destination;
       objects.push_back(std::move(each));
     }
   }
-  if (!followed.empty()) {
-    std::set<std::tuple<const SourceFile*, uint32_t, std::string, std::string>> seen;
-    std::reverse(objects.begin(), objects.end());
-    std::erase_if(objects, [&](const Object& each) {
-      return !seen.emplace(each.span.file, each.span.begin, each.id(), each.destination).second;
-    });
-    std::reverse(objects.begin(), objects.end());
-  }
+  if (!followed.empty()) drop_earlier_copies(objects);
+  resolve_releases(objects);
+}
+
+/// This comes last, because a release's values may be in any object that is deployed with it.
+void Deployer::resolve_releases(std::vector<Object>& objects) {
   std::vector<Object> releases;
-  const auto is_release = [](const Object& each) {
-    return each.is("helm.toolkit.fluxcd.io", "HelmRelease") || each.is("helm.cattle.io", "HelmChart");
-  };
   for (const Object& object : objects) {
-    if (is_release(object))
-      append(releases, object.kind == "HelmRelease" ? flux_release(object, objects) : k3s_chart(object));
+    if (!is_release_object(object)) continue;
+    append(releases, object.kind == "HelmRelease" ? flux_release(object, objects) : k3s_chart(object));
   }
-  std::erase_if(objects, [&](const Object& each) { return is_release(each) || (is_deployer(each) && !each.release); });
+  std::erase_if(objects,
+                [](const Object& each) { return is_release_object(each) || (is_deployer(each) && !each.release); });
   std::move(releases.begin(), releases.end(), std::back_inserter(objects));
 }
 

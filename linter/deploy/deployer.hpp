@@ -2,6 +2,7 @@
 #pragma once
 
 #include "deploy/kustomize/kustomize.hpp"
+#include "deploy/kustomize/substitute.hpp"
 #include "deploy/kustomize/transform.hpp"
 
 namespace gpulint::deploy {
@@ -33,13 +34,20 @@ class Deployer {
                               const std::vector<Object>& deployed);
   Variables variables_of(const Object& kustomization, const std::vector<Object>& deployed);
 
+  std::vector<Object> deployed_by(const Object& deployer, const std::vector<Object>& deployed);
+  void resolve_releases(std::vector<Object>& objects);
+  yaml::Node flux_overrides(const Object& object, const std::string& folder);
+  yaml::Node flux_values(const Object& object, const std::vector<Object>& deployed);
   std::vector<Object> flux_kustomization(const Object& object, const std::vector<Object>& deployed);
   std::vector<Object> flux_release(const Object& object, const std::vector<Object>& deployed);
   std::vector<Object> argo_application(const Object& object);
+  /// `chart_folder` is empty for a chart that is not in the repository.
+  yaml::Node argo_values(const Object& object, const yaml::Node& helm, const std::string& chart_folder);
   std::vector<Object> argo_source(const Object& object, const yaml::Node& source);
   std::vector<Object> argo_application_set(const Object& object);
   std::vector<Object> k3s_chart(const Object& object);
   yaml::Node embedded_values(const yaml::Node& text);
+  std::optional<std::vector<Object>> render_chart(const std::string& folder, const Object& release);
   std::optional<std::vector<Object>> render(const Strings& command, std::string_view input, const std::string& folder,
                                             const std::string& anchor);
 

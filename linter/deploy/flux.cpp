@@ -5,65 +5,121 @@ namespace gpulint::deploy {
 
 using yaml::Node;
 
+namespace {
+
+/// SOPS leaves the keys of a file readable, and writes each value like this.
+bool is_encrypted(const Node& value) { return value.text().starts_with("ENC["); }
+
+/// The readable entries of a ConfigMap or Secret; missing if there is no such object.
+Node plain_data(const Object* source) {
+  if (source == nullptr) return {};
+  return source->root[source->kind == "Secret" ? "stringData" : "data"];
+}
+
+bool opts_out_of_substitution(const Node& metadata) {
+  constexpr std::string_view mark = "kustomize.toolkit.fluxcd.io/substitute";
+  return metadata["labels"][mark].text() == "disabled" || metadata["annotations"][mark].text() == "disabled";
+}
+
+}  // namespace
+
 Variables Deployer::variables_of(const Object& kustomization, const std::vector<Object>& deployed) {
   Variables variables;
   const auto take = [&](const Node& map) {
     for (const Node& entry : map.entries()) {
-      // A value that SOPS has encrypted is set, so its default does not apply, but it is unknown.
-      variables[entry.key()] = entry.text().starts_with("ENC[") ? "$" + entry.key() : entry.text();
+      if (is_encrypted(entry)) {
+        variables[entry.key()] = std::nullopt;
+      } else {
+        variables[entry.key()] = entry.text();
+      }
     }
   };
   const Node& post_build = kustomization.spec()["postBuild"];
   for (const Node& reference : post_build["substituteFrom"].items()) {
     const Object* source = source_object(reference["kind"].text(), reference["name"].text(), kustomization, deployed);
-    if (source != nullptr) take(source->root[source->kind == "Secret" ? "stringData" : "data"]);
+    take(plain_data(source));
   }
   take(post_build["substitute"]);
   return variables;
 }
 
+/// The fields of a Flux Kustomization that act as one more kustomization over its folder.
+Node Deployer::flux_overrides(const Object& object, const std::string& folder) {
+  const Node& spec = object.spec();
+  Node overrides = Node::map({}, object.span);
+  for (const Node& entry : spec.entries()) {
+    if (is_one_of(entry.key(), {"patches", "patchesStrategicMerge", "patchesJson6902", "components", "images",
+                                "namePrefix", "nameSuffix"})) {
+      overrides = overrides.with(entry);
+    }
+  }
+  // Flux can put a source together from several repositories, so a component that is not here may well exist.
+  std::vector<Node> components;
+  for (const Node& component : spec["components"].items()) {
+    if (workspace_.files.type(resolve_path(folder, component.text())) != FileType::missing) {
+      components.push_back(component);
+      continue;
+    }
+    ++record_.gaps;
+    record_.diagnostics.skip(Unread::not_in_input, component.span(),
+                             format("the component {} is not in this repository", component.text()));
+  }
+  overrides = overrides.with("components", Node::list(std::move(components), object.span));
+  if (spec["targetNamespace"]) overrides = overrides.with("namespace", spec["targetNamespace"]);
+  return overrides;
+}
+
+/// Builds the folder, then adds the common metadata and fills in the variables that are set. Defaults wait for
+/// `gather_units`, which applies them alike to what Flux deploys and to what it does not.
 std::vector<Object> Deployer::flux_kustomization(const Object& object, const std::vector<Object>& deployed) {
   const Node& spec = object.spec();
   if (resolve_path("/", spec["path"].text()) == "/" && !contains(spec["path"].text(), "..") &&
       spec.at("sourceRef.name").text() != "flux-system") {
-    if (spec["sourceRef"])
-      record_.diagnostics.skip(spec["sourceRef"].span(),
+    if (spec["sourceRef"]) {
+      record_.diagnostics.skip(Unread::not_in_input, spec["sourceRef"].span(),
                                format("the source {} is taken to be another repository, and is not fetched",
                                       spec.at("sourceRef.name").text()));
+    }
     return {};
   }
   const std::string folder = local_folder(object, spec["path"]);
   if (folder.empty()) return {};
-  Node overrides = Node::map({}, object.span);
-  for (const Node& entry : spec.entries()) {
-    if (is_one_of(entry.key(), {"patches", "patchesStrategicMerge", "patchesJson6902", "components", "images",
-                                "namePrefix", "nameSuffix"}))
-      overrides = overrides.with(entry);
-  }
-  // Flux can put a source together from several repositories, so a component that is not here may well exist.
-  std::vector<Node> components(spec["components"].items().begin(), spec["components"].items().end());
-  record_.gaps += std::erase_if(components, [&](const Node& each) {
-    const bool is_missing = workspace_.files.type(resolve_path(folder, each.text())) == FileType::missing;
-    if (is_missing)
-      record_.diagnostics.skip(each.span(), format("the component {} is not in this repository", each.text()));
-    return is_missing;
-  });
-  overrides = overrides.with("components", Node::list(std::move(components), object.span));
-  if (spec["targetNamespace"]) overrides = overrides.with("namespace", spec["targetNamespace"]);
-  std::vector<Object> objects = build(folder, overrides);
+  std::vector<Object> objects = build(folder, flux_overrides(object, folder));
   const Variables variables = variables_of(object, deployed);
   for (Object& each : objects) {
-    const auto opts_out = [&](const char* map) {
-      return each.root["metadata"][map]["kustomize.toolkit.fluxcd.io/substitute"].text() == "disabled";
-    };
     if (!each.root || each.is_values()) continue;
-    for (const Node& common : spec["commonMetadata"].entries())
+    for (const Node& common : spec["commonMetadata"].entries()) {
       each.root = each.root.with("metadata",
                                  each.root["metadata"].with(merge_values(each.root["metadata"][common.key()], common)));
-    if (!variables.empty() && !opts_out("labels") && !opts_out("annotations"))
+    }
+    if (!variables.empty() && !opts_out_of_substitution(each.root["metadata"])) {
       each.set_root(substitute(each.root, variables, false));
+    }
   }
   return objects;
+}
+
+/// Merges in Flux's order: `valuesFrom`, then `values`, then the entries of `valuesFrom` that have a `targetPath`.
+Node Deployer::flux_values(const Object& object, const std::vector<Object>& deployed) {
+  const Node& spec = object.spec();
+  Node values;
+  std::vector<std::pair<std::string, Node>> targeted;
+  for (const Node& reference : spec["valuesFrom"].items()) {
+    const Object* source = source_object(reference["kind"].text(), reference["name"].text(), object, deployed);
+    const Node text = plain_data(source)[reference["valuesKey"].text_or("values.yaml")];
+    if (reference["targetPath"]) {
+      targeted.emplace_back(reference["targetPath"].text(), text.otherwise(Node::unknown(reference.span())));
+    } else if (text && !is_encrypted(text)) {
+      values = merge_values(values, embedded_values(text).otherwise(values));
+    } else if (reference["optional"].boolean() != true) {
+      record_.diagnostics.skip(
+          Unread::not_in_input, reference.span(),
+          format("the values in {} {} are not in the input", reference["kind"].text(), reference["name"].text()));
+    }
+  }
+  values = merge_values(values, spec["values"].otherwise(values));
+  for (const auto& [path, value] : targeted) values = with_parameter(values, path, value);
+  return values;
 }
 
 std::vector<Object> Deployer::flux_release(const Object& object, const std::vector<Object>& deployed) {
@@ -72,29 +128,15 @@ std::vector<Object> Deployer::flux_release(const Object& object, const std::vect
   Node version = spec.at("chart.spec.version");
   if (const Node& reference = spec["chartRef"]) {
     const Object* source = source_object(reference["kind"].text(), reference["name"].text(), object, deployed);
-    chart = source != nullptr ? source->spec()["url"].otherwise(source->spec()["chart"]) : reference["name"];
-    if (source != nullptr)
-      version =
-          source->spec().at("ref.tag").otherwise(source->spec().at("ref.semver")).otherwise(source->spec()["version"]);
-  }
-  Node values;
-  std::vector<std::pair<std::string, Node>> targeted;
-  for (const Node& reference : spec["valuesFrom"].items()) {
-    const Object* source = source_object(reference["kind"].text(), reference["name"].text(), object, deployed);
-    const Node text = source != nullptr ? source->root[source->kind == "Secret" ? "stringData" : "data"]
-                                                      [reference["valuesKey"].text_or("values.yaml")]
-                                        : Node();
-    if (reference["targetPath"]) {
-      targeted.emplace_back(reference["targetPath"].text(), text.otherwise(Node::scalar("$unknown", reference.span())));
-    } else if (text && !text.text().starts_with("ENC[")) {
-      values = merge_values(values, embedded_values(text).otherwise(values));
-    } else if (reference["optional"].boolean() != true) {
-      record_.diagnostics.skip(reference.span(), format("the values in {} {} are not in the input",
-                                                        reference["kind"].text(), reference["name"].text()));
+    if (source == nullptr) {
+      chart = reference["name"];
+    } else {
+      const Node& origin = source->spec();
+      chart = origin["url"].otherwise(origin["chart"]);
+      version = origin.at("ref.tag").otherwise(origin.at("ref.semver")).otherwise(origin["version"]);
     }
   }
-  values = merge_values(values, spec["values"].otherwise(values));
-  for (const auto& [path, value] : targeted) values = with_parameter(values, path, value);
+  const Node values = flux_values(object, deployed);
   Object release = as_release(object, {std::string(after_last(chart.text(), '/')), version.located(), values},
                               spec["targetNamespace"]);
   if (!renders_ || spec.at("chart.spec.sourceRef.kind").text() != "GitRepository") return {release};

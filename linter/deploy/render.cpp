@@ -15,8 +15,9 @@ std::string template_path(Workspace& workspace, const std::string& chart, std::s
   const std::string subcharts = chart + "/charts";
   std::string path = resolve_path(chart, name);
   if (!name.starts_with("charts/") || workspace.files.type(path) == FileType::file ||
-      workspace.files.type(subcharts) != FileType::folder)
+      workspace.files.type(subcharts) != FileType::folder) {
     return path;
+  }
   const std::string_view rest = after(name, "/");
   const auto names_it = [&](std::string_view line) {
     return split(line, ": \"'\r") == Strings{"name", std::string(before(rest, "/"))} && line.starts_with("name");
@@ -25,20 +26,33 @@ std::string template_path(Workspace& workspace, const std::string& chart, std::s
     const std::string folder = resolve_path(subcharts, entry.name);
     const std::string description = folder + "/Chart.yaml";
     if (workspace.files.type(description) != FileType::file || workspace.escapes(description)) continue;
-    if (any_of(lines_of(workspace.open(description).text), names_it))
+    if (any_of(lines_of(workspace.open(description).text), names_it)) {
       return template_path(workspace, folder, after(rest, "/"));
+    }
   }
   return path;
 }
 
+/// The nearest name that Helm accepts for a release.
+std::string helm_release_name(std::string_view name) {
+  constexpr size_t longest = 53;
+  std::string accepted = lower(name.substr(0, longest));
+  for (char& c : accepted) {
+    if (!is_letter(c) && !is_digit(c)) c = '-';
+  }
+  return accepted;
+}
+
 }  // namespace
 
+/// Runs the command and reads its output as a manifest. Each document is tied to the template that its `# Source:`
+/// comment names, or else to the file `anchor`. Nothing, with a problem, if the program fails.
 std::optional<std::vector<Object>> Deployer::render(const Strings& command, std::string_view input,
                                                     const std::string& folder, const std::string& anchor) {
   ProcessResult result = run_process(command, input);
   if (!result.failure.empty()) {
-    record_.diagnostics.problems.push_back(
-        {anchor, 1, result.failure + (result.missing_program ? "; install it, or run without --render" : "")});
+    if (result.missing_program) result.failure += "; install it, or run without --render";
+    record_.diagnostics.problem(Unread::program_failed, anchor, std::move(result.failure));
     return std::nullopt;
   }
   auto text = std::make_unique<SourceFile>(anchor, std::move(result.output));
@@ -48,11 +62,12 @@ std::optional<std::vector<Object>> Deployer::render(const Strings& command, std:
       if (!line.starts_with("# Source: ")) continue;
       const std::string name(trim(after(line, ": ")));
       const std::string path = template_path(workspace_, folder, after(name, "/"));
-      if (workspace_.files.type(path) == FileType::file && !workspace_.escapes(path))
+      if (workspace_.files.type(path) == FileType::file && !workspace_.escapes(path)) {
         text->rendered_from[name] = &workspace_.open(path);
+      }
     }
   } catch (const FileError& error) {
-    record_.diagnostics.problems.push_back({anchor, 1, format("cannot be read: {}", error.what())});
+    record_.diagnostics.problem(error.code, anchor, format("cannot be read: {}", error.what()));
     return std::nullopt;
   }
   Manifest manifest = read_manifest(workspace_.keep(std::move(text)), true, manifests_.options());
@@ -61,13 +76,16 @@ std::optional<std::vector<Object>> Deployer::render(const Strings& command, std:
   return std::move(manifest.objects);
 }
 
+/// Our own build comes first, since it keeps every line. Only if it left out something that the real kustomize can do
+/// does that one's output take its place, and the place of what it skipped.
 std::vector<Object> Deployer::build(const std::string& folder, const Node& overrides, bool recurses) {
   const size_t skipped = record_.diagnostics.skipped.size();
   std::vector<Object> objects = kustomize_.build(folder, overrides, recurses);
   const std::span<const Diagnostic> gaps = std::span(record_.diagnostics.skipped).subspan(skipped);
   const std::string file = renders_ ? kustomize_.file_in(folder) : "";
-  if (file.empty() || !any_of(gaps, [](const Diagnostic& gap) { return contains(gap.message, "--render"); }))
+  if (file.empty() || !any_of(gaps, [](const Diagnostic& gap) { return gap.code == Unread::needs_render; })) {
     return objects;
+  }
   std::optional<std::vector<Object>> rendered =
       render({"kustomize", "build", "--enable-helm", workspace_.files.disk_path(folder)}, "", folder, file);
   if (!rendered) return objects;
@@ -76,29 +94,33 @@ std::vector<Object> Deployer::build(const std::string& folder, const Node& overr
   return *rendered;
 }
 
+std::optional<std::vector<Object>> Deployer::render_chart(const std::string& folder, const Object& release) {
+  Strings command{"helm", "template", "--skip-tests", "--values=-"};
+  if (!release.name_space.empty()) command.push_back("--namespace=" + release.name_space);
+  append(command, {"--", helm_release_name(release.name), workspace_.files.disk_path(folder)});
+  const Node& values = release.release->values;
+  std::optional<std::vector<Object>> objects =
+      render(command, values.is_map() ? to_json(values) : "{}", folder, folder + "/Chart.yaml");
+  if (!objects) return std::nullopt;
+  for (auto file = manifests_.all().lower_bound(folder + "/"); file != manifests_.all().end(); ++file) {
+    if (!is_within(file->first, folder)) break;
+    record_.files.insert(file->first);
+  }
+  for (Object& object : *objects) {
+    // With no namespace given, `.Release.Namespace` renders as "default", which says nothing.
+    if (object.name_space.empty() || (release.name_space.empty() && object.name_space == "default")) {
+      object.name_space = release.name_space;
+    }
+  }
+  return objects;
+}
+
 std::vector<Object> Deployer::install(const std::string& folder, Object release) {
   Release& chart = *release.release;
   const Node defaults = read_values(folder + "/values.yaml", {});
   const Node description = read_values(folder + "/Chart.yaml", release.span);
   if (renders_ && description) {
-    Strings command{"helm", "template", "--skip-tests", "--values=-"};
-    if (!release.name_space.empty()) command.push_back("--namespace=" + release.name_space);
-    std::string name = lower(release.name).substr(0, 53);
-    std::replace_if(
-        name.begin(), name.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
-    append(command, {"--", name, workspace_.files.disk_path(folder)});
-    if (std::optional<std::vector<Object>> objects =
-            render(command, chart.values.is_map() ? to_json(chart.values) : "{}", folder, folder + "/Chart.yaml")) {
-      for (auto file = manifests_.all().lower_bound(folder + "/");
-           file != manifests_.all().end() && is_within(file->first, folder); ++file)
-        record_.files.insert(file->first);
-      for (Object& object : *objects) {
-        // With no namespace given, `.Release.Namespace` renders as "default", which says nothing.
-        if (object.name_space.empty() || (release.name_space.empty() && object.name_space == "default"))
-          object.name_space = release.name_space;
-      }
-      return *objects;
-    }
+    if (std::optional<std::vector<Object>> objects = render_chart(folder, release)) return std::move(*objects);
   }
   chart.chart = description["name"].text_or(chart.chart);
   chart.values = merge_values(defaults, chart.values);
@@ -107,8 +129,9 @@ std::vector<Object> Deployer::install(const std::string& folder, Object release)
   for (const Node& dependency : description["dependencies"].items()) {
     const std::string& key = dependency["alias"].otherwise(dependency["name"]).text();
     if (catalog::stack_component_of_chart(dependency["name"].text()).empty() ||
-        chart.values[key]["enabled"].boolean() == false)
+        chart.values[key]["enabled"].boolean() == false) {
       continue;
+    }
     objects.push_back(
         as_release(release, {dependency["name"].text(), dependency["version"].located(), chart.values[key]}, {}));
     objects.back().name = key;

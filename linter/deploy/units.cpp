@@ -24,6 +24,8 @@ class UnitGatherer {
     });
   }
 
+  /// Goes from the surest roots to the least: declared charts, kustomizations and deployers, other charts, plain files.
+  /// A file that one root has read is no root itself, so each is deployed only as its users deploy it.
   std::vector<Unit> gather() {
     for (const ClusterSettings& cluster : policy_.clusters) {
       for (const DeclaredChart& chart : cluster.charts) install_declared(cluster, chart);
@@ -61,7 +63,8 @@ class UnitGatherer {
 
   /// The chart whose folder holds the path; empty if none does.
   std::string chart_of(const std::string& path) const {
-    for (std::string folder = parent_path(path); !charts_.empty() && folder != "/"; folder = parent_path(folder)) {
+    if (charts_.empty()) return "";
+    for (std::string folder = parent_path(path); folder != "/"; folder = parent_path(folder)) {
       if (charts_.contains(folder)) return folder;
     }
     return "";
@@ -85,17 +88,27 @@ class UnitGatherer {
            !contains(kustomization_at(path)["apiVersion"].text(), "fluxcd");
   }
 
-  void build_roots() {
+  /// Every path that one of the kustomizations names as a resource, base or component.
+  std::set<std::string> included_by(const Strings& kustomizations) {
     std::set<std::string> included;
-    Strings kustomizations;
-    for (const std::string& path : walked_) {
-      if (!is_kustomization(path)) continue;
-      kustomizations.push_back(path);
+    for (const std::string& path : kustomizations) {
       for (const char* field : {"resources", "bases", "components"}) {
-        for (const std::string& reference : kustomization_at(path)[field].texts())
+        for (const std::string& reference : kustomization_at(path)[field].texts()) {
           included.insert(resolve_path(parent_path(path), reference));
+        }
       }
     }
+    return included;
+  }
+
+  /// Builds each kustomization that no other includes, and each plain file that deploys others. Which folders Flux and
+  /// Argo CD deploy shows only by building, so a root may turn out to be none, and is then dropped.
+  void build_roots() {
+    Strings kustomizations;
+    for (const std::string& path : walked_) {
+      if (is_kustomization(path)) kustomizations.push_back(path);
+    }
+    const std::set<std::string> included = included_by(kustomizations);
     const auto is_component = [&](const std::string& path) {
       return kustomization_at(path)["kind"].text() == "Component";
     };
@@ -142,8 +155,9 @@ class UnitGatherer {
     const auto names_gpus = [&](const std::string& file) {
       return workspace_.opened().contains(file) && mentions_gpus(workspace_.open(file).text);
     };
-    if (any_of(record.files, names_gpus))
-      diagnostics_.skipped.push_back({path, 1, "no kustomization in the input uses this component"});
+    if (any_of(record.files, names_gpus)) {
+      diagnostics_.skip(Unread::unattached, path, "no kustomization in the input uses this component");
+    }
     read_.merge(record.files);
   }
 
@@ -163,17 +177,22 @@ class UnitGatherer {
 
   void install_declared(const ClusterSettings& cluster, const DeclaredChart& chart) {
     if (workspace_.escapes(chart.path) || workspace_.files.type(chart.path + "/Chart.yaml") != FileType::file) {
-      return diagnostics_.problem(chart.span, "there is no Chart.yaml at this path in the repository");
+      diagnostics_.problem(Unread::not_in_input, chart.span, "there is no Chart.yaml at this path in the repository");
+      return;
     }
-    if (!renders_) diagnostics_.skip(chart.span, "only this chart's values are read; --render runs helm on it");
+    if (!renders_) {
+      diagnostics_.skip(Unread::needs_render, chart.span,
+                        "only this chart's values are read; --render runs helm on it");
+    }
     install(chart.path, chart.name_space.empty() ? cluster.name_space : chart.name_space, [&](Deployer& deployer) {
       Node values;
       for (const std::string& file : chart.values) {
         const std::string beside_policy = resolve_path(policy_.folder, file);
         const std::string path =
             workspace_.files.type(beside_policy) == FileType::file ? beside_policy : resolve_path(chart.path, file);
-        if (workspace_.files.type(path) != FileType::file)
-          diagnostics_.problem(chart.span, format("the values file {} does not exist", file));
+        if (workspace_.files.type(path) != FileType::file) {
+          diagnostics_.problem(Unread::not_in_input, chart.span, format("the values file {} does not exist", file));
+        }
         values = merge_values(values, deployer.read_values(path, {}));
       }
       return values;
@@ -185,8 +204,10 @@ class UnitGatherer {
     const Manifest& manifest = manifests_.open(path);
     read_.insert(path);
     if (is_chart_template(manifest)) {
-      if (contains(manifest.file->text, "kind:"))
-        diagnostics_.skipped.push_back({path, 1, "this is a Helm template; use --render, or pipe in `helm template`"});
+      if (contains(manifest.file->text, "kind:")) {
+        diagnostics_.skip(Unread::needs_render, path,
+                          "this is a Helm template; use --render, or pipe in `helm template`");
+      }
       return;
     }
     if (manifest.objects.empty() && manifest.failures.empty()) return;
@@ -194,8 +215,9 @@ class UnitGatherer {
       manifest.report(manifest.named, record.diagnostics);
       std::vector<Object> objects = manifest.objects;
       // JSON with no kind is some program's data, our own reports among it, and is Helm values only if it is named.
-      if (path.ends_with(".json") && !manifest.named)
+      if (path.ends_with(".json") && !manifest.named) {
         std::erase_if(objects, [](const Object& each) { return each.is_values(); });
+      }
       for (Object& object : objects) {
         if (object.is_values()) object.release = {.values = object.root};
       }
@@ -214,23 +236,31 @@ class UnitGatherer {
   std::deque<Build> builds_;
 };
 
-}  // namespace
-
-std::vector<Unit> gather_units(Workspace& workspace, Manifests& manifests, const Policy& policy, bool renders,
-                               Diagnostics& diagnostics) {
-  std::vector<Unit> units = UnitGatherer(workspace, manifests, policy, renders, diagnostics).gather();
+/// Gives each `${VAR:=default}` that nothing has set its default. Trees are walked only where the file has a `${`.
+void apply_variable_defaults(std::vector<Unit>& units) {
   std::map<const SourceFile*, bool> has_variables;
   for (Unit& unit : units) {
     for (Object& object : unit.objects) {
+      if (object.release) {
+        object.release->values = substitute(object.release->values, {}, true);
+        continue;
+      }
       const auto [known, is_new] = has_variables.try_emplace(object.span.file);
       if (is_new) known->second = contains(object.span.file->text, "${");
-      if (object.release) object.release->values = substitute(object.release->values, {}, true);
-      if (!known->second || !object.root || object.release) continue;
+      if (!known->second || !object.root) continue;
       const std::string name_space = object.name_space;
       object.set_root(substitute(object.root, {}, true));
       if (object.name_space.empty()) object.name_space = name_space;
     }
   }
+}
+
+}  // namespace
+
+std::vector<Unit> gather_units(Workspace& workspace, Manifests& manifests, const Policy& policy, bool renders,
+                               Diagnostics& diagnostics) {
+  std::vector<Unit> units = UnitGatherer(workspace, manifests, policy, renders, diagnostics).gather();
+  apply_variable_defaults(units);
   return units;
 }
 

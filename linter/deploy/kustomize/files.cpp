@@ -28,25 +28,32 @@ std::string Kustomize::file_in(const std::string& folder) const {
   return "";
 }
 
+/// The path that a reference leads to, if that exists inside the repository. Otherwise it is empty, a gap is counted,
+/// and the reason is reported: as a problem only if Kustomize itself would fail.
 std::string Kustomize::locate_path(const std::string& folder, const Node& reference) {
   const std::string& written = reference.text();
   std::string path = resolve_path(folder, written);
-  if (manifests_.all().contains(path) || (manifests_.all().contains(path + "/kustomization.yaml") && !written.empty()))
+  if (manifests_.all().contains(path) ||
+      (manifests_.all().contains(path + "/kustomization.yaml") && !written.empty())) {
     return path;
+  }
   const bool exists = !written.empty() && workspace_.files.type(path) != FileType::missing;
-  if (exists && !workspace_.escapes(path))
+  if (exists && !workspace_.escapes(path)) {
     return workspace_.files.type(path) == FileType::folder ? workspace_.files.real_path(path) : path;
+  }
   ++record_.gaps;
   if (!exists && is_remote(written)) {
-    record_.diagnostics.skip(reference.span(),
+    record_.diagnostics.skip(Unread::needs_render, reference.span(),
                              format("{} is remote, and is not fetched; --render lets kustomize fetch it", written));
   } else if (!exists && reference.is_placeholder()) {
-    record_.diagnostics.skip(reference.span(), format("{} holds a placeholder", written));
+    record_.diagnostics.skip(Unread::unfilled_template, reference.span(), format("{} holds a placeholder", written));
   } else if (workspace_.escapes(path)) {
-    record_.diagnostics.skip(reference.span(), format("{} leads out of the repository, and is not followed", written));
+    record_.diagnostics.skip(Unread::not_in_input, reference.span(),
+                             format("{} leads out of the repository, and is not followed", written));
+  } else if (written.empty()) {
+    record_.diagnostics.problem(Unread::invalid, reference.span(), "this must be the path of a file or folder");
   } else {
-    record_.diagnostics.problem(reference.span(), written.empty() ? "this must be the path of a file or folder"
-                                                                  : format("{} does not exist", written));
+    record_.diagnostics.problem(Unread::not_in_input, reference.span(), format("{} does not exist", written));
   }
   return "";
 }
@@ -58,7 +65,8 @@ const SourceFile* Kustomize::open(const std::string& folder, const Node& referen
   try {
     return &workspace_.open(path);
   } catch (const FileError& error) {
-    record_.diagnostics.problem(reference.span(), format("{} cannot be read: {}", reference.text(), error.what()));
+    record_.diagnostics.problem(error.code, reference.span(),
+                                format("{} cannot be read: {}", reference.text(), error.what()));
     return nullptr;
   }
 }
@@ -66,20 +74,25 @@ const SourceFile* Kustomize::open(const std::string& folder, const Node& referen
 Node Kustomize::read_kustomization(const std::string& path) {
   record_.files.insert(path);
   try {
-    if (!manifests_.all().contains(path) && workspace_.escapes(path)) throw FileError("it leads out of the repository");
+    if (!manifests_.all().contains(path) && workspace_.escapes(path)) {
+      throw FileError("it leads out of the repository", Unread::not_in_input);
+    }
     Manifest& manifest = manifests_.open(path);
     manifests_.parse_deferred(manifest, {"*"});
     manifest.report(true, record_.diagnostics);
     record_.gaps += manifest.failures.size();
     return manifest.objects.empty() ? Node() : manifest.objects[0].root;
   } catch (const FileError& error) {
-    record_.diagnostics.problems.push_back({path, 1, format("cannot be read: {}", error.what())});
+    record_.diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
     return {};
   }
 }
 
-std::vector<Node> Kustomize::documents(const std::string& folder, const Node& entry, std::string_view inline_key) {
-  const Node& written = entry.is_map() ? entry[inline_key] : contains(entry.text(), "\n") ? entry : entry["none"];
+std::vector<Node> Kustomize::documents(const std::string& folder, const Node& entry,
+                                       std::optional<std::string_view> inline_key) {
+  Node written;
+  if (entry.is_map() && inline_key) written = entry[*inline_key];
+  if (contains(entry.text(), "\n")) written = entry;
   try {
     if (written.is_scalar()) return yaml::parse_all(yaml::embedded_text(written));
     if (written) return {written};
@@ -87,7 +100,7 @@ std::vector<Node> Kustomize::documents(const std::string& folder, const Node& en
     const SourceFile* file = open(folder, entry.is_map() ? entry["path"] : entry);
     return file != nullptr ? yaml::parse_all(Excerpt(*file)) : std::vector<Node>();
   } catch (const InputError& error) {
-    record_.diagnostics.problem(error.span, error.what());
+    record_.diagnostics.problem(error);
     return {};
   }
 }
@@ -103,9 +116,12 @@ std::vector<Kustomize::Patch> Kustomize::patches(const std::string& folder, cons
   return all;
 }
 
+/// The kinds that a kustomization or its components may patch, or `*` where that cannot be told.
+/// A patch can give GPUs to an object that names none, so the screen's verdict on these does not hold.
 Strings Kustomize::kinds_changed_by(const std::string& folder, const Node& kustomization, size_t depth) {
   if (manifests_.options().screen == Screen::off) return {};
-  if (kustomization["replacements"] || depth > 4) return {"*"};
+  constexpr size_t deepest_component = 4;
+  if (kustomization["replacements"] || depth > deepest_component) return {"*"};
   Strings kinds;
   for (const char* field : {"patches", "patchesStrategicMerge", "patchesJson6902"}) {
     for (const Patch& patch : patches(folder, kustomization, field)) {
@@ -116,70 +132,93 @@ Strings Kustomize::kinds_changed_by(const std::string& folder, const Node& kusto
   if (kustomization["configMapGenerator"]) kinds.emplace_back("ConfigMap");
   for (const Node& component : kustomization["components"].items()) {
     const std::string path = locate_path(folder, component);
-    if (const std::string file = path.empty() ? "" : file_in(path); !file.empty())
-      append(kinds, kinds_changed_by(path, read_kustomization(file), depth + 1));
+    if (path.empty()) continue;
+    const std::string file = file_in(path);
+    if (!file.empty()) append(kinds, kinds_changed_by(path, read_kustomization(file), depth + 1));
   }
   sort_unique(kinds);
   return kinds;
 }
 
-void Kustomize::include_file(const std::string& path, bool is_ours, const Strings& wake, std::vector<Object>& objects) {
+void Kustomize::include_file(const std::string& path, bool is_ours, const Strings& kinds_to_parse,
+                             std::vector<Object>& objects) {
   record_.files.insert(path);
-  if (policy_.excludes(path)) return void(++record_.gaps);
+  if (policy_.excludes(path)) {
+    ++record_.gaps;
+    return;
+  }
   try {
     Manifest& manifest = manifests_.open(path);
-    manifests_.parse_deferred(manifest, wake);
+    manifests_.parse_deferred(manifest, kinds_to_parse);
     manifest.report(is_ours, record_.diagnostics);
     record_.gaps += manifest.failures.size();
     for (const Object& object : manifest.objects) {
       if (!object.is_values()) objects.push_back(object);
     }
-    record_.includes += manifest.objects.size() / 100;
+    // A large file counts as several includes, so that the limit also bounds the objects that are copied.
+    constexpr size_t objects_per_include = 100;
+    record_.includes += manifest.objects.size() / objects_per_include;
   } catch (const FileError& error) {
-    record_.diagnostics.problems.push_back({path, 1, format("cannot be read: {}", error.what())});
+    record_.diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
   }
 }
 
-void Kustomize::include_manifests(const std::string& folder, bool recurses, const Strings& wake,
+void Kustomize::include_manifests(const std::string& folder, bool recurses, const Strings& kinds_to_parse,
                                   std::vector<Object>& objects) {
   std::vector<FolderEntry> entries;
   try {
     entries = workspace_.files.list(folder);
   } catch (const FileError& error) {
-    record_.diagnostics.problems.push_back({folder, 1, format("the folder cannot be read: {}", error.what())});
+    record_.diagnostics.problem(error.code, folder, format("the folder cannot be read: {}", error.what()));
   }
   for (const FolderEntry& entry : entries) {
     const std::string path = resolve_path(folder, entry.name);
     if (entry.name.starts_with('.') || policy_.excludes(path)) continue;
-    if (entry.type == FileType::folder && recurses) {
-      file_in(path).empty() ? include_manifests(path, true, wake, objects) : include_folder(path, {}, wake, objects);
-    } else if (is_one_of(after_last(entry.name, '.'), {"yaml", "yml", "json"}) &&
-               (entry.type == FileType::file || (entry.type == FileType::link && !workspace_.escapes(path)))) {
-      include_file(path, false, wake, objects);
+    if (entry.type == FileType::folder) {
+      if (!recurses) continue;
+      if (file_in(path).empty()) {
+        include_manifests(path, true, kinds_to_parse, objects);
+      } else {
+        include_folder(path, {}, kinds_to_parse, objects);
+      }
+    } else if (is_one_of(after_last(entry.name, '.'), {"yaml", "yml", "json"})) {
+      const bool is_safe_link = entry.type == FileType::link && !workspace_.escapes(path);
+      if (entry.type == FileType::file || is_safe_link) include_file(path, false, kinds_to_parse, objects);
     }
   }
 }
 
-void Kustomize::include_folder(const std::string& folder, Span reference, const Strings& wake,
+/// A component works on the objects gathered so far. Any other kustomization starts with none, and adds its own.
+void Kustomize::include_folder(const std::string& folder, Span reference, const Strings& kinds_to_parse,
                                std::vector<Object>& objects) {
   const std::string file = file_in(folder);
-  const char* refusal = file.empty()                 ? "this folder has no kustomization.yaml"
-                        : has(open_folders_, folder) ? "this closes a cycle of kustomizations that include each other"
-                        : open_folders_.size() >= limits::include_depth ? limits::included_too_deep
-                        : ++record_.includes > limits::includes         ? limits::too_many_includes
-                                                                        : nullptr;
-  if (refusal != nullptr) {
+  const auto refuse = [&](Unread code, const char* why) {
     ++record_.gaps;
-    if (reference) record_.diagnostics.problem(reference, refusal);
+    if (reference) record_.diagnostics.problem(code, reference, why);
+  };
+  if (file.empty()) {
+    refuse(Unread::invalid, "this folder has no kustomization.yaml");
+    return;
+  }
+  if (has(open_folders_, folder)) {
+    refuse(Unread::invalid, "this closes a cycle of kustomizations that include each other");
+    return;
+  }
+  if (open_folders_.size() >= limits::include_depth) {
+    refuse(Unread::limit, limits::included_too_deep);
+    return;
+  }
+  if (++record_.includes > limits::includes) {
+    refuse(Unread::limit, limits::too_many_includes);
     return;
   }
   const Node kustomization = read_kustomization(file);
   open_folders_.push_back(folder);
   if (kustomization["kind"].text() == "Component") {
-    apply(folder, kustomization, wake, objects);
+    apply(folder, kustomization, kinds_to_parse, objects);
   } else {
     std::vector<Object> own;
-    apply(folder, kustomization, wake, own);
+    apply(folder, kustomization, kinds_to_parse, own);
     std::move(own.begin(), own.end(), std::back_inserter(objects));
   }
   open_folders_.pop_back();

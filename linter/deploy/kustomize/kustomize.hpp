@@ -48,20 +48,34 @@ class Kustomize {
 
   yaml::Node read_kustomization(const std::string& path);
   std::string locate_path(const std::string& folder, const yaml::Node& reference);
-  std::vector<yaml::Node> documents(const std::string& folder, const yaml::Node& entry, std::string_view inline_key);
+  /// What an entry stands for: the text or tree under `inline_key`, its own lines, the file that it names, or itself.
+  std::vector<yaml::Node> documents(const std::string& folder, const yaml::Node& entry,
+                                    std::optional<std::string_view> inline_key = std::nullopt);
   std::vector<Patch> patches(const std::string& folder, const yaml::Node& list, std::string_view field);
   Strings kinds_changed_by(const std::string& folder, const yaml::Node& kustomization, size_t depth);
 
-  void include_folder(const std::string& folder, Span reference, const Strings& wake, std::vector<Object>& objects);
-  void include_file(const std::string& path, bool is_ours, const Strings& wake, std::vector<Object>& objects);
-  void include_manifests(const std::string& folder, bool recurses, const Strings& wake, std::vector<Object>& objects);
-  void apply(const std::string& folder, const yaml::Node& kustomization, Strings wake, std::vector<Object>& objects);
+  /// `kinds_to_parse` are those that a patch above may change, which are needed even if the screen passed them over.
+  void include_folder(const std::string& folder, Span reference, const Strings& kinds_to_parse,
+                      std::vector<Object>& objects);
+  void include_file(const std::string& path, bool is_ours, const Strings& kinds_to_parse, std::vector<Object>& objects);
+  void include_manifests(const std::string& folder, bool recurses, const Strings& kinds_to_parse,
+                         std::vector<Object>& objects);
+  void apply(const std::string& folder, const yaml::Node& kustomization, Strings kinds_to_parse,
+             std::vector<Object>& objects);
+  void include_resources(const std::string& folder, const yaml::Node& kustomization, const Strings& kinds_to_parse,
+                         std::vector<Object>& objects);
+  yaml::Node generated_data(const std::string& folder, const yaml::Node& generator, bool is_secret);
   void generate(const std::string& folder, const yaml::Node& generator, const yaml::Node& defaults, const char* kind,
                 std::vector<Object>& objects);
   void apply_patch(const Patch& patch, std::vector<Object>& objects);
+  /// False if the patch deletes the object. Throws InputError.
+  static bool patch_object(const Patch& patch, Object& object);
+  void report_missing_target(const Patch& patch, const yaml::Node& target);
+  void add_chart_values(const std::string& folder, const yaml::Node& kustomization, std::vector<Object>& objects);
   void apply_replacements(const std::string& folder, const yaml::Node& list, std::vector<Object>& objects);
   void skip_unsupported(const std::string& folder, const yaml::Node& kustomization, std::vector<Object>& objects);
-  void fail(Span span, std::string message);
+  /// A problem, or only a skip if something that was not read may be the cause.
+  void fail(Unread code, Span span, std::string message);
 
   Workspace& workspace_;
   Manifests& manifests_;

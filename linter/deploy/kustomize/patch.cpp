@@ -15,30 +15,35 @@ Strings pointer_steps(const Node& pointer) {
     steps.push_back(replace_all(replace_all(step, "~1", "/"), "~0", "~"));
     rest.remove_prefix(step.size());
   }
-  if (steps.empty() || steps.size() > limits::nesting)
-    throw InputError(pointer.span(), "a JSON patch operation needs a `path`");
+  if (steps.empty()) throw InputError(Unread::invalid, pointer.span(), "a JSON patch operation needs a `path`");
+  if (steps.size() > limits::nesting) throw InputError(Unread::limit, pointer.span(), limits::nested_too_deep);
   return steps;
 }
 
+/// `-` is the place after the last item, and a negative index counts from there. Any other word is out of range.
 size_t list_index(const Node& list, const std::string& step) {
-  const int64_t index =
-      step == "-" ? std::ssize(list.items()) : parse_integer(step).value_or(std::ssize(list.items()) + 1);
-  return static_cast<size_t>(index < 0 ? index + std::ssize(list.items()) : index);
+  if (step == "-") return list.items().size();
+  const int64_t size = std::ssize(list.items());
+  const int64_t index = parse_integer(step).value_or(size + 1);
+  return static_cast<size_t>(index < 0 ? index + size : index);
 }
 
 Node pointed_at(Node node, const Strings& steps) {
   for (const std::string& step : steps) {
-    const size_t index = list_index(node, step);
-    node = Node(!node.is_list() ? node[step] : index < node.items().size() ? node.items()[index] : Node());
+    Node child = node[step];
+    if (const size_t index = list_index(node, step); index < node.items().size()) child = node.items()[index];
+    node = std::move(child);
   }
   return node;
 }
 
-/// A missing `value` removes.
+/// `node` with `value` at the end of the steps, rebuilding only the collections on the way. A missing `value` removes.
+/// In a list, `inserts` makes room for it instead of replacing an item. Throws InputError if the way is not there.
 Node edited(const Node& node, std::span<const std::string> steps, const Node& value, bool inserts,
             const Node& pointer) {
   const auto fail = [&] {
-    return InputError(pointer.span(), format("this patch does not apply: {} is not in its target", pointer.text()));
+    return InputError(Unread::invalid, pointer.span(),
+                      format("this patch does not apply: {} is not in its target", pointer.text()));
   };
   const bool last = steps.size() == 1;
   if (node.is_map()) {
@@ -55,8 +60,10 @@ Node edited(const Node& node, std::span<const std::string> steps, const Node& va
     *place = edited(*place, steps.subspan(1), value, inserts, pointer);
   } else if (!value.exists()) {
     items.erase(place);
+  } else if (inserts) {
+    items.insert(place, value.keyed("", {}));
   } else {
-    *(inserts ? items.emplace(place) : place) = value.keyed("", {});
+    *place = value.keyed("", {});
   }
   return node.with_children(std::move(items));
 }
@@ -82,12 +89,12 @@ Node json_patch(Node root, const Node& operations) {
     }
     if (!is_one_of(verb, {"add", "replace", "remove", "move", "copy", "test"}) ||
         (verb != "remove" && !value.exists())) {
-      throw InputError(operation.span(), "this is no complete JSON patch operation");
+      throw InputError(Unread::invalid, operation.span(), "this is no complete JSON patch operation");
     }
     if (verb != "test") {
       root = edited(root, steps, verb == "remove" ? Node() : value, verb != "replace" && verb != "remove", path);
     } else if (to_json(pointed_at(root, steps)) != to_json(value)) {
-      throw InputError(operation.span(), "this patch's `test` fails on its target");
+      throw InputError(Unread::invalid, operation.span(), "this patch's `test` fails on its target");
     }
     yaml::refuse_oversized(root, operation.span());
   }
@@ -100,13 +107,14 @@ bool is_target(const Node& target, const Object& object) {
     return !target[selector] || selects(parse_selector(target[selector].located()), read_labels(metadata[map]));
   };
   const auto named = [&](const std::string& name) { return field_matches(target["name"], name); };
-  return field_matches(target["kind"], object.kind) && field_matches(target["group"], object.group) &&
-         field_matches(target["version"], std::string(after_last(object.root["apiVersion"].text(), '/'))) &&
-         (named(object.name) || any_of(object.former_names, named)) &&
-         (field_matches(target["namespace"], metadata["namespace"].text_or("default")) ||
-          any_of(object.former_namespaces,
-                 [&](const std::string& each) { return field_matches(target["namespace"], each); })) &&
-         labelled("labelSelector", "labels") && labelled("annotationSelector", "annotations");
+  const auto in_namespace = [&](const std::string& name) { return field_matches(target["namespace"], name); };
+  if (!field_matches(target["kind"], object.kind) || !field_matches(target["group"], object.group)) return false;
+  if (!field_matches(target["version"], std::string(after_last(object.root["apiVersion"].text(), '/')))) return false;
+  if (!named(object.name) && !any_of(object.former_names, named)) return false;
+  if (!in_namespace(metadata["namespace"].text_or("default")) && !any_of(object.former_namespaces, in_namespace)) {
+    return false;
+  }
+  return labelled("labelSelector", "labels") && labelled("annotationSelector", "annotations");
 }
 
 }  // namespace gpulint::deploy

@@ -18,14 +18,15 @@ Strings field_steps(const Node& path) {
     if (text[at] == '.' && !bracketed) {
       steps.emplace_back();
     } else {
-      steps.back() += text[at] == '\\' && at + 1 < text.size() ? text[++at] : text[at];
+      if (text[at] == '\\' && at + 1 < text.size()) ++at;
+      steps.back() += text[at];
     }
   }
   for (std::string& step : steps) {
     if (step.starts_with('[') && step.ends_with(']') && !contains(step, "=")) step = step.substr(1, step.size() - 2);
   }
   std::erase(steps, "");
-  if (steps.size() > limits::nesting) throw InputError(path.span(), limits::nested_too_deep);
+  if (steps.size() > limits::nesting) throw InputError(Unread::limit, path.span(), limits::nested_too_deep);
   return steps;
 }
 
@@ -35,7 +36,8 @@ bool step_takes(const std::string& step, const Node& item, size_t index) {
   return (key.empty() ? item : item[key]).text() + "]" == after(step, "=");
 }
 
-/// `node` with `change` applied at every place that the steps lead to.
+/// `node` with `change` applied at every place that the steps lead to. With `creates`, a missing key is added,
+/// and so is a list item for a `[key=value]` that matches none.
 Node changed_at(const Node& node, std::span<const std::string> steps, bool creates,
                 const std::function<Node(const Node&)>& change) {
   if (steps.empty()) return change(node);
@@ -53,16 +55,20 @@ Node changed_at(const Node& node, std::span<const std::string> steps, bool creat
   }
   if (!found && creates && step.starts_with('[')) {
     const Strings pair = split(step, "[=]");
-    if (pair.size() == 2)
+    if (pair.size() == 2) {
       items.push_back(
           changed_at(Node().with(pair[0], Node::scalar(pair[1], node.span())), steps.subspan(1), creates, change));
+    }
   }
   return items.empty() ? node : Node::list(std::move(items), node.value_span()).keyed(node.key(), node.key_span());
 }
 
 Strings delimited(std::string_view text, const std::string& delimiter) {
   Strings parts{std::string(before(text, delimiter))};
-  while (contains(text, delimiter)) parts.emplace_back(before(text = after(text, delimiter), delimiter));
+  while (contains(text, delimiter)) {
+    text = after(text, delimiter);
+    parts.emplace_back(before(text, delimiter));
+  }
   return parts;
 }
 
@@ -73,10 +79,15 @@ Node source_value(const Node& replacement, const std::vector<Object>& objects) {
   Node value;
   if (object != nullptr) {
     changed_at(object->root, field_steps(source["fieldPath"].otherwise(Node::scalar("metadata.name", {}))), false,
-               [&](const Node& found) { return value = found; });
+               [&](const Node& found) {
+                 value = found;
+                 return found;
+               });
   }
-  if (!value.exists())
-    throw InputError(source.otherwise(replacement).span(), "the source of this replacement is not among the resources");
+  if (!value.exists()) {
+    throw InputError(Unread::not_in_input, source.otherwise(replacement).span(),
+                     "the source of this replacement is not among the resources");
+  }
   const std::string& delimiter = source.at("options.delimiter").text();
   if (delimiter.empty()) return value;
   const Strings parts = delimited(value.text(), delimiter);
@@ -94,14 +105,19 @@ Node retexted(const Node& old, const std::string& text) {
 Node replaced(const Node& old, const Node& value, const Node& options) {
   const std::string& delimiter = options["delimiter"].text();
   // A field that is created takes the type that its text spells.
-  if (delimiter.empty() && !old.exists() && value.is_scalar() && !value.text().empty())
+  if (delimiter.empty() && !old.exists() && value.is_scalar() && !value.text().empty()) {
     return Node::scalar(value.text(), value.value_span(), yaml::Style::plain);
+  }
   if (delimiter.empty()) return old.is_scalar() && value.is_scalar() ? retexted(old, value.text()) : value;
   Strings parts = delimited(old.text(), delimiter);
   const int64_t index = options["index"].integer().value_or(0);
-  *(index < 0                    ? parts.emplace(parts.begin())
-    : index >= std::ssize(parts) ? parts.emplace(parts.end())
-                                 : parts.begin() + index) = value.text();
+  if (index < 0) {
+    parts.insert(parts.begin(), value.text());
+  } else if (index >= std::ssize(parts)) {
+    parts.push_back(value.text());
+  } else {
+    parts[static_cast<size_t>(index)] = value.text();
+  }
   return retexted(old, join(parts, delimiter));
 }
 

@@ -1,7 +1,5 @@
 #include "deploy/kustomize/transform.hpp"
 
-#include "source/limits.hpp"
-
 namespace gpulint::deploy {
 namespace {
 
@@ -44,8 +42,9 @@ Node with_entries_at(const Node& node, std::string_view path, const Node& pairs,
 
 /// The label selectors that Kustomize extends only if they have `matchLabels` already.
 Strings optional_selector_paths(const Object& object) {
-  if (object.kind == "NetworkPolicy")
+  if (object.kind == "NetworkPolicy") {
     return {"spec.podSelector", "spec.ingress[].from[].podSelector", "spec.egress[].to[].podSelector"};
+  }
   if (object.kind == "CronJob") return {"spec.jobTemplate.spec.selector"};
   if (object.is("batch", "Job") || object.kind == "PodDisruptionBudget") return {"spec.selector"};
   if (!object.is("apps", "Deployment") && !object.is("apps", "StatefulSet")) return {};
@@ -63,24 +62,29 @@ Node with_labels(Node root, const Object& object, const Node& pairs, bool templa
   root = with_entries(root, "metadata.labels", pairs);
   if (!templates && !selectors) return root;
   for (const std::string& path : template_paths(object)) root = with_entries(root, path + ".labels", pairs);
-  if (object.is("apps", "StatefulSet"))
+  if (object.is("apps", "StatefulSet")) {
     root = with_entries_at(root, "spec.volumeClaimTemplates[].metadata.labels", pairs, true);
+  }
   if (!selectors) return root;
-  if (object.is("", "Service") || object.kind == "ReplicationController")
+  if (object.is("", "Service") || object.kind == "ReplicationController") {
     return with_entries(root, "spec.selector", pairs);
-  if (is_one_of(object.kind, {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}))
+  }
+  if (is_one_of(object.kind, {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"})) {
     root = with_entries(root, "spec.selector.matchLabels", pairs);
-  for (const std::string& path : optional_selector_paths(object))
+  }
+  for (const std::string& path : optional_selector_paths(object)) {
     root = with_entries_at(root, path + ".matchLabels", pairs);
+  }
   return root;
 }
 
+/// Each rule sees the image as the rules before it have left it. A changed image points at the last rule to match.
 Node with_image(const Node& image, const Node& rules) {
   std::string text = image.text();
   Span span = image.value_span();
   for (const Node& rule : rules.items()) {
     const std::string_view tagged = before(text, "@");
-    const std::string name(contains(after_last(tagged, '/'), ":") ? tagged.substr(0, tagged.rfind(':')) : tagged);
+    const std::string name = image_name(text);
     if (name != rule["name"].text() && tagged != rule["name"].text()) continue;
     const std::string version =
         (rule["newTag"] ? ":" + rule["newTag"].text() : "") + (rule["digest"] ? "@" + rule["digest"].text() : "");
@@ -101,38 +105,13 @@ Node with_images(const Node& node, const Node& rules) {
   return node.with_children(std::move(children));
 }
 
-Node substituted(const Node& scalar, const Variables& variables, bool use_defaults) {
-  std::string_view rest = scalar.text();
-  if (!contains(rest, "${")) return scalar;
-  std::string text;
-  bool defaulted = false;
-  for (size_t open = rest.find("${"); open != std::string::npos && text.size() < limits::document_bytes;
-       open = rest.find("${")) {
-    const size_t close = rest.find('}', open);
-    if (close == std::string::npos) break;
-    const std::string_view inside = rest.substr(open + 2, close - open - 2);
-    const std::string_view name = inside.substr(0, inside.find_first_of(":=-"));
-    std::string_view fallback = inside.substr(name.size());
-    if (fallback.starts_with(':')) fallback.remove_prefix(1);
-    const bool has_default = fallback.starts_with('=') || fallback.starts_with('-');
-    const bool escaped = open > 0 && rest[open - 1] == '$';
-    const std::string* value =
-        escaped || (name.size() < inside.size() && !has_default) ? nullptr : lookup(variables, name);
-    text += rest.substr(0, open);
-    if (value != nullptr) {
-      text += *value;
-    } else if (has_default && use_defaults && !escaped) {
-      text += fallback.substr(1);
-      defaulted = true;
-    } else {
-      text += rest.substr(open, close + 1 - open);
-    }
-    rest.remove_prefix(close + 1);
-  }
-  return scalar.with_text(text.append(rest), defaulted);
-}
-
 }  // namespace
+
+std::string image_name(std::string_view image) {
+  const std::string_view tagged = before(image, "@");
+  const bool has_tag = contains(after_last(tagged, '/'), ":");
+  return std::string(has_tag ? tagged.substr(0, tagged.rfind(':')) : tagged);
+}
 
 void transform_metadata(const Node& kustomization, Object& object) {
   Node root = object.root;
@@ -143,8 +122,9 @@ void transform_metadata(const Node& kustomization, Object& object) {
     add_once(object.former_namespaces, root.at("metadata.namespace").text_or("default"));
     root = root.with_at("metadata.namespace", name_space);
   }
-  if (!is_one_of(object.kind, {"Namespace", "CustomResourceDefinition", "APIService"}))
+  if (!is_one_of(object.kind, {"Namespace", "CustomResourceDefinition", "APIService"})) {
     name = kustomization["namePrefix"].text() + name + kustomization["nameSuffix"].text();
+  }
   if (name != object.name && root.at("metadata.name")) {
     add_once(object.former_names, object.name);
     root = root.with_at("metadata.name", root.at("metadata.name").with_text(name));
@@ -156,8 +136,9 @@ void transform_metadata(const Node& kustomization, Object& object) {
   if (kustomization["commonLabels"]) root = with_labels(root, object, kustomization["commonLabels"], true, true);
   if (const Node& annotations = kustomization["commonAnnotations"]) {
     root = with_entries(root, "metadata.annotations", annotations);
-    for (const std::string& path : template_paths(object))
+    for (const std::string& path : template_paths(object)) {
       root = with_entries(root, path + ".annotations", annotations);
+    }
   }
   object.set_root(std::move(root));
 }
@@ -169,20 +150,9 @@ void transform_specs(const Node& kustomization, Object& object) {
       object.root = object.root.with_at("spec.replicas", rule["count"]);
     }
   }
-  if (const Node& rules = kustomization["images"].otherwise(kustomization["imageTags"]))
+  if (const Node& rules = kustomization["images"].otherwise(kustomization["imageTags"])) {
     object.root = with_images(object.root, rules);
-}
-
-Node map_scalars(const Node& node, const std::function<Node(const Node&)>& change) {
-  std::vector<Node> children;
-  for (const Node& child : node.children()) children.push_back(map_scalars(child, change));
-  Node result = node.is_scalar() ? change(node) : children.empty() ? node : node.with_children(std::move(children));
-  if (!contains(node.key(), "{")) return result;
-  return std::move(result).keyed(change(Node::scalar(node.key(), {})).text(), node.key_span());
-}
-
-Node substitute(const Node& node, const Variables& variables, bool use_defaults) {
-  return map_scalars(node, [&](const Node& scalar) { return substituted(scalar, variables, use_defaults); });
+  }
 }
 
 }  // namespace gpulint::deploy

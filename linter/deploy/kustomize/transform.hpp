@@ -1,8 +1,6 @@
 // The fields of a kustomization that change every object alike.
 #pragma once
 
-#include <functional>
-
 #include "objects/object.hpp"
 
 namespace gpulint::deploy {
@@ -13,12 +11,7 @@ void transform_metadata(const yaml::Node& kustomization, Object& object);
 /// `replicas` and `images`.
 void transform_specs(const yaml::Node& kustomization, Object& object);
 
-/// Each scalar and key through `change`, which returns it unchanged to leave it alone.
-yaml::Node map_scalars(const yaml::Node& node, const std::function<yaml::Node(const yaml::Node&)>& change);
-
-using Variables = std::map<std::string, std::string, std::less<>>;
-
-/// Flux's `${VAR}`. With `use_defaults`, a `${VAR:=4}` that has no value takes its default, and is marked.
-yaml::Node substitute(const yaml::Node& node, const Variables& variables, bool use_defaults);
+/// `registry:5000/app` of `registry:5000/app:1.0@sha256:...`.
+std::string image_name(std::string_view image);
 
 }  // namespace gpulint::deploy
