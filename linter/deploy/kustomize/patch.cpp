@@ -1,5 +1,7 @@
 #include "deploy/kustomize/patch.hpp"
 
+#include "policy/policy.hpp"
+#include "source/diagnostics.hpp"
 #include "source/limits.hpp"
 
 namespace gpulint::deploy {

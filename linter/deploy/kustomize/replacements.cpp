@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "deploy/kustomize/patch.hpp"
+#include "source/diagnostics.hpp"
 #include "source/limits.hpp"
 
 namespace gpulint::deploy {
