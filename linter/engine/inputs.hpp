@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/survey.hpp"
+#include "slurm/files/sources.hpp"
 #include "slurm/script.hpp"
-#include "slurm/sources.hpp"
 
 namespace gpulint {
 

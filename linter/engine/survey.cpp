@@ -2,7 +2,7 @@
 
 #include "engine/inputs.hpp"
 #include "slurm/cluster.hpp"
-#include "slurm/includes.hpp"
+#include "slurm/files/includes.hpp"
 #include "source/path.hpp"
 
 namespace gpulint {

@@ -3,7 +3,7 @@
 
 #include "catalog/advisories.hpp"
 #include "model/pool.hpp"
-#include "slurm/syntax.hpp"
+#include "slurm/files/syntax.hpp"
 #include "source/diagnostics.hpp"
 
 namespace gpulint::slurm {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "slurm/hostlist.hpp"
+#include "slurm/files/hostlist.hpp"
 
 namespace gpulint::slurm {
 namespace {

@@ -1,7 +1,7 @@
 // Slurm's three grammars.
 #include "slurm/accounts.hpp"
-#include "slurm/hostlist.hpp"
-#include "slurm/syntax.hpp"
+#include "slurm/files/hostlist.hpp"
+#include "slurm/files/syntax.hpp"
 #include "source/limits.hpp"
 #include "targets.hpp"
 

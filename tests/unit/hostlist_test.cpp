@@ -1,5 +1,5 @@
 // The expected names are what `scontrol show hostnames` prints.
-#include "slurm/hostlist.hpp"
+#include "slurm/files/hostlist.hpp"
 
 #include <doctest/doctest.h>
 

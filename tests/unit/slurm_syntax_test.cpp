@@ -1,7 +1,7 @@
 // The expected readings are slurmctld's.
 #include <doctest/doctest.h>
 
-#include "slurm/syntax.hpp"
+#include "slurm/files/syntax.hpp"
 #include "source/format.hpp"
 
 namespace gpulint::slurm {

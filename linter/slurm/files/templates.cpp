@@ -1,5 +1,5 @@
 // Jinja, ERB, EPP, Go and Python templates are read as partial input, without evaluating them.
-#include "slurm/syntax.hpp"
+#include "slurm/files/syntax.hpp"
 
 namespace gpulint::slurm {
 namespace {

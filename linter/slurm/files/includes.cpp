@@ -1,4 +1,4 @@
-#include "slurm/includes.hpp"
+#include "slurm/files/includes.hpp"
 
 #include "source/limits.hpp"
 #include "source/path.hpp"

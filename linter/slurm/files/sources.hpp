@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "objects/object.hpp"
-#include "slurm/syntax.hpp"
+#include "slurm/files/syntax.hpp"
 #include "source/workspace.hpp"
 
 namespace gpulint::slurm {

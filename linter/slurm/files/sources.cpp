@@ -1,4 +1,4 @@
-#include "slurm/sources.hpp"
+#include "slurm/files/sources.hpp"
 
 #include "source/path.hpp"
 

@@ -1,5 +1,5 @@
 // Slurm on Kubernetes: text in ConfigMaps and values, and what the Slinky and Soperator operators make of their fields.
-#include "slurm/sources.hpp"
+#include "slurm/files/sources.hpp"
 #include "source/path.hpp"
 #include "yaml/reader.hpp"
 

@@ -1,4 +1,4 @@
-#include "slurm/hostlist.hpp"
+#include "slurm/files/hostlist.hpp"
 
 #include "source/format.hpp"
 #include "source/limits.hpp"

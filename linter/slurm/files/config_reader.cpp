@@ -1,8 +1,8 @@
 #include <unordered_map>
 
-#include "slurm/hostlist.hpp"
-#include "slurm/includes.hpp"
-#include "slurm/pairs.hpp"
+#include "slurm/files/hostlist.hpp"
+#include "slurm/files/includes.hpp"
+#include "slurm/files/pairs.hpp"
 #include "source/limits.hpp"
 #include "source/path.hpp"
 

@@ -1,4 +1,4 @@
-#include "slurm/syntax.hpp"
+#include "slurm/files/syntax.hpp"
 
 #include "source/format.hpp"
 #include "source/limits.hpp"

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "slurm/config.hpp"
-#include "slurm/sources.hpp"
+#include "slurm/files/sources.hpp"
 
 namespace gpulint::slurm {
 

@@ -1,4 +1,4 @@
-#include "slurm/pairs.hpp"
+#include "slurm/files/pairs.hpp"
 
 namespace gpulint::slurm {
 namespace {
