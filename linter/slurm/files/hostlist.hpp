@@ -24,6 +24,7 @@ class Hostlist {
   struct Range {
     uint64_t low;
     uint64_t high;
+    /// The digits of `low` as written, to which every number is padded.
     size_t width;
   };
   /// Literal text, and the bracket that follows it, if any.
@@ -33,6 +34,8 @@ class Hostlist {
   };
 
   static std::vector<Range> read_ranges(std::string_view inside, Span span);
+  static std::vector<Part> take_item(std::string_view& rest, Span span);
+  static size_t count_names(const std::vector<Part>& parts);
   static void expand(std::span<const Part> parts, std::string& name,
                      const std::function<void(const std::string&)>& visit);
 

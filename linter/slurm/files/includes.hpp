@@ -31,6 +31,7 @@ class IncludeResolver {
 
   /// The sets whose roots nothing includes.
   std::vector<SourceSet> sets();
+  /// The lines last as long as the resolver. An empty version stands for a recent Slurm.
   Expanded expand(const Source& source, const catalog::Version& version, Diagnostics& diagnostics);
 
  private:
@@ -38,7 +39,10 @@ class IncludeResolver {
 
   const Source* find(const std::string& path);
   const Source* resolve(const std::string& written, const Source& from, const Expansion& expansion);
+  const Source* follow(const Line& line, const Source& from, Expansion& expansion);
   void expand_into(const Source& source, Expansion& expansion);
+  /// Every source that `root` includes, directly or not.
+  std::set<const Source*> included_by(const Source& root);
   const Source* companion(const Source& config, Role role, const std::set<const Source*>& included) const;
 
   Workspace& workspace_;
@@ -46,6 +50,6 @@ class IncludeResolver {
 };
 
 /// Reads a set of sources. Lines that Slurm would refuse become problems, and the rest still counts.
-Config read_config(IncludeResolver& library, const SourceSet& set, catalog::Version version, Diagnostics& diagnostics);
+Config read_config(IncludeResolver& resolver, const SourceSet& set, catalog::Version version, Diagnostics& diagnostics);
 
 }  // namespace gpulint::slurm

@@ -5,48 +5,82 @@
 namespace gpulint::slurm {
 namespace {
 
+bool has_any_key(const Line& line, std::initializer_list<std::string_view> keys) {
+  return any_of(line.pairs, [&](const Pair& pair) { return is_one_of(pair.key, keys); });
+}
+
+bool is_gres_conf_line(const Line& line) {
+  if (line.key() == "name") return is_one_of(line.pairs[0].value, {"gpu", "shard", "mps"});
+  if (line.key() == "nodename") return has_any_key(line, {"name", "autodetect", "file"});
+  return line.key() == "autodetect";
+}
+
+bool is_slurm_conf_line(const Line& line) {
+  if (is_one_of(line.key(), {"partitionname", "nodeset", "nodename"})) return line.pairs.size() > 1;
+  return is_one_of(line.key(),
+                   {"slurmctldhost", "controlmachine", "grestypes", "taskplugin", "selecttype", "proctracktype",
+                    "prologflags", "preempttype", "preemptmode", "accountingstoragetype", "accountingstorageenforce",
+                    "accountingstoragetres", "prioritytype", "mcsplugin", "privatedata"});
+}
+
+/// The file in which a line belongs; `none` if it could be any program's.
 Role role_of_line(const Line& line) {
-  const auto has_key = [&](std::initializer_list<std::string_view> keys) {
-    return any_of(line.pairs, [&](const Pair& each) { return is_one_of(each.key, keys); });
-  };
-  const std::string& key = line.pairs[0].key;
-  if (key == "autodetect" || (key == "name" && is_one_of(line.pairs[0].value, {"gpu", "shard", "mps"})) ||
-      (key == "nodename" && has_key({"name", "autodetect", "file"})))
-    return Role::gres;
-  if (is_one_of(key, {"constraindevices", "constraincores", "constrainramspace", "cgroupplugin"})) return Role::cgroup;
-  if (has_key({"basepath", "autobasepath"})) return Role::container;
-  if (is_one_of(key, {"dbdhost", "storagetype", "switchname"})) return Role::other;
-  const bool is_record = is_one_of(key, {"partitionname", "nodeset", "nodename"}) && line.pairs.size() > 1;
-  return is_record || is_one_of(key, {"slurmctldhost", "controlmachine", "grestypes", "taskplugin", "selecttype",
-                                      "proctracktype", "prologflags", "preempttype", "preemptmode",
-                                      "accountingstoragetype", "accountingstorageenforce", "accountingstoragetres",
-                                      "prioritytype", "mcsplugin", "privatedata"})
-             ? Role::config
-             : Role::none;
+  if (is_gres_conf_line(line)) return Role::gres;
+  if (is_one_of(line.key(), {"constraindevices", "constraincores", "constrainramspace", "cgroupplugin"})) {
+    return Role::cgroup;
+  }
+  if (has_any_key(line, {"basepath", "autobasepath"})) return Role::container;
+  if (is_one_of(line.key(), {"dbdhost", "storagetype", "switchname"})) return Role::other;
+  if (is_slurm_conf_line(line)) return Role::config;
+  return Role::none;
+}
+
+/// Other programs have a cgroup.conf too, and web servers and loggers a slurm.conf.
+bool is_namesake_of_slurm_file(const Text& text, std::string_view raw) {
+  if (text.is_template || text.lines.empty() || role_by_content(text) != Role::none) return false;
+  const auto could_be_slurms = [](const Line& line) { return line.pairs.size() == 1 || line.is_include(); };
+  return !any_of(text.lines, could_be_slurms) && !has_slurm_word(raw);
 }
 
 }  // namespace
 
 Role role_by_name(std::string_view name) {
+  // `.5` is a manual page.
   if (is_one_of(after_last(name, '.'), {"yaml", "yml", "json", "md", "5", "html"})) return Role::none;
+  if (!contains(name, ".conf")) return Role::none;
   const std::string_view stem = before(name, ".conf");
-  if (stem.size() == name.size()) return Role::none;
-  if (is_one_of(stem, {"slurmdbd", "plugstack", "topology", "acct_gather"})) return Role::other;
+  if (stem == "slurm") return Role::config;
+  if (stem == "gres") return Role::gres;
+  if (stem == "cgroup") return Role::cgroup;
   if (stem == "job_container") return Role::container;
-  return stem == "slurm" ? Role::config : stem == "gres" ? Role::gres : stem == "cgroup" ? Role::cgroup : Role::none;
+  if (is_one_of(stem, {"slurmdbd", "plugstack", "topology", "acct_gather"})) return Role::other;
+  return Role::none;
 }
 
+/// Each line votes for the file in which it belongs, and a tie goes to the role that is declared first. The text is
+/// not Slurm's if over a quarter of its lines are neither pairs nor includes or, in a template, over half.
 Role role_by_content(const Text& text) {
-  std::array<size_t, static_cast<size_t>(Role::other) + 1> votes{};
-  size_t strange = 0;
+  std::map<Role, size_t> votes;
+  size_t strange_lines = 0;
   for (const Line& line : text.lines) {
-    const bool is_sound = !line.pairs.empty() || !line.include.value.empty();
-    if (!is_sound) ++strange;
-    if (!line.pairs.empty()) ++votes[static_cast<size_t>(role_of_line(line))];
+    if (!line.pairs.empty()) {
+      ++votes[role_of_line(line)];
+    } else if (!line.is_include()) {
+      ++strange_lines;
+    }
   }
-  if (strange * (text.is_template ? 2 : 4) > text.lines.size()) return Role::none;
-  const auto* const most = std::max_element(votes.begin() + 1, votes.end());
-  return *most == 0 ? Role::none : static_cast<Role>(most - votes.begin());
+  const size_t half = text.lines.size() / 2;
+  const size_t quarter = half / 2;
+  if (strange_lines > (text.is_template ? half : quarter)) return Role::none;
+
+  Role winner = Role::none;
+  size_t most_votes = 0;
+  for (const auto& [role, count] : votes) {
+    if (role == Role::none || count <= most_votes) continue;
+    winner = role;
+    most_votes = count;
+  }
+  return winner;
 }
 
 bool has_slurm_word(std::string_view text) {
@@ -58,20 +92,19 @@ bool has_slurm_word(std::string_view text) {
 }
 
 std::optional<Source> read_source(std::string path, const Excerpt& excerpt) {
-  const std::string_view name = file_name(path);
-  Role role = role_by_name(name);
-  if (role == Role::other ||
-      (role == Role::none && (!has_slurm_word(excerpt.text()) || excerpt.text().starts_with("#!"))))
-    return std::nullopt;
+  const std::string_view raw = excerpt.text();
+  Role role = role_by_name(file_name(path));
+  if (role == Role::other) return std::nullopt;
+  if (role == Role::none && (!has_slurm_word(raw) || raw.starts_with("#!"))) return std::nullopt;
+
   Text text = read_text(excerpt);
-  const auto has_pairs = [](const Line& line) { return line.pairs.size() == 1 || !line.include.value.empty(); };
-  // Other programs have a cgroup.conf too, and web servers and loggers a slurm.conf.
-  if (role != Role::none && role_by_content(text) == Role::none && !text.is_template && !text.lines.empty() &&
-      !any_of(text.lines, has_pairs) && !has_slurm_word(excerpt.text()))
+  if (role == Role::none) {
+    role = role_by_content(text);
+    if (role == Role::none || role == Role::other) return std::nullopt;
+  } else if (is_namesake_of_slurm_file(text, raw)) {
     return std::nullopt;
-  if (role == Role::none) role = role_by_content(text);
-  if (role == Role::none || role == Role::other) return std::nullopt;
-  const Span span = text.lines.empty() ? excerpt.span(before(excerpt.text(), "\n")) : text.lines[0].span;
+  }
+  const Span span = text.lines.empty() ? excerpt.span(before(raw, "\n")) : text.lines[0].span;
   return Source{std::move(path), role, span, std::move(text)};
 }
 

@@ -1,4 +1,4 @@
-// Finds Slurm's files, by name and by content, and sorts them into the sets that make up one cluster.
+// Finds Slurm's files, by name and by content.
 #pragma once
 
 #include <memory>

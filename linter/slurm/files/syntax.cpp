@@ -6,6 +6,10 @@
 namespace gpulint::slurm {
 namespace {
 
+/// How much of a stray word a message repeats.
+constexpr size_t longest_quoted_word = 60;
+constexpr std::string_view no_break_space = "\xC2\xA0";
+
 /// A logical line, with comments and escapes gone, and the offset in the excerpt of each of its bytes.
 struct Joined {
   std::string text;
@@ -15,8 +19,9 @@ struct Joined {
 
 /// A comment starts at a `#` with an even number of backslashes before it, even inside quotes.
 size_t comment_start(std::string_view line) {
-  for (size_t at = 0; at < line.size(); at += line[at] == '\\' ? 2 : 1) {
+  for (size_t at = 0; at < line.size(); ++at) {
     if (line[at] == '#') return at;
+    if (line[at] == '\\') ++at;
   }
   return line.size();
 }
@@ -25,17 +30,21 @@ size_t comment_start(std::string_view line) {
 bool add_physical_line(std::string_view line, size_t offset, Joined& joined) {
   const size_t comment = comment_start(line);
   std::string_view kept = line.substr(0, comment);
-  if (std::count(kept.begin(), kept.end(), '"') % 2 == 1 && contains(line.substr(comment), "\""))
-    joined.cut_quote = offset + comment;
+  const bool is_quote_open = std::count(kept.begin(), kept.end(), '"') % 2 == 1;
+  if (is_quote_open && contains(line.substr(comment), "\"")) joined.cut_quote = offset + comment;
   while (!kept.empty() && is_blank(kept.back())) kept.remove_suffix(1);
   for (size_t at = 0; at < kept.size(); ++at) {
-    if (kept[at] == '\\' && ++at == kept.size()) return true;
+    // A backslash is dropped, and the byte after it kept. If there is none, the line goes on.
+    if (kept[at] == '\\') ++at;
+    if (at == kept.size()) return true;
     joined.text += kept[at];
     joined.offsets.push_back(static_cast<uint32_t>(offset + at));
   }
   return false;
 }
 
+/// Reads one logical line as an Include or as pairs, up to the first thing that Slurm would refuse. It finds its way in
+/// the masked text, but takes values from the original, so that a placeholder is kept as it is written.
 class LineReader {
  public:
   LineReader(const Excerpt& excerpt, const Masked& masked, const Joined& joined)
@@ -43,25 +52,45 @@ class LineReader {
 
   Line read() {
     Line line{span(skip_blanks(0), text_.size())};
-    if (joined_.cut_quote != std::string::npos)
+    if (joined_.cut_quote != std::string::npos) {
       line.cut_quote = excerpt_.span(joined_.cut_quote, joined_.cut_quote + 1);
-    constexpr std::string_view word = "include";
-    const size_t first = masked_.conditional.empty() ? 0 : skip_blanks(0);
-    if (equal_ignoring_case(text_.substr(first, word.size()), word) && text_.size() > first + word.size() &&
-        is_blank(text_[first + word.size()])) {
-      const size_t start = skip_blanks(first + word.size());
-      line.include = {original(start, word_end(start)), line.span};
-      if (word_end(start) < text_.size()) line.error = {"Include takes one path, with no quotes or blanks", line.span};
-      return line;
     }
-    for (size_t at = skip_blanks(0); at < text_.size() && line.error.value.empty(); at = skip_blanks(at))
-      at = read_pair(at, line);
-    if (!line.error.value.empty() && contains(text_, "\xC2\xA0"))
-      line.error.value = "a no-break space is no blank to Slurm; replace it with a plain one";
+    if (const std::optional<size_t> path_start = include_path_start()) {
+      read_include(*path_start, line);
+    } else {
+      read_pairs(line);
+    }
     return line;
   }
 
  private:
+  /// Nothing if the line is no Include.
+  std::optional<size_t> include_path_start() const {
+    // Slurm wants the word in the first column. In a template, the blanks before it may be a masked tag.
+    const size_t start = masked_.is_template() ? skip_blanks(0) : 0;
+    const size_t end = word_end(start);
+    if (end == text_.size() || !equal_ignoring_case(text_.substr(start, end - start), "include")) return std::nullopt;
+    return skip_blanks(end);
+  }
+
+  void read_include(size_t path_start, Line& line) const {
+    const size_t path_end = word_end(path_start);
+    line.include = {original(path_start, path_end), line.span};
+    if (path_end < text_.size()) line.error = {"Include takes one path, with no quotes or blanks", line.span};
+  }
+
+  void read_pairs(Line& line) const {
+    size_t at = skip_blanks(0);
+    while (at < text_.size()) {
+      at = skip_blanks(read_pair(at, line));
+      if (line.error.value.empty()) continue;
+      if (contains(text_, no_break_space)) {
+        line.error.value = "a no-break space is no blank to Slurm; replace it with a plain one";
+      }
+      return;
+    }
+  }
+
   size_t skip_blanks(size_t at) const {
     while (at < text_.size() && is_blank(text_[at])) ++at;
     return at;
@@ -79,44 +108,59 @@ class LineReader {
     return part;
   }
 
+  /// Adds the `Key=value` at `start` to the line, or notes why it is none. Gives the offset after what it read.
   size_t read_pair(size_t start, Line& line) const {
     size_t at = start;
     while (at < text_.size() && (is_word(text_[at]) || text_[at] == '.')) ++at;
-    Pair pair{lower(text_.substr(start, at - start)), std::string(text_.substr(start, at - start)), ""};
+    const std::string_view key = text_.substr(start, at - start);
+    Pair pair{.key = lower(key), .written_key = std::string(key), .value = ""};
     at = skip_blanks(at);
-    if (at + 1 < text_.size() && has(std::string_view("+-*/"), text_[at]) && text_[at + 1] == '=')
-      pair.sign = text_[at++];
-    if (pair.key.empty() || at == text_.size() || text_[at] != '=') return leftover(start, line);
+    if (is_one_of(text_.substr(at, 2), {"+=", "-=", "*=", "/="})) {
+      pair.sign = text_[at];
+      ++at;
+    }
+    if (key.empty() || !text_.substr(at).starts_with('=')) return read_stray_word(start, line);
+
     const size_t value_start = skip_blanks(at + 1);
     pair.spaced = value_start > at + 1;
     if (value_start == text_.size()) {
       line.error = {format("`{}=` has no value", pair.written_key), span(start, at + 1)};
       return value_start;
     }
-    const size_t quote = text_[value_start] == '"' ? text_.find('"', value_start + 1) : std::string::npos;
-    const bool quoted = quote != std::string::npos && word_end(quote) == quote + 1;
-    const size_t end = quoted ? quote + 1 : word_end(value_start);
-    pair.value = quoted ? original(value_start + 1, quote) : original(value_start, end);
+    const std::optional<size_t> quote = closing_quote(value_start);
+    const size_t end = quote ? *quote + 1 : word_end(value_start);
+    pair.value = quote ? original(value_start + 1, *quote) : original(value_start, end);
     pair.unknown = has(text_.substr(value_start, end - value_start), placeholder_mark);
-    pair.conditional = !masked_.conditional.empty() && masked_.conditional[joined_.offsets[start]];
+    pair.conditional = masked_.is_template() && masked_.conditional[joined_.offsets[start]];
     pair.span = span(start, end);
     pair.value_span = span(value_start, end);
     line.pairs.push_back(std::move(pair));
     return end;
   }
 
-  size_t leftover(size_t start, Line& line) const {
-    const std::string word = original(start, std::min(word_end(start), start + 60));
-    if (!masked_.conditional.empty()) {
+  /// Nothing unless the value starts with a double quote, and the next one ends a word.
+  std::optional<size_t> closing_quote(size_t value_start) const {
+    if (text_[value_start] != '"') return std::nullopt;
+    const size_t quote = text_.find('"', value_start + 1);
+    if (quote == std::string::npos || word_end(quote) != quote + 1) return std::nullopt;
+    return quote;
+  }
+
+  /// A word that is no pair is an error, except in a template, where it may stand for more pairs.
+  size_t read_stray_word(size_t start, Line& line) const {
+    const size_t end = word_end(start);
+    if (masked_.is_template()) {
       line.is_open = true;
-    } else if (equal_ignoring_case(word, "include")) {
-      line.error = {"Include must start in the first column", span(start, word_end(start))};
-    } else {
-      line.error = {format("`{}` is no Key=value pair{}", word,
-                           line.pairs.empty() ? "" : "; a value cannot hold blanks unless it is in double quotes"),
-                    span(start, word_end(start))};
+      return end;
     }
-    return word_end(start);
+    const std::string word = original(start, std::min(end, start + longest_quoted_word));
+    if (equal_ignoring_case(word, "include")) {
+      line.error = {"Include must start in the first column", span(start, end)};
+      return end;
+    }
+    const char* hint = line.pairs.empty() ? "" : "; a value cannot hold blanks unless it is in double quotes";
+    line.error = {format("`{}` is no Key=value pair{}", word, hint), span(start, end)};
+    return end;
   }
 
   const Excerpt& excerpt_;
@@ -128,10 +172,13 @@ class LineReader {
 }  // namespace
 
 Text read_text(const Excerpt& excerpt) {
-  if (excerpt.text().size() > limits::document_bytes)
-    return {{{.span = excerpt.span(0, 1), .error = {limits::document_too_large, excerpt.span(0, 1)}}}};
+  if (excerpt.text().size() > limits::document_bytes) {
+    const Span start = excerpt.span(0, 1);
+    const Line refused{.span = start, .error = {limits::document_too_large, start}, .error_code = Unread::limit};
+    return {.lines = {refused}};
+  }
   const Masked masked = mask_template(excerpt.text());
-  Text text{.is_template = !masked.conditional.empty()};
+  Text text{.is_template = masked.is_template()};
   Joined joined;
   for (size_t offset = 0; offset < masked.text.size();) {
     const std::string_view line = before(std::string_view(masked.text).substr(offset), "\n");

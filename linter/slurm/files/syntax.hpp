@@ -1,6 +1,7 @@
 // The line grammar that slurm.conf, gres.conf, cgroup.conf and job_container.conf share.
 #pragma once
 
+#include "source/diagnostics.hpp"
 #include "source/span.hpp"
 #include "source/text.hpp"
 
@@ -31,18 +32,33 @@ struct Line {
   Located<std::string> include{};
   /// Why Slurm would refuse it; empty if it would not.
   Located<std::string> error{};
+  Unread error_code = Unread::syntax;
   /// A `#` inside quotes, at which Slurm starts a comment.
   Span cut_quote{};
   /// A placeholder stands where more pairs may come.
   bool is_open = false;
+
+  /// The key of its first pair, which tells what the line is; empty if it has no pairs.
+  std::string_view key() const { return pairs.empty() ? std::string_view() : std::string_view(pairs[0].key); }
+  bool is_include() const { return !include.value.empty(); }
 };
 
 struct Text {
   std::vector<Line> lines{};
   bool is_template = false;
+
+  /// Pastes more text below this one.
+  void add(const Text& more) {
+    append(lines, more.lines);
+    if (more.is_template) is_template = true;
+  }
 };
 
+/// Never throws: a line that Slurm would refuse carries its error, and the pairs before it.
 Text read_text(const Excerpt& excerpt);
+
+/// The message for a line with which Slurm would not start.
+inline std::string slurm_refuses(const std::string& cause) { return "Slurm refuses this line: " + cause; }
 
 /// Stands for each byte of a placeholder in masked text.
 constexpr char placeholder_mark = '\x01';
@@ -52,8 +68,12 @@ struct Masked {
   std::string text;
   /// For each byte, whether it lies inside a branch or a loop. Empty if the text is no template.
   std::vector<bool> conditional{};
+
+  bool is_template() const { return !conditional.empty(); }
 };
 
 Masked mask_template(std::string_view text);
+/// Whether it holds a character with which a placeholder starts.
+bool has_placeholder_sign(std::string_view text);
 
 }  // namespace gpulint::slurm
