@@ -6,6 +6,7 @@ namespace gpulint::slurm {
 namespace {
 
 /// Colons separate, except inside quotes and inside a typed TRES such as `gres/gpu:a100=1`, which is dumped unquoted.
+/// Empty if a quote is never closed.
 std::vector<std::string_view> split_fields(std::string_view text) {
   std::vector<std::string_view> fields;
   char quote = 0;
@@ -13,15 +14,20 @@ std::vector<std::string_view> split_fields(std::string_view text) {
   size_t start = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (quote != 0 || c == '\'' || c == '"') {
-      quote = quote == 0 ? c : c == quote ? '\0' : quote;
+    if (quote != 0) {
+      if (c == quote) quote = 0;
+    } else if (c == '\'' || c == '"') {
+      quote = c;
     } else if (c == '#') {
       text = text.substr(0, at);
+      break;
     } else if (c == ':' && !in_resource) {
       fields.push_back(trim(text.substr(start, at - start)));
       start = at + 1;
-    } else {
-      in_resource = c == '/' || (in_resource && c != '=' && c != ',');
+    } else if (c == '/') {
+      in_resource = true;
+    } else if (c == '=' || c == ',') {
+      in_resource = false;
     }
   }
   if (quote != 0) return {};
@@ -31,12 +37,31 @@ std::vector<std::string_view> split_fields(std::string_view text) {
 
 std::string_view unquoted(std::string_view text) {
   text = trim(text);
-  return text.size() > 1 && (text[0] == '\'' || text[0] == '"') ? text.substr(1, text.size() - 2) : text;
+  if (text.size() < 2 || (text[0] != '\'' && text[0] != '"')) return text;
+  text.remove_prefix(1);
+  text.remove_suffix(1);
+  return text;
+}
+
+/// A `Grp...` or `Max...` field. Those with TRES in their name hold one limit for each resource.
+void read_limit_field(std::string_view field, const Excerpt& excerpt, Record& record) {
+  const std::string key(trim(before(field, "=")));
+  const bool by_resource = contains(lower(key), "tres");
+  for (std::string_view rest = unquoted(after(field, "=")); !rest.empty(); rest = after(rest, ",")) {
+    const std::string_view item = before(rest, ",");
+    // sacctmgr clears a limit with -1.
+    if (item.ends_with("-1")) continue;
+    const std::optional<int64_t> amount = parse_integer(after(item, "="));
+    if (by_resource) {
+      record.limits.push_back({key, lower(before(item, "=")), amount, excerpt.span(item)});
+    } else {
+      record.limits.push_back({key, "", amount, excerpt.span(field)});
+    }
+  }
 }
 
 void read_field(std::string_view field, const Excerpt& excerpt, Record& record) {
-  const std::string written(trim(before(field, "=")));
-  const std::string key = lower(written);
+  const std::string key = lower(trim(before(field, "=")));
   const std::string_view value = unquoted(after(field, "="));
   const Span span = excerpt.span(field);
   if (key == "qos" || key == "qoslevel") record.qos = split(lower(value), ",");
@@ -44,53 +69,78 @@ void read_field(std::string_view field, const Excerpt& excerpt, Record& record) 
   if (key == "priority") record.priority = {parse_integer(value), span};
   if (key == "preempt") record.preempts = {split(lower(value), ",+"), span};
   if (key == "preemptmode") record.preempt_mode = {lower(value), span};
-  if (!key.starts_with("grp") && !key.starts_with("max")) return;
-  for (std::string_view rest = value; !rest.empty(); rest = after(rest, ",")) {
-    const std::string_view item = before(rest, ",");
-    if (item.ends_with("-1")) continue;
-    const bool by_resource = contains(key, "tres");
-    record.limits.push_back({written, by_resource ? lower(before(item, "=")) : "", parse_integer(after(item, "=")),
-                             by_resource ? excerpt.span(item) : span});
-  }
+  if (key.starts_with("grp") || key.starts_with("max")) read_limit_field(field, excerpt, record);
 }
 
+/// The word before the dash, in lower case; empty if no line of a dump starts so.
 std::string title_of(std::string_view line) {
-  const std::string title = lower(trim(before(line, "-")));
-  return contains(line, "-") && is_one_of(title, {"cluster", "machine", "parent", "account", "project", "user", "qos"})
-             ? title
-             : "";
+  if (!contains(line, "-")) return "";
+  std::string title = lower(trim(before(line, "-")));
+  if (!is_one_of(title, {"cluster", "machine", "parent", "account", "project", "user", "qos"})) return "";
+  return title;
+}
+
+/// Nothing, and a problem, if the line breaks the grammar.
+std::optional<Record> read_dump_record(std::string_view line, const Excerpt& excerpt, Diagnostics& diagnostics) {
+  const std::vector<std::string_view> fields = split_fields(after(line, "-"));
+  if (fields.empty()) {
+    diagnostics.problem(Unread::syntax, excerpt.span(line), "a quote on this line is never closed");
+    return std::nullopt;
+  }
+  if (title_of(line).empty() || unquoted(fields[0]).empty()) {
+    diagnostics.problem(
+        Unread::syntax, excerpt.span(line),
+        "a line of an account dump must start with Cluster, Parent, Account, User or QOS, a dash and a name");
+    return std::nullopt;
+  }
+  Record record{.name = lower(unquoted(fields[0])), .span = excerpt.span(fields[0])};
+  for (size_t i = 1; i < fields.size(); ++i) read_field(fields[i], excerpt, record);
+  return record;
+}
+
+/// The list that a record's `QOS=` makes of the inherited one. Nothing stands for a list that no record has set, which
+/// Slurm takes to be `normal`.
+std::optional<Strings> edited_qos_list(std::optional<Strings> inherited, const Strings& edits) {
+  if (edits.empty()) return inherited;
+  const bool replaces = any_of(edits, [](const std::string& edit) { return edit[0] != '+' && edit[0] != '-'; });
+  Strings list;
+  if (!replaces) list = inherited.value_or(Strings{"normal"});
+  for (const std::string& edit : edits) {
+    if (edit[0] == '-') {
+      std::erase(list, edit.substr(1));
+    } else if (edit[0] == '+') {
+      add_once(list, edit.substr(1));
+    } else {
+      add_once(list, edit);
+    }
+  }
+  return list;
 }
 
 }  // namespace
 
 Strings Accounts::lineage(const std::string& account) const {
   Strings names{account};
-  for (const Record* record = lookup(accounts, account);
-       record != nullptr && record->parent != "root" && !has(names, record->parent);
-       record = lookup(accounts, record->parent)) {
+  while (const Record* record = lookup(accounts, names.back())) {
+    const bool closes_cycle = has(names, record->parent);
+    if (record->parent == "root" || closes_cycle) break;
     names.push_back(record->parent);
   }
   return names;
 }
 
+/// The cluster's list is edited by each account on the way down. A user's own edits can add to what the account's jobs
+/// may take, but take nothing from the other users. The result is sorted.
 std::optional<Strings> Accounts::qos_of(const std::string& account) const {
-  const auto edited = [](std::optional<Strings> list, const Strings& edits) {
-    if (any_of(edits, [](const std::string& each) { return each[0] != '+' && each[0] != '-'; })) list.emplace();
-    for (const std::string& edit : edits) {
-      if (!list) list = Strings{"normal"};
-      edit[0] == '-' ? void(std::erase(*list, edit.substr(1))) : add_once(*list, edit.substr(edit[0] == '+' ? 1 : 0));
-    }
-    return list;
-  };
   if (!accounts.contains(account)) return std::nullopt;
-  std::optional<Strings> own = edited(std::nullopt, cluster.qos);
+  std::optional<Strings> own = edited_qos_list(std::nullopt, cluster.qos);
   const Strings names = lineage(account);
   for (auto name = names.rbegin(); name != names.rend(); ++name) {
-    if (const Record* record = lookup(accounts, *name)) own = edited(own, record->qos);
+    if (const Record* record = lookup(accounts, *name)) own = edited_qos_list(own, record->qos);
   }
   Strings all = own.value_or(Strings{"normal"});
   for (const Record& user : users) {
-    if (user.parent == account) append(all, edited(own, user.qos).value_or(Strings()));
+    if (user.parent == account) append(all, edited_qos_list(own, user.qos).value_or(Strings()));
   }
   sort_unique(all);
   return all;
@@ -113,43 +163,43 @@ const Limit* Accounts::any_limit() const {
 }
 
 bool is_account_dump(std::string_view text) {
+  // A dump names its cluster or a parent near the top, so a large file is not searched to its end.
+  constexpr size_t bytes_searched = size_t{64} << 10U;
   for (std::string_view rest = text; !rest.empty(); rest = after(rest, "\n")) {
     const std::string_view line = trim(before(rest, "\n"));
-    if (!line.empty() && line[0] != '#')
-      return !title_of(line).empty() &&
-             contains_any(lower(text.substr(0, size_t{1} << 16U)), {"parent - ", "cluster - "});
+    if (line.empty() || line[0] == '#') continue;
+    if (title_of(line).empty()) return false;
+    return contains_any(lower(text.substr(0, bytes_searched)), {"parent - ", "cluster - "});
   }
   return false;
 }
 
+/// Each line is `Title - name:Key=value:...`. A `Parent` line names the account under which the lines below it go.
+/// A bad line is reported and left out, and the rest still counts.
 Accounts read_accounts(const Excerpt& excerpt, Diagnostics& diagnostics) {
   Accounts all;
   std::string parent = "root";
   for (std::string_view line : lines_of(excerpt.text())) {
     line = trim(line);
     if (line.empty() || line[0] == '#') continue;
+    std::optional<Record> record = read_dump_record(line, excerpt, diagnostics);
+    if (!record) continue;
+    record->parent = parent;
     const std::string title = title_of(line);
-    const std::vector<std::string_view> fields = split_fields(after(line, "-"));
-    if (title.empty() || fields.empty() || unquoted(fields[0]).empty()) {
-      diagnostics.problem(
-          excerpt.span(line),
-          fields.empty()
-              ? "a quote on this line is never closed"
-              : "a line of an account dump must start with Cluster, Parent, Account, User or QOS, a dash and a name");
-      continue;
-    }
-    Record record{lower(unquoted(fields[0])), excerpt.span(fields[0]), parent};
-    for (size_t i = 1; i < fields.size(); ++i) read_field(fields[i], excerpt, record);
     if (title == "parent") {
-      parent = record.name;
-      if (parent != "root" && !all.accounts.contains(parent))
-        diagnostics.problem(record.span, format("the parent account {} is not defined above this line", parent));
+      parent = record->name;
+      if (parent != "root" && !all.accounts.contains(parent)) {
+        diagnostics.problem(Unread::invalid, record->span,
+                            format("the parent account {} is not defined above this line", parent));
+      }
     } else if (title == "user") {
-      all.users.push_back(std::move(record));
+      all.users.push_back(std::move(*record));
     } else if (title == "cluster" || title == "machine") {
-      all.cluster = std::move(record);
-    } else if (record.name != "root" || title == "qos") {
-      (title == "qos" ? all.qos : all.accounts).insert_or_assign(record.name, record);
+      all.cluster = std::move(*record);
+    } else if (title == "qos") {
+      all.qos.insert_or_assign(record->name, *record);
+    } else if (record->name != "root") {
+      all.accounts.insert_or_assign(record->name, *record);
     }
   }
   return all;

@@ -45,7 +45,7 @@ struct Accounts {
   Strings lineage(const std::string& account) const;
   /// The QOS that the account's jobs may take; nothing if the dump does not say.
   std::optional<Strings> qos_of(const std::string& account) const;
-  /// The first limit of any kind; null if there is none.
+  /// The first limit on a GRES or, failing that, of any kind; null if there is none.
   const Limit* any_limit() const;
 };
 

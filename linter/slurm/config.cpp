@@ -3,6 +3,47 @@
 #include <cstdlib>
 
 namespace gpulint::slurm {
+namespace {
+
+/// Slurm's suffixes k, m, g, t and p each multiply by this.
+constexpr int64_t suffix_factor = 1024;
+/// Slurm keeps numbers in 32 bits, and the highest stands for "infinite".
+constexpr int64_t largest_setting = int64_t{UINT32_MAX} - 1;
+/// A count is cut off here, so that sums of counts cannot overflow.
+constexpr int64_t largest_gres_count = int64_t{1} << 30U;
+/// No node has more, so a larger number after `gpu:` was meant as a model, such as 3090.
+constexpr int64_t most_gpus_in_a_node = 512;
+
+/// Nothing if it is no number, with or without a suffix.
+std::optional<int64_t> read_gres_count(std::string_view field) {
+  std::string digits = lower(field);
+  size_t power = 0;
+  if (const size_t suffix = std::string_view("kmgtp").find(digits.back()); suffix != std::string::npos) {
+    power = suffix + 1;
+    digits.pop_back();
+  }
+  const std::optional<int64_t> number = parse_integer(digits);
+  if (!number) return std::nullopt;
+  int64_t count = std::min(*number, largest_gres_count);
+  for (size_t i = 0; i < power; ++i) count = std::min(count * suffix_factor, largest_gres_count);
+  return count;
+}
+
+/// The place of one item in a list. With quotes or escapes the value does not run byte for byte with the file, and the
+/// whole pair has to do.
+Span span_of_list_item(const Pair& pair, size_t offset, std::string_view item) {
+  const bool is_verbatim = pair.value_span.end - pair.value_span.begin == pair.value.size();
+  if (!is_verbatim || item == pair.value) return pair.span;
+  const uint32_t begin = pair.value_span.begin + static_cast<uint32_t>(offset);
+  return {pair.span.file, begin, begin + static_cast<uint32_t>(item.size())};
+}
+
+bool is_model_read_as_count(const Gres& gres, bool has_type) {
+  if (gres.name != "gpu") return false;
+  return !gres.count || (!has_type && *gres.count > most_gpus_in_a_node);
+}
+
+}  // namespace
 
 std::string Settings::value(std::string_view key) const {
   const Pair* pair = find(key);
@@ -11,17 +52,19 @@ std::string Settings::value(std::string_view key) const {
 
 std::optional<bool> Settings::boolean(std::string_view key) const {
   if (is_one_of(value(key), {"yes", "up", "true", "1"})) return true;
-  return is_one_of(value(key), {"no", "down", "false", "0"}) ? std::optional(false) : std::nullopt;
+  if (is_one_of(value(key), {"no", "down", "false", "0"})) return false;
+  return std::nullopt;
 }
 
 std::optional<int64_t> Settings::number(std::string_view key) const {
   const std::string text = value(key);
   char* end = nullptr;
-  const int64_t number = std::strtoll(text.c_str(), &end, 0);
-  if (end == text.c_str() || number < 0 || number > INT32_MAX * int64_t{2}) return std::nullopt;
-  return *end == '\0'                   ? std::optional(number)
-         : std::string_view(end) == "k" ? std::optional(number * 1024)
-                                        : std::nullopt;
+  const int64_t number = std::strtoll(text.c_str(), &end, /*base=*/0);
+  if (end == text.c_str() || number < 0 || number > largest_setting) return std::nullopt;
+  const std::string_view suffix = end;
+  if (suffix.empty()) return number;
+  if (suffix == "k") return number * suffix_factor;
+  return std::nullopt;
 }
 
 const AccessList* Partition::gate() const {
@@ -33,7 +76,8 @@ const AccessList* Partition::gate() const {
 
 bool Config::keeps(const Gres& gres) const {
   const Pair* types = settings.find("grestypes");
-  return types == nullptr ? !is_complete : types->unknown || has(split(types->value, ","), gres.name);
+  if (types == nullptr) return !is_complete;
+  return types->unknown || has(split(types->value, ","), gres.name);
 }
 
 Switch Config::lists(std::string_view key, std::initializer_list<std::string_view> words,
@@ -42,47 +86,40 @@ Switch Config::lists(std::string_view key, std::initializer_list<std::string_vie
   if (pair == nullptr) return {is_complete ? by_default : std::nullopt, span};
   const bool listed = any_of(split(lower(pair->value), ","),
                              [&](const std::string& item) { return is_one_of(after_last(item, '/'), words); });
-  return {listed || !pair->unknown ? std::optional(listed) : std::nullopt, pair->span,
-          doubt_if(pair->conditional, Doubt::template_branch)};
+  Switch found{listed, pair->span, doubt_if(pair->conditional, Doubt::template_branch, pair->span)};
+  // A placeholder may hold the word.
+  if (!listed && pair->unknown) found.on.reset();
+  return found;
 }
 
+/// Each item is `name[:type][:no_consume][:count]`. Slurm takes a last field that starts with a digit for the count,
+/// whatever it looks like. An item with a placeholder keeps only its name, and a count that cannot be meant is unknown.
 std::vector<Gres> read_gres(const Pair& pair, const std::string& object, std::vector<Fault>& misreads) {
   std::vector<Gres> all;
   size_t offset = 0;
   for (const std::string& item : split(pair.value, ",")) {
     Strings fields = split(item, ":");
     if (fields.empty() || !all_of(fields[0], is_word)) continue;
-    Gres gres{.name = fields[0], .count = 1, .no_consume = std::erase(fields, "no_consume") > 0, .span = pair.span};
     offset = pair.value.find(item, offset);
-    if (pair.value_span.end - pair.value_span.begin == pair.value.size() && item != pair.value) {
-      gres.span = {pair.span.file, pair.value_span.begin + static_cast<uint32_t>(offset),
-                   pair.value_span.begin + static_cast<uint32_t>(offset + item.size())};
-    }
-    if (pair.unknown && item.find_first_of("{<$@") != std::string::npos) {
-      all.push_back({gres.name, "", std::nullopt, gres.no_consume, gres.span});
-      continue;
-    }
-    // A last field that starts with a digit is a count, whatever it looks like.
+    Gres& gres = all.emplace_back(Gres{.name = fields[0], .span = span_of_list_item(pair, offset, item)});
+    gres.no_consume = std::erase(fields, "no_consume") > 0;
+    if (pair.unknown && has_placeholder_sign(item)) continue;
+
+    gres.count = 1;
     if (fields.size() > 1 && is_digit(fields.back()[0])) {
-      const std::string last = lower(fields.back());
-      const size_t power = std::string_view("kmgtp").find(last.back()) + 1;
-      gres.count = parse_integer(power > 0 ? last.substr(0, last.size() - 1) : last);
-      constexpr int64_t most = int64_t{1} << 30U;
-      for (size_t i = 0; i < power && gres.count; ++i) gres.count = std::min(*gres.count, most) * 1024;
-      if (gres.count > most) gres.count = most;
-      constexpr int64_t most_devices = 1024;
-      if (gres.name == "gpu" && (!gres.count || (*gres.count > most_devices / 2 && fields.size() == 2))) {
+      const std::string count = fields.back();
+      fields.pop_back();
+      gres.count = read_gres_count(count);
+      if (is_model_read_as_count(gres, /*has_type=*/fields.size() > 1)) {
         misreads.emplace_back(object)
             .about(item)
-            .at(gres.span, "Slurm reads `{}` in `{}` as a count, not as a model", fields.back(), item)
+            .at(gres.span, "Slurm reads `{}` in `{}` as a count, not as a model", count, item)
             .harm("the node claims GPUs that it does not have, and is drained")
-            .help("write the count too, as in `gpu:{}:1`", fields.back());
+            .help("write the count too, as in `gpu:{}:1`", count);
         gres.count.reset();
       }
-      fields.pop_back();
     }
     if (fields.size() > 1) gres.type = fields[1];
-    all.push_back(std::move(gres));
   }
   return all;
 }

@@ -16,57 +16,101 @@ std::string_view long_name(char letter) {
   }
 }
 
-/// `gpu`, `gpu:2`, `gpu:a100:2`, `gres/gpu:a100=2`.
+/// A shell variable or a template's placeholder.
+bool has_script_variable(std::string_view text) { return text.find_first_of("${<") != std::string::npos; }
+
+/// `gpu`, `gpu:2`, `gpu:a100:2`, `gres/gpu:a100=2`. The amount is known only if the option counts for each node.
 void add_gres_request(std::string_view item, bool per_node, Span span, Script& script) {
-  if (item.starts_with("gres/") || item.starts_with("gres:")) item.remove_prefix(5);
+  if (item.starts_with("gres/") || item.starts_with("gres:")) item.remove_prefix(std::string_view("gres/").size());
   Strings fields = split(item, ":=");
   if (fields.empty() || !is_one_of(fields[0], {"gpu", "shard", "mps"})) return;
-  const bool unknown = fields.back().find_first_of("${<") != std::string::npos;
-  const std::optional<int64_t> count = fields.size() > 1 ? parse_integer(fields.back()) : std::nullopt;
-  if (count || (unknown && fields.size() > 1)) fields.pop_back();
+
+  // Nothing if a variable stands for it.
+  std::optional<int64_t> count = 1;
+  if (has_script_variable(fields.back())) {
+    count.reset();
+    fields.pop_back();
+  } else if (const std::optional<int64_t> written = parse_integer(fields.back())) {
+    count = written;
+    fields.pop_back();
+  }
   if (count == 0) return;
-  const std::string type =
-      fields.size() > 1 && fields[1].find_first_of("${<") == std::string::npos ? ":" + fields[1] : "";
-  script.requests.push_back(
-      {"gres/" + fields[0] + type,
-       per_node && !unknown ? std::optional(static_cast<double>(count.value_or(1))) : std::nullopt, span});
+
+  std::string resource = "gres/" + fields[0];
+  if (fields.size() > 1 && !has_script_variable(fields[1])) resource += ":" + fields[1];
+  std::optional<double> amount;
+  if (per_node && count) amount = static_cast<double>(*count);
+  script.requests.push_back({resource, amount, span});
 }
 
 void read_option(std::string_view name, std::string_view written, Span span, Script& script) {
   const std::string value = join(split(written, "\"'"), "");
-  const Located<std::string> known{value.find_first_of("${<") == std::string::npos ? value : "", span};
-  if (name == "account") script.account = {lower(known.value), span};
-  if (name == "qos") script.qos = {lower(known.value), span};
-  if (name == "partition") script.partitions = known;
-  if (name == "exclusive" && value != "mcs") script.exclusive = span;
-  if (name == "nodes") script.nodes = {parse_integer(before(value, "-")).value_or(1), span};
-  if (name == "gres") {
+  const std::string known = has_script_variable(value) ? "" : value;
+  if (name == "account") {
+    script.account = {lower(known), span};
+  } else if (name == "qos") {
+    script.qos = {lower(known), span};
+  } else if (name == "partition") {
+    script.partitions = {known, span};
+  } else if (name == "exclusive" && value != "mcs") {
+    script.exclusive = span;
+  } else if (name == "nodes") {
+    script.nodes = {parse_integer(before(value, "-")).value_or(1), span};
+  } else if (name == "gres") {
     std::erase_if(script.requests, [&](const Request& earlier) { return earlier.span == script.gres; });
     script.gres = span;
-  }
-  const bool counts_gpus = is_one_of(name, {"gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task"});
-  for (const std::string& item :
-       counts_gpus || name == "gres" || name == "tres-per-task" ? split(value, ",") : Strings()) {
-    add_gres_request(counts_gpus ? "gpu:" + item : item, name == "gres" || name == "gpus-per-node", span, script);
+    for (const std::string& item : split(value, ",")) add_gres_request(item, /*per_node=*/true, span, script);
+  } else if (name == "tres-per-task") {
+    for (const std::string& item : split(value, ",")) add_gres_request(item, /*per_node=*/false, span, script);
+  } else if (is_one_of(name, {"gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task"})) {
+    const bool per_node = name == "gpus-per-node";
+    for (const std::string& item : split(value, ",")) add_gres_request("gpu:" + item, per_node, span, script);
   }
 }
 
+/// Takes the next word from the front of `rest`; empty if there is none.
+std::string_view take_directive_word(std::string_view& rest) {
+  rest = trim(rest);
+  const std::string_view word = rest.substr(0, rest.find_first_of(" \t"));
+  rest.remove_prefix(word.size());
+  return word;
+}
+
+struct SbatchOption {
+  /// The long name; empty for a letter that says nothing about GPUs.
+  std::string_view name;
+  std::string_view value;
+};
+
+/// `--name=value` or `-Xvalue`.
+SbatchOption split_sbatch_option(std::string_view word) {
+  const std::string_view tail = word.substr(2);
+  if (word.starts_with("--")) return {before(tail, "="), after(tail, "=")};
+  return {long_name(word[1]), tail};
+}
+
+/// Reads the options after one `#SBATCH` into the last of `scripts`. An option without a value takes the next word for
+/// one, unless that is an option too. `hetjob` starts another component, with the account and QOS of the first.
 void read_directive(std::string_view rest, const Excerpt& excerpt, std::vector<Script>& scripts) {
-  const auto next_word = [&] {
-    rest = trim(rest);
-    const std::string_view word = rest.substr(0, rest.find_first_of(" \t"));
-    rest.remove_prefix(word.size());
-    return word;
-  };
-  for (std::string_view word = next_word(); !word.empty() && word[0] != '#'; word = next_word()) {
-    if (is_one_of(lower(word), {"hetjob", "packjob"}))
-      scripts.push_back({scripts[0].file_name, excerpt.span(word), {}, scripts[0].account, scripts[0].qos});
-    if (word.size() < 2 || word[0] != '-') continue;
-    const std::string_view name = word[1] == '-' ? before(word.substr(2), "=") : long_name(word[1]);
-    std::string_view value = word[1] == '-' ? after(word, "=") : word.substr(2);
-    if (value.empty() && name != "exclusive" && !trim(rest).starts_with('-')) value = next_word();
-    const size_t end = value.empty() ? excerpt.offset(word) + word.size() : excerpt.offset(value) + value.size();
-    read_option(name, value, excerpt.span(excerpt.offset(word), end), scripts.back());
+  while (true) {
+    const std::string_view word = take_directive_word(rest);
+    if (word.empty() || word.starts_with('#')) return;
+    if (is_one_of(lower(word), {"hetjob", "packjob"})) {
+      scripts.push_back({.file_name = scripts[0].file_name,
+                         .span = excerpt.span(word),
+                         .account = scripts[0].account,
+                         .qos = scripts[0].qos});
+    }
+    if (!word.starts_with('-') || word == "-") continue;
+
+    SbatchOption option = split_sbatch_option(word);
+    // The value of `--exclusive` is optional, and so can only follow a `=`.
+    if (option.value.empty() && option.name != "exclusive" && !trim(rest).starts_with('-')) {
+      option.value = take_directive_word(rest);
+    }
+    const std::string_view last = option.value.empty() ? word : option.value;
+    const Span span = excerpt.span(excerpt.offset(word), excerpt.offset(last) + last.size());
+    read_option(option.name, option.value, span, scripts.back());
   }
 }
 
@@ -78,8 +122,9 @@ std::vector<Script> read_scripts(const SourceFile& file) {
   for (const std::string_view line : lines_of(file.text)) {
     // sbatch stops at the first command.
     if (!trim(line).empty() && !trim(line).starts_with('#')) break;
-    if (line.starts_with("#SBATCH") || line.starts_with("#SLURM"))
-      read_directive(line.substr(line[2] == 'B' ? 7 : 6), excerpt, scripts);
+    for (const std::string_view marker : {"#SBATCH", "#SLURM"}) {
+      if (line.starts_with(marker)) read_directive(line.substr(marker.size()), excerpt, scripts);
+    }
   }
   std::erase_if(scripts, [](const Script& script) { return script.requests.empty(); });
   return scripts;
