@@ -38,7 +38,7 @@ add_layer(deploy ON kubernetes LIBRARIES gpulint::re2)
 add_layer(slurm ON objects)
 add_layer(analysis ON model)
 add_layer(engine ON analysis deploy shell slurm)
-add_layer(report ON engine)
+add_layer(report ON engine LIBRARIES nlohmann_json::nlohmann_json)
 add_layer(rules ON engine FOLDER rules)
 add_layer(cli ON report rules LIBRARIES CLI11::CLI11)
 

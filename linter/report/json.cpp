@@ -1,82 +1,136 @@
 // schemas/findings.schema.json and schemas/baseline.schema.json describe these.
 #include "catalog/table.hpp"
 #include "report/formats.hpp"
-#include "report/json_writer.hpp"
+#include "report/json_stream.hpp"
 #include "source/path.hpp"
 
 namespace gpulint::report {
 namespace {
 
-void write_location(JsonWriter& out, const Location& location, const Context& context) {
-  out.text("file", relative_path(location.path, context.folder))
-      .number("line", location.line)
-      .number("column", location.column)
-      .number("end_column", location.end_column);
-  if (!location.helm_template.empty()) out.text("template", location.helm_template);
+const char* suppressor_name(Suppression::Kind kind) {
+  switch (kind) {
+    case Suppression::Kind::inline_ignore: return "inline-ignore";
+    case Suppression::Kind::exception: return "exception";
+    case Suppression::Kind::baseline: return "baseline";
+    case Suppression::Kind::since: return "since";
+  }
+  return "";
 }
 
-void write_findings(JsonWriter& out, std::string_view key, const std::vector<Finding>& findings,
-                    const Context& context) {
-  out.array(key);
-  for (const Finding& finding : findings) {
-    out.object()
-        .text("rule", finding.rule)
-        .text("severity", name_of(finding.severity))
-        .text("confidence", name_of(finding.confidence));
-    out.text("message", finding.message())
-        .text("help", finding.help)
-        .text("object", finding.object)
-        .texts("tenants", finding.tenants);
-    write_location(out.object("location"), finding.location, context);
-    if (!finding.label.empty()) out.text("message", finding.label);
-    out.end().array("related");
-    for (const Related& each : finding.related) {
-      write_location(out.object(), each.location, context);
-      out.text("message", each.message).end();
-    }
-    out.end()
-        .texts("clusters", finding.clusters)
-        .texts("assumptions", finding.assumptions())
-        .text("fingerprint", finding.fingerprint);
-    if (const std::optional<Suppression>& suppression = finding.suppression) {
-      out.text("reason", suppression->reason)
-          .text("suppressed_by",
-                std::array{"inline-ignore", "exception", "baseline", "since"}[static_cast<size_t>(suppression->kind)]);
-      if (!suppression->approver.empty()) out.text("approver", suppression->approver);
-      if (!suppression->expires.empty()) out.text("expires", suppression->expires);
-    }
-    out.end();
+Json location_json(const Location& location, const Context& context) {
+  Json entry = json_object();
+  entry["file"] = relative_path(location.path, context.folder);
+  entry["line"] = location.line;
+  entry["column"] = location.column;
+  entry["end_column"] = location.end_column;
+  if (!location.helm_template.empty()) entry["template"] = location.helm_template;
+  return entry;
+}
+
+Json related_json(const Finding& finding, const Context& context) {
+  Json list = Json::array();
+  for (const Related& related : finding.related) {
+    Json entry = location_json(related.location, context);
+    entry["message"] = related.message;
+    list.push_back(std::move(entry));
   }
-  out.end();
+  return list;
+}
+
+Json doubts_json(const Finding& finding, const Context& context) {
+  Json list = Json::array();
+  for (const OpenDoubt& doubt : finding.doubts) {
+    Json entry = json_object();
+    entry["code"] = doubt.code;
+    if (!doubt.location.path.empty()) {
+      entry["file"] = relative_path(doubt.location.path, context.folder);
+      entry["line"] = doubt.location.line;
+    }
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+Json finding_json(const Finding& finding, const Context& context) {
+  Json entry = json_object();
+  entry["rule"] = finding.rule;
+  entry["severity"] = name_of(finding.severity);
+  entry["confidence"] = name_of(finding.confidence);
+  entry["message"] = finding.message();
+  entry["help"] = finding.help;
+  entry["object"] = finding.object;
+  entry["tenants"] = finding.tenants;
+  entry["location"] = location_json(finding.location, context);
+  if (!finding.label.empty()) entry["location"]["message"] = finding.label;
+  entry["related"] = related_json(finding, context);
+  entry["clusters"] = finding.clusters;
+  entry["assumptions"] = finding.assumptions();
+  entry["doubts"] = doubts_json(finding, context);
+  entry["fingerprint"] = finding.fingerprint;
+  if (const std::optional<Suppression>& suppression = finding.suppression) {
+    entry["reason"] = suppression->reason;
+    entry["suppressed_by"] = suppressor_name(suppression->kind);
+    if (!suppression->approver.empty()) entry["approver"] = suppression->approver;
+    if (!suppression->expires.empty()) entry["expires"] = suppression->expires;
+  }
+  return entry;
+}
+
+Json diagnostic_json(const Diagnostic& diagnostic, const Context& context) {
+  Json entry = json_object();
+  entry["file"] = relative_path(diagnostic.path, context.folder);
+  entry["line"] = diagnostic.line;
+  entry["message"] = diagnostic.message;
+  entry["code"] = name_of(diagnostic.code);
+  return entry;
+}
+
+Json guessed_clusters_json(const Outcome& outcome, const Context& context) {
+  Json list = Json::array();
+  for (const auto& [name, paths] : outcome.guessed_clusters) {
+    Json entry = json_object();
+    entry["name"] = name;
+    entry["paths"] = Strings{relative_path(paths[0], context.policy.folder)};
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+Json examined_json(const Outcome& outcome) {
+  Json counts = json_object();
+  counts["files"] = outcome.files;
+  counts["gpu_workloads"] = outcome.gpu_workloads;
+  counts["tenants"] = outcome.tenants;
+  counts["clusters"] = outcome.clusters;
+  return counts;
+}
+
+Json baseline_item(const Finding* finding) {
+  Json entry = json_object();
+  entry["rule"] = finding->rule;
+  entry["object"] = finding->object;
+  entry["severity"] = name_of(finding->severity);
+  entry["fingerprint"] = finding->fingerprint;
+  return entry;
 }
 
 }  // namespace
 
 std::string json(const Outcome& outcome, const Context& context) {
-  JsonWriter out;
-  out.object().number("version", 1).text("tool_version", catalog::tool_version());
-  write_findings(out, "findings", outcome.findings, context);
-  write_findings(out, "suppressed", outcome.suppressed, context);
-  for (const auto& [key, list] :
-       {std::pair("problems", &outcome.diagnostics.problems), {"skipped", &outcome.diagnostics.skipped}}) {
-    out.array(key);
-    for (const Diagnostic& each : *list)
-      out.object()
-          .text("file", relative_path(each.path, context.folder))
-          .number("line", each.line)
-          .text("message", each.message)
-          .end();
-    out.end();
-  }
-  out.array("guessed_clusters");
-  for (const auto& [name, paths] : outcome.guessed_clusters)
-    out.object().text("name", name).texts("paths", {relative_path(paths[0], context.policy.folder)}).end();
-  out.end().text("advisories_complete_to", catalog::advisories_complete_to());
-  out.object("examined")
-      .number("files", outcome.files)
-      .number("gpu_workloads", outcome.gpu_workloads)
-      .number("tenants", outcome.tenants)
-      .number("clusters", outcome.clusters);
+  const auto finding = [&](const Finding& each) { return finding_json(each, context); };
+  const auto diagnostic = [&](const Diagnostic& each) { return diagnostic_json(each, context); };
+  JsonStream out;
+  out.open_object();
+  out.field("version", 1);
+  out.field("tool_version", catalog::tool_version());
+  out.list("findings", outcome.findings, finding);
+  out.list("suppressed", outcome.suppressed, finding);
+  out.list("problems", outcome.diagnostics.problems, diagnostic);
+  out.list("skipped", outcome.diagnostics.skipped, diagnostic);
+  out.field("guessed_clusters", guessed_clusters_json(outcome, context));
+  out.field("advisories_complete_to", catalog::advisories_complete_to());
+  out.field("examined", examined_json(outcome));
+  out.close();
   return out.finish();
 }
 
@@ -87,15 +141,11 @@ std::string baseline(const std::vector<Finding>& findings) {
   std::sort(ordered.begin(), ordered.end(), [](const Finding* a, const Finding* b) {
     return std::tie(a->rule, a->object, a->fingerprint) < std::tie(b->rule, b->object, b->fingerprint);
   });
-  JsonWriter out;
-  out.object().number("version", 1).array("items");
-  for (const Finding* each : ordered)
-    out.object()
-        .text("rule", each->rule)
-        .text("object", each->object)
-        .text("severity", name_of(each->severity))
-        .text("fingerprint", each->fingerprint)
-        .end();
+  JsonStream out;
+  out.open_object();
+  out.field("version", 1);
+  out.list("items", ordered, baseline_item);
+  out.close();
   return out.finish();
 }
 

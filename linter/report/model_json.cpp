@@ -1,18 +1,16 @@
 // schemas/model.schema.json describes this.
-#include "report/json_writer.hpp"
+#include "report/json_stream.hpp"
 #include "report/views.hpp"
 #include "source/path.hpp"
 
 namespace gpulint::report {
 namespace {
 
-void write_source(JsonWriter& out, Span span, const Context& context) {
+void add_source(Json& entry, Span span, const Context& context) {
+  if (!span) return;
   const Location location = locate(span);
-  if (span)
-    out.object("location")
-        .text("file", relative_path(location.path, context.folder))
-        .number("line", location.line)
-        .end();
+  entry["location"]["file"] = relative_path(location.path, context.folder);
+  entry["location"]["line"] = location.line;
 }
 
 Strings public_names(const std::vector<Mechanism>& mechanisms) {
@@ -21,36 +19,41 @@ Strings public_names(const std::vector<Mechanism>& mechanisms) {
   return names;
 }
 
-void write_tenant(JsonWriter& out, const Tenant& tenant, const ClusterModel& site) {
-  out.object()
-      .text("name", tenant.name)
-      .text("domain", tenant.domain)
-      .text("trust", name_of(tenant.trust.value))
-      .boolean("declared", tenant.declared);
-  if (tenant.tenant_class.value) out.text("class", name_of(*tenant.tenant_class.value));
-  if (const Strings* namespaces = lookup(site.kubernetes.namespaces, tenant.name)) out.texts("namespaces", *namespaces);
-  out.end();
+Json tenant_json(const Tenant& tenant, const ClusterModel& site) {
+  Json entry = json_object();
+  entry["name"] = tenant.name;
+  entry["domain"] = tenant.domain;
+  entry["trust"] = name_of(tenant.trust.value);
+  entry["declared"] = tenant.declared;
+  if (tenant.tenant_class.value) entry["class"] = name_of(*tenant.tenant_class.value);
+  if (const Strings* namespaces = lookup(site.kubernetes.namespaces, tenant.name)) entry["namespaces"] = *namespaces;
+  return entry;
 }
 
-void write_pool(JsonWriter& out, const Pool& pool, const Context& context) {
-  out.object()
-      .text("name", pool.name)
-      .texts("nodes", pool.nodes)
-      .boolean("assumed", pool.is_assumed())
-      .text("vendor", pool.vendor);
-  if (!pool.product.value.empty()) out.text("model", pool.product.value);
-  if (pool.fenced) out.boolean("fenced", *pool.fenced);
-  out.texts("dedicated_to", pool.dedicated_to.value).array("offers");
-  for (const Offer& offer : pool.offers) {
-    out.object().text("resource", offer.resource).texts("mechanisms", public_names(offer.mechanisms()));
-    if (offer.count) out.number("count", *offer.count);
-    out.end();
-  }
-  write_source(out.end(), pool.span, context);
-  out.end();
+Json offer_json(const Offer& offer) {
+  Json entry = json_object();
+  entry["resource"] = offer.resource;
+  entry["mechanisms"] = public_names(offer.mechanisms());
+  if (offer.count) entry["count"] = *offer.count;
+  return entry;
 }
 
-void write_workload(JsonWriter& out, const Workload& workload, const Context& context) {
+Json pool_json(const Pool& pool, const Context& context) {
+  Json entry = json_object();
+  entry["name"] = pool.name;
+  entry["nodes"] = pool.nodes;
+  entry["assumed"] = pool.is_assumed();
+  entry["vendor"] = pool.vendor;
+  if (!pool.product.value.empty()) entry["model"] = pool.product.value;
+  if (pool.fenced) entry["fenced"] = *pool.fenced;
+  entry["dedicated_to"] = pool.dedicated_to.value;
+  entry["offers"] = Json::array();
+  for (const Offer& offer : pool.offers) entry["offers"].push_back(offer_json(offer));
+  add_source(entry, pool.span, context);
+  return entry;
+}
+
+Json workload_json(const Workload& workload, const Context& context) {
   Strings pools;
   for (const Reach& reach : workload.reach) pools.push_back(reach.pool->name);
   std::vector<Mechanism> mechanisms;
@@ -59,96 +62,128 @@ void write_workload(JsonWriter& out, const Workload& workload, const Context& co
   sort_unique(mechanisms);
   Strings resources;
   for (const Request& request : workload.requests) add_once(resources, request.resource);
-  out.object().text("id", workload.id);
-  workload.tenant != nullptr ? out.text("tenant", workload.tenant->name) : out.null("tenant");
-  out.text("tier", name_of(workload.tier.value))
-      .text("slo", name_of(workload.slo.value))
-      .boolean("infrastructure", workload.infrastructure);
-  out.texts("resources", resources).texts("mechanisms", public_names(mechanisms)).texts("pools", pools);
-  write_source(out, workload.span, context);
-  out.end();
+
+  Json entry = json_object();
+  entry["id"] = workload.id;
+  entry["tenant"] = workload.tenant != nullptr ? Json(workload.tenant->name) : Json(nullptr);
+  entry["tier"] = name_of(workload.tier.value);
+  entry["slo"] = name_of(workload.slo.value);
+  entry["infrastructure"] = workload.infrastructure;
+  entry["resources"] = resources;
+  entry["mechanisms"] = public_names(mechanisms);
+  entry["pools"] = pools;
+  add_source(entry, workload.span, context);
+  return entry;
 }
 
-void write_slurm(JsonWriter& out, const slurm::Config& config) {
-  out.boolean("complete", config.is_complete).array("nodes");
-  for (const slurm::NodeLine& line : config.node_lines) {
-    Strings gres;
-    for (const slurm::Gres& each : line.gres) {
-      if (config.keeps(each))
-        gres.push_back(std::string(after(each.resource(), "/")) + (each.count ? format(":{}", *each.count) : ""));
-    }
-    const std::span<const std::string> names = std::span(config.nodes).subspan(line.first, line.count);
-    out.object()
-        .texts("names", {names.begin(), names.end()})
-        .texts("gres", gres)
-        .texts("features", line.features)
-        .end();
+Json node_line_json(const slurm::NodeLine& line, const slurm::Config& config) {
+  Strings gres;
+  for (const slurm::Gres& each : line.gres) {
+    if (!config.keeps(each)) continue;
+    std::string text(after(each.resource(), "/"));
+    if (each.count) text += format(":{}", *each.count);
+    gres.push_back(std::move(text));
   }
-  out.end().array("partitions");
-  for (const slurm::Partition& partition : config.partitions) {
-    Strings nodes;
-    for (size_t i = 0; i < config.nodes.size(); ++i) {
-      if (partition.nodes[i]) nodes.push_back(config.nodes[i]);
-    }
-    out.object()
-        .text("name", partition.name)
-        .texts("nodes", nodes)
-        .texts("allow_accounts", partition.allow_accounts.value)
-        .texts("deny_accounts", partition.deny_accounts.value);
-    out.texts("allow_groups", partition.allow_groups.value)
-        .texts("allow_qos", partition.allow_qos.value)
-        .texts("deny_qos", partition.deny_qos.value);
-    out.text("exclusive", std::array{"none", "user", "node"}[static_cast<size_t>(partition.exclusivity.value)])
-        .number("priority_tier", partition.tier.value)
-        .boolean("usable", partition.usable)
-        .end();
-  }
-  out.end();
+  const std::span<const std::string> names = std::span(config.nodes).subspan(line.first, line.count);
+  Json entry = json_object();
+  entry["names"] = Strings(names.begin(), names.end());
+  entry["gres"] = gres;
+  entry["features"] = line.features;
+  return entry;
 }
 
-void write_pairs(JsonWriter& out, const ClusterModel& site) {
+const char* exclusivity_name(slurm::Partition::Exclusivity exclusivity) {
+  switch (exclusivity) {
+    case slurm::Partition::Exclusivity::none: return "none";
+    case slurm::Partition::Exclusivity::user: return "user";
+    case slurm::Partition::Exclusivity::node: return "node";
+  }
+  return "";
+}
+
+Json partition_json(const slurm::Partition& partition, const slurm::Config& config) {
+  Strings nodes;
+  for (size_t i = 0; i < config.nodes.size(); ++i) {
+    if (partition.nodes[i]) nodes.push_back(config.nodes[i]);
+  }
+  Json entry = json_object();
+  entry["name"] = partition.name;
+  entry["nodes"] = nodes;
+  entry["allow_accounts"] = partition.allow_accounts.value;
+  entry["deny_accounts"] = partition.deny_accounts.value;
+  entry["allow_groups"] = partition.allow_groups.value;
+  entry["allow_qos"] = partition.allow_qos.value;
+  entry["deny_qos"] = partition.deny_qos.value;
+  entry["exclusive"] = exclusivity_name(partition.exclusivity.value);
+  entry["priority_tier"] = partition.tier.value;
+  entry["usable"] = partition.usable;
+  return entry;
+}
+
+void write_slurm(JsonStream& out, const slurm::Config& config) {
+  out.field("complete", config.is_complete);
+  out.list("nodes", config.node_lines, [&](const slurm::NodeLine& each) { return node_line_json(each, config); });
+  out.list("partitions", config.partitions, [&](const slurm::Partition& each) { return partition_json(each, config); });
+}
+
+/// Each two workloads that can share a node, with the pools where they can.
+void write_pairs(JsonStream& out, const ClusterModel& site) {
   const std::vector<Workload>& workloads = site.cluster.workloads;
-  out.array("pairs");
+  out.open_list("pairs");
   for (size_t i = 0; i < workloads.size(); ++i) {
     for (size_t j = i + 1; j < workloads.size(); ++j) {
       Strings pools;
       for (const Meeting& meeting : site.exposures->meetings(workloads[i], workloads[j])) {
         if (meeting.mechanism == Mechanism::whole) pools.push_back(meeting.own->pool->name);
       }
-      if (!pools.empty())
-        out.object().texts("workloads", {workloads[i].id, workloads[j].id}).texts("pools", pools).end();
+      if (pools.empty()) continue;
+      Json pair = json_object();
+      pair["workloads"] = Strings{workloads[i].id, workloads[j].id};
+      pair["pools"] = pools;
+      out.item(pair);
     }
   }
-  out.end();
+  out.close();
+}
+
+void write_cluster(JsonStream& out, const ClusterModel& site, bool with_pairs, const Context& context) {
+  const Cluster& cluster = site.cluster;
+  out.open_object();
+  out.field("name", cluster.name);
+  out.field("scheduler", name_of(cluster.scheduler));
+  out.field("pools_complete", cluster.pools_complete);
+
+  out.open_list("tenants");
+  for (const auto& [name, tenant] : cluster.tenants) {
+    if (!tenant.anonymous) out.item(tenant_json(tenant, site));
+  }
+  out.close();
+
+  out.list("pools", cluster.pools, [&](const Pool& pool) { return pool_json(pool, context); });
+
+  out.open_list("workloads");
+  for (const Workload& workload : cluster.workloads) {
+    if (workload.tenant == nullptr || !workload.tenant->anonymous) out.item(workload_json(workload, context));
+  }
+  out.close();
+
+  if (cluster.scheduler == Scheduler::slurm) write_slurm(out, site.slurm.config);
+  if (with_pairs) write_pairs(out, site);
+  out.close();
 }
 
 }  // namespace
 
 std::string model_json(const Model& survey, bool with_pairs, const Context& context) {
-  JsonWriter out;
-  out.object().number("version", 1).array("clusters");
+  JsonStream out;
+  out.open_object();
+  out.field("version", 1);
+  out.open_list("clusters");
   for (const std::unique_ptr<ClusterModel>& site : survey.sites) {
-    const Cluster& cluster = site->cluster;
-    if (cluster.scheduler == Scheduler::none) continue;
-    out.object()
-        .text("name", cluster.name)
-        .text("scheduler", name_of(cluster.scheduler))
-        .boolean("pools_complete", cluster.pools_complete)
-        .array("tenants");
-    for (const auto& [name, tenant] : cluster.tenants) {
-      if (!tenant.anonymous) write_tenant(out, tenant, *site);
-    }
-    out.end().array("pools");
-    for (const Pool& pool : cluster.pools) write_pool(out, pool, context);
-    out.end().array("workloads");
-    for (const Workload& workload : cluster.workloads) {
-      if (workload.tenant == nullptr || !workload.tenant->anonymous) write_workload(out, workload, context);
-    }
-    out.end();
-    if (cluster.scheduler == Scheduler::slurm) write_slurm(out, site->slurm.config);
-    if (with_pairs) write_pairs(out, *site);
-    out.end();
+    if (site->cluster.scheduler != Scheduler::none) write_cluster(out, *site, with_pairs, context);
   }
+  out.close();  // clusters
+  out.close();
   return out.finish();
 }
 

@@ -3,9 +3,20 @@
 #include "source/path.hpp"
 
 namespace gpulint::report {
+namespace {
+
+/// In UTF-8, every byte of a character but the first is 10xxxxxx.
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+}  // namespace
 
 std::string file_and_line(std::string_view path, int line, std::string_view base) {
   return format("{}:{}", relative_path(path, base), std::max(1, line));
+}
+
+std::string doubt_with_place(const OpenDoubt& doubt, std::string_view base) {
+  if (doubt.location.path.empty()) return doubt.text;
+  return format("{} ({})", doubt.text, file_and_line(doubt.location.path, doubt.location.line, base));
 }
 
 Strings supporting_lines(const Finding& finding, std::string_view base) {
@@ -13,38 +24,44 @@ Strings supporting_lines(const Finding& finding, std::string_view base) {
   for (const Related& link : finding.related) {
     lines.push_back(format("{}: {}", file_and_line(link.location.path, link.location.line, base), link.message));
   }
-  for (const std::string& assumption : finding.assumptions()) {
-    lines.push_back(format("{}: {}", name_of(finding.confidence), assumption));
+  for (const OpenDoubt& doubt : finding.doubts) {
+    lines.push_back(format("{}: {}", name_of(finding.confidence), doubt_with_place(doubt, base)));
   }
   if (!finding.help.empty()) lines.push_back("help: " + finding.help);
   return lines;
 }
 
-std::string severity_tally(const std::vector<Finding>& findings) {
+Strings severity_counts(const std::vector<Finding>& findings) {
   Strings parts;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
     const auto count = std::ranges::count(findings, severity, &Finding::severity);
     if (count > 0) parts.push_back(counted(static_cast<size_t>(count), name_of(severity)));
   }
-  return prose_list(parts);
+  return parts;
 }
+
+std::string severity_tally(const std::vector<Finding>& findings) { return prose_list(severity_counts(findings)); }
 
 std::string shortened(std::string_view text, size_t most) {
   if (text.size() <= most) return std::string(text);
-  size_t end = most - 3;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
-  return std::string(text.substr(0, end)) + "...";
+  constexpr std::string_view ellipsis = "...";
+  size_t end = most - ellipsis.size();
+  while (end > 0 && continues_character(text[end])) --end;
+  return std::string(text.substr(0, end)).append(ellipsis);
 }
 
 std::string double_quoted(std::string_view text) {
+  constexpr char32_t largest_in_four_digits = 0xFFFF;
   std::string written = "\"";
   while (!text.empty()) {
     const auto [code, length] = first_code_point(text);
     if (code == '"' || code == '\\') written += '\\';
     if (code >= ' ' && code <= '~') {
       written += text[0];
+    } else if (code <= largest_in_four_digits) {
+      written += format("\\u{:04x}", uint32_t{code});
     } else {
-      written += code > 0xFFFF ? format("\\U{:08x}", uint32_t{code}) : format("\\u{:04x}", uint32_t{code});
+      written += format("\\U{:08x}", uint32_t{code});
     }
     text.remove_prefix(length);
   }

@@ -5,12 +5,23 @@
 
 namespace gpulint::report {
 
+/// The first items, up to `most` of them.
+template <typename Item>
+std::span<const Item> at_most(size_t most, const std::vector<Item>& items) {
+  return std::span(items).first(std::min(items.size(), most));
+}
+
 /// `file:line`, with the file as seen from `base`.
 std::string file_and_line(std::string_view path, int line, std::string_view base);
+
+/// The doubt's text, and then ` (file:line)` if a line raises it.
+std::string doubt_with_place(const OpenDoubt& doubt, std::string_view base);
 
 /// What follows a finding's message, a line each: its proof, what it assumes, and the fix.
 Strings supporting_lines(const Finding& finding, std::string_view base);
 
+/// "2 errors", "1 note": one for each severity that occurs, the worst first.
+Strings severity_counts(const std::vector<Finding>& findings);
 /// "2 errors and 1 note"; empty if there is no finding.
 std::string severity_tally(const std::vector<Finding>& findings);
 

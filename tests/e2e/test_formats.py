@@ -1,4 +1,4 @@
-"""The github, gitlab, junit and markdown formats say what the JSON says, and keep scanned names text."""
+"""The github, gitlab, junit and markdown formats say what the JSON says, and all keep scanned names text."""
 
 import json
 import re
@@ -6,10 +6,11 @@ import subprocess
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-from small_cluster import on_one_gpu, pod, with_hostile_names
+from small_cluster import on_one_gpu, pod, stack, with_hostile_names
 from support import Case, check, gpulint, needs_programs, write
 
 FORMATS = ("github", "gitlab", "junit", "markdown")
+JSON_COMMANDS = ("check json", "check sarif", "check gitlab", "model json", "report json")
 UNREADABLE = {
     "broken.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: [\nnvidia.com/gpu: 1\n",
     "remote/kustomization.yaml": "resources:\n- https://example.com/base\n",
@@ -69,6 +70,33 @@ class EveryFormat(Case):
         self.assertIn("file=sub/pods.yaml,", output(folder, "github"))
         self.assertIn("sub/pods.yaml", [each["location"]["path"] for each in json.loads(output(folder, "gitlab"))])
         self.assertIn('file="pods.yaml"', output(folder, "junit"))
+
+
+class Json(Case):
+    def test_each_format_is_laid_out_as_one_document_indented_by_two(self):
+        folder = self.folder({**on_one_gpu("acme", "globex"), **UNREADABLE})
+        for command in JSON_COMMANDS:
+            with self.subTest(command):
+                name, form = command.split()
+                text = gpulint(name, "--format", form, cwd=folder).stdout
+                laid_out = json.dumps(json.loads(text), indent=2, ensure_ascii=False) + "\n"
+                self.assertEqual(text, laid_out.replace("#[", "\\u0023["))
+
+    def test_no_control_character_or_log_command_gets_through(self):
+        folder = self.folder(with_hostile_names())
+        for command in JSON_COMMANDS:
+            with self.subTest(command):
+                name, form = command.split()
+                text = gpulint(name, "--format", form, cwd=folder).stdout
+                self.assertIn("script", text)
+                self.assertNotRegex(text, "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e]|##\\[")
+
+    def test_each_assumption_has_a_doubt_with_a_code(self):
+        without_nodes = {"stack.yaml": stack("mps"), "pods.yaml": pod("acme") + pod("globex")}
+        findings = check(self.folder(without_nodes))["findings"]
+        self.assertTrue(any(each["doubts"] for each in findings))
+        for each in findings:
+            self.assertEqual(len([doubt["code"] for doubt in each["doubts"]]), len(each["assumptions"]))
 
 
 class GitHub(Case):

@@ -2,192 +2,253 @@
 #include "catalog/advisories.hpp"
 #include "catalog/table.hpp"
 #include "report/audit/words.hpp"
-#include "report/json_writer.hpp"
+#include "report/json_stream.hpp"
 
 namespace gpulint::report::audit {
 namespace {
 
-class JsonAudit {
- public:
-  explicit JsonAudit(const Audit& audit) : audit_(audit) {}
+Json text_or_null(std::string_view text) { return text.empty() ? Json(nullptr) : Json(text); }
 
-  std::string write() {
-    json_.object().number("version", 1).text("tool_version", catalog::tool_version()).text("date", audit_.options.date);
-    const Verdict& verdict = audit_.verdict;
-    json_.object("verdict").text("conclusion", name_of(verdict.conclusion)).text("headline", verdict.headline);
-    json_.texts("statements", verdict.statements).texts("open_questions", verdict.open_questions).end();
-    objects("clusters", audit_.clusters, &JsonAudit::cluster);
-    objects("frameworks", audit_.frameworks, &JsonAudit::framework);
-    objects("rules", audit_.rules, &JsonAudit::rule);
-    objects("exceptions", audit_.exceptions, &JsonAudit::exception);
-    scope();
-    json_.array("limits");
-    for (const auto& [topic, text] : limits_of_method()) json_.object().text("topic", topic).text("text", text).end();
-    return json_.finish();
+void add_place(Json& entry, const Location& location, const Audit& audit) {
+  if (location.path.empty()) return;
+  entry["file"] = audit.path(location.path);
+  entry["line"] = location.line;
+  entry["found"] = value_found(location);
+}
+
+Json verdict_entry(const Verdict& verdict) {
+  Json entry = json_object();
+  entry["conclusion"] = name_of(verdict.conclusion);
+  entry["headline"] = verdict.headline;
+  entry["statements"] = verdict.statements;
+  entry["open_questions"] = verdict.open_questions;
+  return entry;
+}
+
+Json promise_entry(const Promise& promise) {
+  Json entry = json_object();
+  entry["status"] = name_of(promise.status);
+  entry["found"] = promise.found;
+  entry["declared"] = text_or_null(promise.declared);
+  if (promise.rule != nullptr) entry["rule"] = promise.rule->id;
+  return entry;
+}
+
+Json tenant_entry(const TenantResult& result) {
+  const Tenant& tenant = *result.tenant;
+  Json entry = json_object();
+  entry["name"] = tenant.name;
+  entry["domain"] = tenant.domain;
+  entry["trust"] = name_of(tenant.trust.value);
+  entry["class"] = tenant.tenant_class.value ? Json(name_of(*tenant.tenant_class.value)) : Json(nullptr);
+  entry["declared"] = tenant.declared;
+  entry["stand_in"] = tenant.anonymous;
+  entry["gpu_workloads"] = result.gpu_workloads;
+  entry["mechanism"] = promise_entry(result.mechanism);
+  entry["tier"] = promise_entry(result.tier);
+  entry["quota"] = promise_entry(result.quota);
+  entry["slo"] = promise_entry(result.slo);
+  return entry;
+}
+
+Json group_entry(const Group& group) {
+  Json entry = json_object();
+  entry["tenants"] = Json::array();
+  for (const Tenant* tenant : group.tenants) entry["tenants"].push_back(tenant->name);
+  return entry;
+}
+
+Json wall_entry(const Boundary& boundary, const Audit& audit) {
+  const Relation relation = boundary.relation;
+  const bool they_meet = relation.wall < Wall::unknown;
+  Json entry = json_object();
+  entry["one"] = boundary.one;
+  entry["other"] = boundary.other;
+  entry["pairs"] = boundary.pairs;
+  entry["wall"] = name_of(relation.wall);
+  entry["confidence"] = they_meet ? Json(name_of(relation.confidence)) : Json(nullptr);
+  entry["same_domain"] = relation.same_domain;
+  entry["reason"] = boundary.reason;
+  entry["evidence"] = Json::array();
+  for (const Evidence& evidence : boundary.evidence) {
+    Json link = json_object();
+    link["message"] = evidence.text;
+    add_place(link, locate(evidence.span), audit);
+    entry["evidence"].push_back(std::move(link));
   }
+  return entry;
+}
 
- private:
-  template <typename Items, typename Fields>
-  void objects(std::string_view key, const Items& items, Fields fields) {
-    json_.array(key);
-    for (const auto& item : items) {
-      json_.object();
-      (this->*fields)(item);
-      json_.end();
-    }
-    json_.end();
+Json pool_entry(const Pool& pool) {
+  Json entry = json_object();
+  entry["name"] = pool.name;
+  entry["assumed"] = pool.is_assumed();
+  entry["dedicated_to"] = pool.dedicated_to.value;
+  return entry;
+}
+
+Json reach_entry(const ReachRow& row) {
+  Json pools = Json::array();
+  for (const PoolAccess access : row.pools) {
+    Json pool = json_object();
+    pool["access"] = name_of(access.access);
+    if (access.access == Access::gpu) pool["mechanism"] = name_of(access.mechanism);
+    if (access.arrives()) pool["confidence"] = name_of(access.confidence);
+    pools.push_back(std::move(pool));
   }
+  Json entry = group_entry(row.group);
+  entry["pools"] = std::move(pools);
+  return entry;
+}
 
-  void optional(std::string_view key, std::string_view value) {
-    value.empty() ? json_.null(key) : json_.text(key, value);
-  }
+void stream_cluster(JsonStream& out, const ClusterResult& result, const Audit& audit) {
+  const Cluster& cluster = *result.cluster;
+  out.open_object();
+  out.field("name", cluster.name);
+  out.field("scheduler", name_of(cluster.scheduler));
+  out.field("pools_complete", cluster.pools_complete);
+  out.list("tenants", result.tenants, tenant_entry);
+  out.list("groups", result.groups, group_entry);
+  out.list("walls", result.boundaries, [&](const Boundary& each) { return wall_entry(each, audit); });
+  out.list("pools", cluster.pools, pool_entry);
+  out.list("reach", result.reach, reach_entry);
+  out.field("workloads_without_tenant", result.ownerless);
+  out.close();
+}
 
-  void where(const Location& location) {
-    if (location.path.empty()) return;
-    json_.text("file", audit_.path(location.path)).number("line", location.line).text("found", value_found(location));
-  }
+Json control_entry(const ControlResult& result) {
+  Json entry = json_object();
+  entry["id"] = result.control->id;
+  entry["title"] = result.control->title;
+  entry["status"] = name_of(result.status);
+  entry["examined"] = result.examined;
+  entry["rules"] = Json::array();
+  for (const RuleResult* rule : result.rules) entry["rules"].push_back(rule->id);
+  entry["missing"] = result.missing;
+  return entry;
+}
 
-  void members(const Group& group) {
-    Strings names;
-    for (const Tenant* each : group.tenants) names.push_back(each->name);
-    json_.texts("tenants", names);
-  }
+Json framework_entry(const FrameworkResult& result) {
+  Json entry = json_object();
+  entry["id"] = result.framework->id;
+  entry["title"] = result.framework->title;
+  entry["controls"] = Json::array();
+  for (const ControlResult& control : result.controls) entry["controls"].push_back(control_entry(control));
+  return entry;
+}
 
-  void tenant(const TenantResult& result) {
-    const Tenant& tenant = *result.tenant;
-    json_.text("name", tenant.name).text("domain", tenant.domain).text("trust", name_of(tenant.trust.value));
-    optional("class", tenant.tenant_class.value ? name_of(*tenant.tenant_class.value) : "");
-    json_.boolean("declared", tenant.declared)
-        .boolean("stand_in", tenant.anonymous)
-        .number("gpu_workloads", result.gpu_workloads);
-    for (const auto& [key, promise] : {std::pair("mechanism", &result.mechanism), std::pair("tier", &result.tier),
-                                       std::pair("quota", &result.quota), std::pair("slo", &result.slo)}) {
-      json_.object(key).text("status", name_of(promise->status)).text("found", promise->found);
-      optional("declared", promise->declared);
-      if (promise->rule != nullptr) json_.text("rule", promise->rule->id);
-      json_.end();
-    }
-  }
+Json finding_entry(const Finding& finding, const Audit& audit) {
+  Json entry = json_object();
+  entry["object"] = finding.object;
+  entry["severity"] = name_of(finding.severity);
+  entry["confidence"] = name_of(finding.confidence);
+  entry["message"] = finding.message();
+  entry["help"] = finding.help;
+  entry["assumptions"] = finding.assumptions();
+  entry["fingerprint"] = finding.fingerprint;
+  add_place(entry, finding.location, audit);
+  if (finding.suppression) entry["reason"] = finding.suppression->reason;
+  return entry;
+}
 
-  void link(const Evidence& evidence) {
-    json_.text("message", evidence.text);
-    where(locate(evidence.span));
-  }
+Json subject_entry(const Subject& subject, const Audit& audit) {
+  Json entry = json_object();
+  entry["object"] = subject.object;
+  add_place(entry, locate(subject.span), audit);
+  if (!subject.gap.empty()) entry["gap"] = subject.gap;
+  return entry;
+}
 
-  void boundary(const Boundary& boundary) {
-    const Relation relation = boundary.relation;
-    json_.number("one", boundary.one)
-        .number("other", boundary.other)
-        .number("pairs", boundary.pairs)
-        .text("wall", name_of(relation.wall));
-    optional("confidence", relation.wall < Wall::unknown ? name_of(relation.confidence) : "");
-    json_.boolean("same_domain", relation.same_domain).text("reason", boundary.reason);
-    objects("evidence", boundary.evidence, &JsonAudit::link);
-  }
+void stream_rule(JsonStream& out, const RuleResult& rule, const Audit& audit) {
+  const auto finding = [&](const Finding* each) { return finding_entry(*each, audit); };
+  const auto subject = [&](const Subject* each) { return subject_entry(*each, audit); };
+  out.open_object();
+  out.field("id", rule.id);
+  out.field("status", name_of(rule.status));
+  out.field("summary", rule.page.summary);
+  out.field("expects", rule.page.expects);
+  out.field("missing", rule.missing);
+  out.field("inapplicable", rule.status == Status::not_applicable ? text_or_null(rule.inapplicable) : Json(nullptr));
+  out.list("failures", rule.failures, finding);
+  out.list("excepted", rule.excepted, finding);
+  out.list("possible", rule.possible, finding);
+  out.list("remarks", rule.remarks, finding);
+  out.list("unjudged", rule.unjudged, subject);
+  out.list("passed", rule.passed, subject);
+  out.close();
+}
 
-  void pool(const Pool& pool) {
-    json_.text("name", pool.name).boolean("assumed", pool.is_assumed()).texts("dedicated_to", pool.dedicated_to.value);
-  }
+Json exception_entry(const ExceptionResult& exception, const Audit& audit) {
+  Json entry = json_object();
+  entry["source"] = exception.is_inline ? "inline" : "policy";
+  entry["rule"] = exception.rule;
+  entry["target"] = exception.target;
+  entry["reason"] = exception.reason;
+  entry["approver"] = text_or_null(exception.approver);
+  entry["expires"] = text_or_null(exception.expires);
+  entry["state"] = name_of(exception.state);
+  entry["findings"] = exception.findings;
+  add_place(entry, exception.location, audit);
+  return entry;
+}
 
-  void pool_access(PoolAccess access) {
-    json_.text("access", name_of(access.access));
-    if (access.access == Access::gpu) json_.text("mechanism", name_of(access.mechanism));
-    if (access.arrives()) json_.text("confidence", name_of(access.confidence));
-  }
+Json diagnostic_entry(const Diagnostic& diagnostic, const Audit& audit) {
+  Json entry = json_object();
+  entry["file"] = audit.path(diagnostic.path);
+  entry["line"] = diagnostic.line;
+  entry["message"] = diagnostic.message;
+  return entry;
+}
 
-  void reach(const ReachRow& row) {
-    members(row.group);
-    objects("pools", row.pools, &JsonAudit::pool_access);
-  }
+void stream_scope(JsonStream& out, const Audit& audit) {
+  const auto diagnostic = [&](const Diagnostic& each) { return diagnostic_entry(each, audit); };
+  out.open_object("scope");
+  out.field("advisories_complete_to", catalog::advisories_complete_to());
+  out.field("commit", text_or_null(audit.options.commit));
+  out.field("honours_exceptions", audit.options.honours_exceptions);
 
-  void cluster(const ClusterResult& result) {
-    const Cluster& cluster = *result.cluster;
-    json_.text("name", cluster.name)
-        .text("scheduler", name_of(cluster.scheduler))
-        .boolean("pools_complete", cluster.pools_complete);
-    objects("tenants", result.tenants, &JsonAudit::tenant);
-    objects("groups", result.groups, &JsonAudit::members);
-    objects("walls", result.boundaries, &JsonAudit::boundary);
-    objects("pools", cluster.pools, &JsonAudit::pool);
-    objects("reach", result.reach, &JsonAudit::reach);
-    json_.texts("workloads_without_tenant", result.ownerless);
-  }
+  out.open_list("settings");
+  for (const auto& [name, value] : audit.settings) out.item({{"name", name}, {"value", value}});
+  out.close();
 
-  void control(const ControlResult& control) {
-    Strings rules;
-    for (const RuleResult* each : control.rules) rules.push_back(each->id);
-    json_.text("id", control.control->id).text("title", control.control->title).text("status", name_of(control.status));
-    json_.number("examined", control.examined).texts("rules", rules).texts("missing", control.missing);
-  }
+  out.field("sha256", audit.input_digest);
+  out.open_list("files");
+  for (const auto& [path, digest] : audit.options.digests) out.item({{"file", audit.path(path)}, {"sha256", digest}});
+  out.close();
 
-  void framework(const FrameworkResult& result) {
-    json_.text("id", result.framework->id).text("title", result.framework->title);
-    objects("controls", result.controls, &JsonAudit::control);
-  }
+  out.list("problems", audit.outcome.diagnostics.problems, diagnostic);
+  out.list("skipped", audit.outcome.diagnostics.skipped, diagnostic);
+  out.close();
+}
 
-  void finding(const Finding* finding) {
-    json_.text("object", finding->object)
-        .text("severity", name_of(finding->severity))
-        .text("confidence", name_of(finding->confidence));
-    json_.text("message", finding->message()).text("help", finding->help).texts("assumptions", finding->assumptions());
-    json_.text("fingerprint", finding->fingerprint);
-    where(finding->location);
-    if (finding->suppression) json_.text("reason", finding->suppression->reason);
-  }
+std::string json_of(const Audit& audit) {
+  JsonStream out;
+  out.open_object();
+  out.field("version", 1);
+  out.field("tool_version", catalog::tool_version());
+  out.field("date", audit.options.date);
+  out.field("verdict", verdict_entry(audit.verdict));
 
-  void subject(const Subject* subject) {
-    json_.text("object", subject->object);
-    where(locate(subject->span));
-    if (!subject->gap.empty()) json_.text("gap", subject->gap);
-  }
+  out.open_list("clusters");
+  for (const ClusterResult& cluster : audit.clusters) stream_cluster(out, cluster, audit);
+  out.close();
 
-  void rule(const RuleResult& rule) {
-    json_.text("id", rule.id)
-        .text("status", name_of(rule.status))
-        .text("summary", rule.page.summary)
-        .text("expects", rule.page.expects);
-    json_.texts("missing", rule.missing);
-    optional("inapplicable", rule.status == Status::not_applicable ? rule.inapplicable : "");
-    objects("failures", rule.failures, &JsonAudit::finding);
-    objects("excepted", rule.excepted, &JsonAudit::finding);
-    objects("possible", rule.possible, &JsonAudit::finding);
-    objects("remarks", rule.remarks, &JsonAudit::finding);
-    objects("unjudged", rule.unjudged, &JsonAudit::subject);
-    objects("passed", rule.passed, &JsonAudit::subject);
-  }
+  out.list("frameworks", audit.frameworks, framework_entry);
 
-  void exception(const ExceptionResult& each) {
-    json_.text("source", each.is_inline ? "inline" : "policy")
-        .text("rule", each.rule)
-        .text("target", each.target)
-        .text("reason", each.reason);
-    optional("approver", each.approver);
-    optional("expires", each.expires);
-    json_.text("state", name_of(each.state)).number("findings", each.findings);
-    where(each.location);
-  }
+  out.open_list("rules");
+  for (const RuleResult& rule : audit.rules) stream_rule(out, rule, audit);
+  out.close();
 
-  void diagnostic(const Diagnostic& each) {
-    json_.text("file", audit_.path(each.path)).number("line", each.line).text("message", each.message);
-  }
+  out.list("exceptions", audit.exceptions, [&](const ExceptionResult& each) { return exception_entry(each, audit); });
+  stream_scope(out, audit);
 
-  void scope() {
-    json_.object("scope").text("advisories_complete_to", catalog::advisories_complete_to());
-    optional("commit", audit_.options.commit);
-    json_.boolean("honours_exceptions", audit_.options.honours_exceptions).array("settings");
-    for (const auto& [name, value] : audit_.settings) json_.object().text("name", name).text("value", value).end();
-    json_.end().text("sha256", audit_.input_digest).array("files");
-    for (const auto& [path, digest] : audit_.options.digests)
-      json_.object().text("file", audit_.path(path)).text("sha256", digest).end();
-    json_.end();
-    objects("problems", audit_.outcome.diagnostics.problems, &JsonAudit::diagnostic);
-    objects("skipped", audit_.outcome.diagnostics.skipped, &JsonAudit::diagnostic);
-    json_.end();
-  }
+  out.open_list("limits");
+  for (const auto& [topic, text] : limits_of_method()) out.item({{"topic", topic}, {"text", text}});
+  out.close();
 
-  const Audit& audit_;
-  JsonWriter json_;
-};
+  out.close();
+  return out.finish();
+}
 
 }  // namespace
 }  // namespace gpulint::report::audit
@@ -196,8 +257,7 @@ namespace gpulint::report {
 
 std::string audit_json(const Model& survey, const Outcome& outcome, const AuditOptions& options,
                        const Context& context) {
-  const audit::Audit result = audit::make_audit(survey, outcome, options, context);
-  return audit::JsonAudit(result).write();
+  return audit::json_of(audit::make_audit(survey, outcome, options, context));
 }
 
 }  // namespace gpulint::report
