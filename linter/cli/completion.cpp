@@ -12,8 +12,9 @@ std::string bash_completion(const std::vector<CommandHelp>& commands) {
     Strings flags;
     for (const CommandHelp::Flag& flag : command.flags) {
       flags.push_back("--" + flag.name);
-      if (!flag.choices.empty())
+      if (!flag.choices.empty()) {
         cases += format("    {}:--{}:*) words='{}' ;;\n", command.name, flag.name, join(flag.choices, " "));
+      }
     }
     cases += format("    {}:*:-*) words='{}' ;;\n", command.name, join(flags, " "));
   }
@@ -31,6 +32,17 @@ complete -o default -F _gpulint gpulint
                 cases, join(ids_of(all_rules()), " "), join(names, " "));
 }
 
+std::string zsh_value(const CommandHelp::Flag& flag) {
+  if (!flag.takes_value) return "";
+  if (flag.choices.empty()) return ":value:_files";
+  return format(":value:({})", join(flag.choices, " "));
+}
+
+std::string zsh_operands(const CommandHelp& command) {
+  if (command.name == "explain") return format("*:rule:({})", join(ids_of(all_rules()), " "));
+  return "*:path:_files";
+}
+
 std::string zsh_completion(const std::vector<CommandHelp>& commands) {
   Strings names;
   std::string cases;
@@ -38,45 +50,55 @@ std::string zsh_completion(const std::vector<CommandHelp>& commands) {
     names.push_back(command.name);
     cases += format("  {}) _arguments", command.name);
     for (const CommandHelp::Flag& flag : command.flags) {
-      cases += format(" '*--{}{}'", flag.name,
-                      !flag.takes_value      ? ""
-                      : flag.choices.empty() ? ":value:_files"
-                                             : format(":value:({})", join(flag.choices, " ")));
+      cases += format(" '*--{}{}'", flag.name, zsh_value(flag));
     }
-    cases += command.name == "explain" ? format(" '*:rule:({})' ;;\n", join(ids_of(all_rules()), " "))
-                                       : " '*:path:_files' ;;\n";
+    cases += format(" '{}' ;;\n", zsh_operands(command));
   }
-  return format(
-      "#compdef gpulint\nif (( CURRENT == 2 )); then\n  compadd -- {}\n  return\nfi\ncase $words[2] in\n{}esac\n",
-      join(names, " "), cases);
+  return format(R"(#compdef gpulint
+if (( CURRENT == 2 )); then
+  compadd -- {}
+  return
+fi
+case $words[2] in
+{}esac
+)",
+                join(names, " "), cases);
+}
+
+std::string fish_quoted(const std::string& text) { return "'" + replace_all(text, "'", "\\'") + "'"; }
+
+/// `-r` requires a value, and `-x` also leaves file names out of the choices.
+std::string fish_value(const CommandHelp::Flag& flag) {
+  if (!flag.takes_value) return "";
+  if (flag.choices.empty()) return " -r";
+  return " -x -a " + fish_quoted(join(flag.choices, " "));
 }
 
 std::string fish_completion(const std::vector<CommandHelp>& commands) {
-  const auto quoted = [](const std::string& text) { return "'" + replace_all(text, "'", "\\'") + "'"; };
   std::string text = format("complete -c gpulint -n '__fish_seen_subcommand_from explain' -f -a '{}'\n",
                             join(ids_of(all_rules()), " "));
   for (const CommandHelp& command : commands) {
     text += format("complete -c gpulint -n __fish_use_subcommand -f -a {} -d {}\n", command.name,
-                   quoted(command.description));
+                   fish_quoted(command.description));
     for (const CommandHelp::Flag& flag : command.flags) {
       text += format("complete -c gpulint -n '__fish_seen_subcommand_from {}' -l {}{} -d {}\n", command.name, flag.name,
-                     !flag.takes_value      ? ""
-                     : flag.choices.empty() ? " -r"
-                                            : " -x -a " + quoted(join(flag.choices, " ")),
-                     quoted(flag.description));
+                     fish_value(flag), fish_quoted(flag.description));
     }
   }
   return text;
 }
 
+std::string completion_for(const std::string& shell, const std::vector<CommandHelp>& commands) {
+  if (shell == "bash") return bash_completion(commands);
+  if (shell == "zsh") return zsh_completion(commands);
+  if (shell == "fish") return fish_completion(commands);
+  throw UsageError(format("`{}` is not one of bash, zsh, fish", shell));
+}
+
 }  // namespace
 
 Status run_completion(const Options& options, const std::vector<CommandHelp>& commands) {
-  if (!is_one_of(options.first, {"bash", "zsh", "fish"}))
-    throw UsageError(format("`{}` is not one of bash, zsh, fish", options.first));
-  write_output("", options.first == "bash"  ? bash_completion(commands)
-                   : options.first == "zsh" ? zsh_completion(commands)
-                                            : fish_completion(commands));
+  write_output("", completion_for(options.first, commands));
   return clean;
 }
 

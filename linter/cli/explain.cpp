@@ -8,8 +8,9 @@ Status run_explain(const Options& options) {
     write_output("", rule->page);
     return clean;
   }
-  if (options.first.starts_with("custom/"))
+  if (options.first.starts_with("custom/")) {
     throw UsageError("a custom rule has no page; it is defined under `custom-rules` in the policy");
+  }
   throw UsageError(
       format("there is no rule `{}`; did you mean {}?", options.first, nearest(options.first, ids_of(all_rules()))));
 }

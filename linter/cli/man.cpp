@@ -5,8 +5,18 @@
 namespace gpulint::cli {
 namespace {
 
+/// `\&` keeps a leading dot or quote from starting a request.
 std::string roff(std::string_view text) {
   return "\\&" + replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "`", "");
+}
+
+std::string man_entry(const CommandHelp::Flag& flag) {
+  std::string term = format("\\fB{}\\fR", roff("--" + flag.name));
+  if (flag.takes_value) {
+    const std::string value = flag.choices.empty() ? "VALUE" : join(flag.choices, "|");
+    term += format(" \\fI{}\\fR", roff(value));
+  }
+  return format(".TP\n{}\n{}.\n", term, roff(flag.description));
 }
 
 }  // namespace
@@ -21,18 +31,15 @@ gpulint \- show who can share a GPU with whom in Kubernetes and Slurm configurat
 .RI [ OPTION ]...\& [ PATH ]...
 .SH DESCRIPTION
 gpulint reads manifests, Helm output and Slurm files, builds a model of tenants and trust domains, and reports who can
-meet whom on a GPU or node, and which promises the hardware cannot keep. It opens no network connection.
+meet whom on a GPU or node, and which promises the hardware cannot keep. gpulint itself opens no network
+connection; under \fB\-\-render\fR, helm and kustomize may.
 .SH COMMANDS
 )",
                             catalog::tool_version());
   for (const CommandHelp& command : commands) {
     page += format(".SS {}\n{}.\n", command.name, roff(command.description));
     for (const CommandHelp::Flag& flag : command.flags) {
-      if (flag.name == "help") continue;
-      page += format(
-          ".TP\n\\fB{}\\fR{}\n{}.\n", roff("--" + flag.name),
-          !flag.takes_value ? "" : " \\fI" + roff(flag.choices.empty() ? "VALUE" : join(flag.choices, "|")) + "\\fR",
-          roff(flag.description));
+      if (flag.name != "help") page += man_entry(flag);
     }
   }
   page += ".SH RULES\n";
