@@ -48,8 +48,9 @@ constexpr const char* limits_record = R"promql(      - record: gpulint:pod_gpu_l
           * on (namespace) group_left (tenant) gpulint:namespace_tenant:info
 )promql";
 
-struct AlertText {
+struct AlertRule {
   const char* name;
+  std::string expression;
   const char* duration;
   const char* severity;
   const char* summary;
@@ -61,11 +62,18 @@ std::string indented(std::string_view text, size_t depth) {
   return result;
 }
 
-std::string alert_entry(const AlertText& alert, std::string_view expression) {
-  return format(
-      "      - alert: {}\n        expr: |\n{}        for: {}\n        labels:\n          severity: {}\n        "
-      "annotations:\n          summary: {}\n",
-      alert.name, indented(expression, 10), alert.duration, alert.severity, double_quoted(alert.summary));
+std::string alert_entry(const AlertRule& alert) {
+  constexpr size_t expression_depth = 10;
+  return format(R"(      - alert: {}
+        expr: |
+{}        for: {}
+        labels:
+          severity: {}
+        annotations:
+          summary: {}
+)",
+                alert.name, indented(alert.expression, expression_depth), alert.duration, alert.severity,
+                double_quoted(alert.summary));
 }
 
 /// A PromQL pattern that matches just these names.
@@ -83,18 +91,18 @@ std::string namespace_records(const std::vector<const ClusterModel*>& sites) {
     for (const auto& [name, spaces] : site->kubernetes.namespaces) {
       const Tenant& tenant = site->cluster.tenants.at(name);
       for (const std::string& space : spaces) {
-        if (const Tenant* first = owners.try_emplace(space, &tenant).first->second; first->name != name) {
-          records +=
-              format("      # In cluster {}, namespace {} belongs to {}; write its rules from its files alone.\n",
-                     double_quoted(site->cluster.name), double_quoted(space), double_quoted(name));
-        }
+        const Tenant* first_owner = owners.try_emplace(space, &tenant).first->second;
+        if (first_owner->name == name) continue;
+        records += format("      # In cluster {}, namespace {} belongs to {}; write its rules from its files alone.\n",
+                          double_quoted(site->cluster.name), double_quoted(space), double_quoted(name));
       }
     }
   }
   for (const auto& [space, tenant] : owners) {
     records += format(
-        "      - record: gpulint:namespace_tenant:info\n        expr: vector(1)\n        labels: {{namespace: {}, "
-        "tenant: {}, domain: {}}}\n",
+        "      - record: gpulint:namespace_tenant:info\n"
+        "        expr: vector(1)\n"
+        "        labels: {{namespace: {}, tenant: {}, domain: {}}}\n",
         double_quoted(space), double_quoted(tenant->name), double_quoted(tenant->domain));
   }
   return records;
@@ -121,30 +129,39 @@ std::string tenant_record(const std::vector<const ClusterModel*>& sites) {
 
 bool rules_out(const Tenant& tenant, Mechanism mechanism) {
   const std::vector<Mechanism> allowed = tenant.allowed_mechanisms().value;
-  return (!allowed.empty() && !has(allowed, mechanism)) ||
-         (is_soft(mechanism) && tenant.promised_slo().value == Slo::hard);
+  if (!allowed.empty() && !has(allowed, mechanism)) return true;
+  return is_soft(mechanism) && tenant.promised_slo().value == Slo::hard;
 }
 
-/// Label matchers for the GPU limits that the tenant's policy rules out.
-Strings ruled_out_limits(const Tenant& tenant, const std::vector<const ClusterModel*>& sites) {
-  struct Verdict {
-    bool is_ever_allowed = false;
-    Strings barred_nodes{};
-  };
-  std::map<std::string, Verdict> by_resource;
+/// Where one tenant may hold one resource. The same name can be a whole GPU on one pool and a time slice on another.
+struct ResourcePermission {
+  bool is_ever_allowed = false;
+  Strings barred_nodes{};
+};
+
+/// By the resource's name in kube-state-metrics.
+std::map<std::string, ResourcePermission> resource_permissions(const Tenant& tenant,
+                                                               const std::vector<const ClusterModel*>& sites) {
+  std::map<std::string, ResourcePermission> permissions;
   for (const ClusterModel* site : sites) {
     if (!site->cluster.tenants.contains(tenant.name)) continue;
     for (const Pool& pool : site->cluster.pools) {
       for (const Offer& offer : pool.offers) {
-        Verdict& verdict = by_resource[kubernetes::exported_name(offer.resource)];
+        ResourcePermission& permission = permissions[kubernetes::exported_name(offer.resource)];
         if (offer.is_presumed || !rules_out(tenant, std::ranges::max(offer.mechanisms()))) {
-          verdict.is_ever_allowed = true;
+          permission.is_ever_allowed = true;
         } else {
-          append(verdict.barred_nodes, pool.nodes);
+          append(permission.barred_nodes, pool.nodes);
         }
       }
     }
   }
+  return permissions;
+}
+
+/// Label matchers for the GPU limits that the tenant's policy rules out: one for each resource that is barred only on
+/// some nodes, and a last one for all the resources that are barred everywhere.
+Strings ruled_out_limits(const Tenant& tenant, const std::vector<const ClusterModel*>& sites) {
   // These names tell their mechanism even on nodes that the input does not show.
   Strings resources;
   if (rules_out(tenant, Mechanism::mps) && rules_out(tenant, Mechanism::time_slicing)) {
@@ -152,23 +169,25 @@ Strings ruled_out_limits(const Tenant& tenant, const std::vector<const ClusterMo
     if (rules_out(tenant, Mechanism::mig)) resources.emplace_back("nvidia_com_mig_.+");
   }
   Strings matchers;
-  for (const auto& [resource, verdict] : by_resource) {
-    if (!verdict.is_ever_allowed) {
+  for (const auto& [resource, permission] : resource_permissions(tenant, sites)) {
+    if (!permission.is_ever_allowed) {
       resources.push_back(resource);
-    } else if (!verdict.barred_nodes.empty()) {
-      matchers.push_back(format("resource=\"{}\", node=~{}", resource, any_name(verdict.barred_nodes)));
+    } else if (!permission.barred_nodes.empty()) {
+      matchers.push_back(format("resource=\"{}\", node=~{}", resource, any_name(permission.barred_nodes)));
     }
   }
   if (!resources.empty()) matchers.push_back(format("resource=~\"{}\"", join(resources, "|")));
   return matchers;
 }
 
+/// One alert for all restricted tenants. Those that have a matcher in common share a selector.
 std::string ruled_out_alert(const std::vector<const ClusterModel*>& sites) {
   std::map<std::string, const Tenant*> restricted;
   for (const ClusterModel* site : sites) {
     for (const auto& [name, tenant] : site->cluster.tenants) {
-      if (!tenant.allowed_mechanisms().value.empty() || tenant.promised_slo().value == Slo::hard)
+      if (!tenant.allowed_mechanisms().value.empty() || tenant.promised_slo().value == Slo::hard) {
         restricted.emplace(name, &tenant);
+      }
     }
   }
   std::map<std::string, Strings> tenants_by_matcher;
@@ -176,40 +195,66 @@ std::string ruled_out_alert(const std::vector<const ClusterModel*>& sites) {
     for (const std::string& matcher : ruled_out_limits(*tenant, sites)) tenants_by_matcher[matcher].push_back(name);
   }
   Strings selectors;
-  for (const auto& [matcher, tenants] : tenants_by_matcher)
+  for (const auto& [matcher, tenants] : tenants_by_matcher) {
     selectors.push_back(format("gpulint:pod_gpu_limit:info{{tenant=~{}, {}}}", any_name(tenants), matcher));
+  }
   if (selectors.empty()) return "";
-  return limits_record + alert_entry({"GpuResourceRuledOut", "5m", "warning",
-                                      "Pod {{ $labels.namespace }}/{{ $labels.pod }} holds {{ $labels.resource }} on "
-                                      "{{ $labels.node }}, which the policy of {{ $labels.tenant }} rules out"},
-                                     join(selectors, "\nor "));
+  return limits_record +
+         alert_entry({
+             .name = "GpuResourceRuledOut",
+             .expression = join(selectors, "\nor "),
+             .duration = "5m",
+             .severity = "warning",
+             .summary =
+                 "Pod {{ $labels.namespace }}/{{ $labels.pod }} holds {{ $labels.resource }} on {{ $labels.node }}, "
+                 "which the policy of {{ $labels.tenant }} rules out",
+         });
 }
 
 std::string pod_alerts() {
-  return alert_entry({"GpuBusyWithoutPod", "10m", "critical",
-                      "GPU {{ $labels.UUID }} on {{ $labels.Hostname }}{{ $labels.hostname }} is at work, but no pod "
-                      "is assigned to it"},
-                     "gpulint:gpu_busy:ratio{hpc_job=\"\"} > 0.05\nunless on (UUID, GPU_I_ID) gpulint:gpu_pod:info") +
-         alert_entry({"GpuSharedAcrossDomains", "5m", "critical",
-                      "Pod {{ $labels.namespace }}/{{ $labels.pod }} of {{ $labels.tenant }} shares GPU {{ "
-                      "$labels.UUID }} with another trust domain"},
-                     "gpulint:gpu_tenant:info\nand on (UUID, GPU_I_ID)\ncount by (UUID, GPU_I_ID) (group by (UUID, "
-                     "GPU_I_ID, domain) (gpulint:gpu_tenant:info)) > 1") +
-         alert_entry({"GpuContention", "15m", "warning",
-                      "{{ $labels.tenant }} is on GPU {{ $labels.UUID }}, which several pods keep over 90% busy"},
-                     "group by (UUID, GPU_I_ID, Hostname, hostname, tenant) (gpulint:gpu_tenant:info)\n"
-                     "and on (UUID, GPU_I_ID) gpulint:gpu_busy:ratio > 0.9\n"
-                     "and on (UUID, GPU_I_ID) count by (UUID, GPU_I_ID) (gpulint:gpu_pod:info) > 1");
+  std::string alerts = alert_entry({
+      .name = "GpuBusyWithoutPod",
+      .expression = "gpulint:gpu_busy:ratio{hpc_job=\"\"} > 0.05\n"
+                    "unless on (UUID, GPU_I_ID) gpulint:gpu_pod:info",
+      .duration = "10m",
+      .severity = "critical",
+      .summary = "GPU {{ $labels.UUID }} on {{ $labels.Hostname }}{{ $labels.hostname }} is at work, "
+                 "but no pod is assigned to it",
+  });
+  alerts += alert_entry({
+      .name = "GpuSharedAcrossDomains",
+      .expression = "gpulint:gpu_tenant:info\n"
+                    "and on (UUID, GPU_I_ID)\n"
+                    "count by (UUID, GPU_I_ID) (group by (UUID, GPU_I_ID, domain) (gpulint:gpu_tenant:info)) > 1",
+      .duration = "5m",
+      .severity = "critical",
+      .summary = "Pod {{ $labels.namespace }}/{{ $labels.pod }} of {{ $labels.tenant }} "
+                 "shares GPU {{ $labels.UUID }} with another trust domain",
+  });
+  alerts += alert_entry({
+      .name = "GpuContention",
+      .expression = "group by (UUID, GPU_I_ID, Hostname, hostname, tenant) (gpulint:gpu_tenant:info)\n"
+                    "and on (UUID, GPU_I_ID) gpulint:gpu_busy:ratio > 0.9\n"
+                    "and on (UUID, GPU_I_ID) count by (UUID, GPU_I_ID) (gpulint:gpu_pod:info) > 1",
+      .duration = "15m",
+      .severity = "warning",
+      .summary = "{{ $labels.tenant }} is on GPU {{ $labels.UUID }}, which several pods keep over 90% busy",
+  });
+  return alerts;
 }
 
 /// A fault often ends the pod, so it goes to whoever held the GPU lately.
 std::string xid_alert() {
-  return alert_entry({"GpuXidFault", "0s", "warning",
-                      "GPU {{ $labels.UUID }} on {{ $labels.Hostname }}{{ $labels.hostname }} reported XID {{ $value "
-                      "}}{{ if $labels.tenant }}, which affects {{ $labels.tenant }}{{ end }}"},
-                     "group by (UUID, Hostname, hostname, tenant) (max_over_time(gpulint:gpu_tenant:info[20m]))\n"
-                     "* on (UUID) group_left max by (UUID) (gpulint:gpu_xid:recent)\n"
-                     "or on (UUID) gpulint:gpu_xid:recent");
+  return alert_entry({
+      .name = "GpuXidFault",
+      .expression = "group by (UUID, Hostname, hostname, tenant) (max_over_time(gpulint:gpu_tenant:info[20m]))\n"
+                    "* on (UUID) group_left max by (UUID) (gpulint:gpu_xid:recent)\n"
+                    "or on (UUID) gpulint:gpu_xid:recent",
+      .duration = "0s",
+      .severity = "warning",
+      .summary = "GPU {{ $labels.UUID }} on {{ $labels.Hostname }}{{ $labels.hostname }} reported XID {{ $value }}"
+                 "{{ if $labels.tenant }}, which affects {{ $labels.tenant }}{{ end }}",
+  });
 }
 
 }  // namespace
@@ -220,8 +265,11 @@ std::string alert_rules(const Model& survey, bool as_object) {
     if (site->cluster.scheduler == Scheduler::kubernetes) sites.push_back(site.get());
   }
   std::string rules = namespace_records(sites) + device_records + tenant_record(sites);
-  rules += sites.empty() ? "      # The input holds no Kubernetes cluster, so the alerts about pods are left out.\n"
-                         : ruled_out_alert(sites) + pod_alerts();
+  if (sites.empty()) {
+    rules += "      # The input holds no Kubernetes cluster, so the alerts about pods are left out.\n";
+  } else {
+    rules += ruled_out_alert(sites) + pod_alerts();
+  }
   // One group, since its rules run in order and each reads those above it.
   const std::string groups = "groups:\n  - name: gpulint\n    rules:\n" + rules + xid_alert();
   const std::string heading =

@@ -26,24 +26,27 @@ std::string yaml_scalar(const std::string& text) {
 std::string exact_names(Strings names) {
   sort_unique(names);
   for (std::string& name : names) {
-    name = yaml_scalar(
-        contains_any(name, {"*", "?", "["}) || name.starts_with('/') ? format("/{}/", literal_pattern(name)) : name);
+    const bool looks_like_a_pattern = contains_any(name, {"*", "?", "["}) || name.starts_with('/');
+    if (looks_like_a_pattern) name = format("/{}/", literal_pattern(name));
+    name = yaml_scalar(name);
   }
   return format("[{}]", join(names, ", "));
 }
 
+/// A Slurm tenant is named after a Unix group, an account or both. It is an account unless only AllowGroups names it.
 void add_slurm_names(const slurm::Facts& facts, const std::string& name, DraftTenant& draft) {
   const auto is_listed = [&](slurm::AccessList slurm::Partition::*list) {
     return any_of(facts.config.partitions,
                   [&](const slurm::Partition& partition) { return has((partition.*list).value, name); });
   };
   const bool is_group = is_listed(&slurm::Partition::allow_groups);
+  const bool is_account =
+      is_listed(&slurm::Partition::allow_accounts) || (facts.accounts && facts.accounts->accounts.contains(name));
   if (is_group) draft.groups.push_back(name);
-  if (!is_group || is_listed(&slurm::Partition::allow_accounts) ||
-      (facts.accounts && facts.accounts->accounts.contains(name)))
-    draft.accounts.push_back(name);
+  if (is_account || !is_group) draft.accounts.push_back(name);
 }
 
+/// Tenants of one name in several clusters become one entry.
 std::map<std::string, DraftTenant> found_tenants(const Model& survey) {
   std::map<std::string, DraftTenant> drafts;
   std::map<std::string, Strings> owners;
@@ -67,6 +70,20 @@ std::map<std::string, DraftTenant> found_tenants(const Model& survey) {
   return drafts;
 }
 
+std::string drafted_tenant(const std::string& name, const DraftTenant& draft) {
+  // YAML allows a key of 1024 characters, unless it is marked as one.
+  constexpr size_t long_key = 1000;
+  const std::string key = yaml_scalar(name);
+  std::string text = key.size() < long_key ? format("  {}:", key) : format("  ? {}\n  :", key);
+  if (draft.namespaces.empty() && draft.accounts.empty() && draft.groups.empty()) text += " {}";
+  if (!draft.mechanisms.empty()) text += "  # can now be given: " + join(mechanism_names(draft.mechanisms), ", ");
+  text += '\n';
+  if (!draft.namespaces.empty()) text += format("    namespaces: {}\n", exact_names(draft.namespaces));
+  if (!draft.accounts.empty()) text += format("    accounts: {}\n", exact_names(draft.accounts));
+  if (!draft.groups.empty()) text += format("    groups: {}\n", exact_names(draft.groups));
+  return text;
+}
+
 std::string drafted_tenants(const Model& survey) {
   std::string text = R"(
 # Each tenant is a trust domain of its own. Say more of one with these keys:
@@ -76,23 +93,14 @@ std::string drafted_tenants(const Model& survey) {
 #   slo: hard          needs a whole GPU or a MIG instance
 )";
   const std::map<std::string, DraftTenant> drafts = found_tenants(survey);
-  if (drafts.empty())
-    return text +
-           "# No tenant was found. A namespace or a Slurm account makes one:\n# tenants:\n#   acme: {namespaces: "
-           "[acme, acme-*], accounts: [acme]}\n";
-  text += "tenants:\n";
-  for (const auto& [name, draft] : drafts) {
-    // YAML allows a key of 1024 characters, unless it is marked as one.
-    const std::string key = yaml_scalar(name);
-    text += key.size() < 1000 ? format("  {}:", key) : format("  ? {}\n  :", key);
-    if (draft.namespaces.empty() && draft.accounts.empty() && draft.groups.empty()) text += " {}";
-    if (!draft.mechanisms.empty()) text += "  # can now be given: " + join(mechanism_names(draft.mechanisms), ", ");
-    text += '\n';
-    for (const auto& [field, names] :
-         {std::pair("namespaces", &draft.namespaces), {"accounts", &draft.accounts}, {"groups", &draft.groups}}) {
-      if (!names->empty()) text += format("    {}: {}\n", field, exact_names(*names));
-    }
+  if (drafts.empty()) {
+    return text + R"(# No tenant was found. A namespace or a Slurm account makes one:
+# tenants:
+#   acme: {namespaces: [acme, acme-*], accounts: [acme]}
+)";
   }
+  text += "tenants:\n";
+  for (const auto& [name, draft] : drafts) text += drafted_tenant(name, draft);
   return text;
 }
 
@@ -101,18 +109,19 @@ std::string drafted_clusters(const Model& survey, const Context& context) {
   std::map<std::string, size_t> uses;
   for (const auto& site : survey.sites) {
     Strings paths;
-    for (const std::string& path : site->inferred_paths)
+    for (const std::string& path : site->inferred_paths) {
       paths.push_back(yaml_scalar(path == context.folder ? "." : relative_path(path, context.folder)));
+    }
     if (paths.empty()) continue;
-    const size_t use = ++uses[site->cluster.name];
-    entries +=
-        format("#   {}: {{paths: [{}]}}\n",
-               yaml_scalar(use > 1 ? format("{}-{}", site->cluster.name, use) : site->cluster.name), join(paths, ", "));
+    std::string name = site->cluster.name;
+    if (const size_t use = ++uses[name]; use > 1) name += format("-{}", use);
+    entries += format("#   {}: {{paths: [{}]}}\n", yaml_scalar(name), join(paths, ", "));
   }
-  return entries.empty() ? ""
-                         : "\n# Nothing is compared across clusters. This split is a guess; correct it and uncomment "
-                           "it.\n# clusters:\n" +
-                               entries;
+  if (entries.empty()) return "";
+  return R"(
+# Nothing is compared across clusters. This split is a guess; correct it and uncomment it.
+# clusters:
+)" + entries;
 }
 
 constexpr const char* pools_advice = R"(
@@ -147,16 +156,21 @@ constexpr const char* exceptions_advice = R"(
 }  // namespace
 
 std::string draft_policy(const Model& survey, const Context& context) {
-  const auto some_cluster = [&](auto accept) {
-    return any_of(survey.sites, [&](const auto& site) { return accept(site->cluster); });
-  };
+  bool has_kubernetes = false;
+  bool has_unseen_pools = false;
+  bool has_slurm = false;
+  for (const auto& site : survey.sites) {
+    const Cluster& cluster = site->cluster;
+    if (cluster.scheduler == Scheduler::slurm) has_slurm = true;
+    if (cluster.scheduler != Scheduler::kubernetes) continue;
+    has_kubernetes = true;
+    if (!cluster.pools_complete) has_unseen_pools = true;
+  }
   std::string text = "# Who the GPU tenants are, and what each is promised. Every key is optional.\nversion: 1\n";
   text += drafted_tenants(survey) + drafted_clusters(survey, context);
-  if (some_cluster([](const Cluster& each) { return each.scheduler == Scheduler::kubernetes && !each.pools_complete; }))
-    text += pools_advice;
-  if (some_cluster([](const Cluster& each) { return each.scheduler == Scheduler::kubernetes; }))
-    text += kubernetes_advice;
-  if (some_cluster([](const Cluster& each) { return each.scheduler == Scheduler::slurm; })) text += slurm_advice;
+  if (has_unseen_pools) text += pools_advice;
+  if (has_kubernetes) text += kubernetes_advice;
+  if (has_slurm) text += slurm_advice;
   return text + exceptions_advice;
 }
 

@@ -35,7 +35,8 @@ std::string markdown_text(std::string_view text) {
 
 std::string terminal_text(std::string_view text) {
   std::string safe = replace_all(printable(text), "##[", "## [");
-  return trim(safe).starts_with("::") ? safe.replace(safe.find("::"), 2, ": :") : safe;
+  if (trim(safe).starts_with("::")) safe.replace(safe.find("::"), 2, ": :");
+  return safe;
 }
 
 }  // namespace gpulint::report

@@ -16,21 +16,28 @@ std::string command_property(std::string_view text) {
   return replace_all(replace_all(command_data(terminal_text(text)), ":", "%3A"), ",", "%2C");
 }
 
+/// The properties that tie an annotation to its place, each with a comma after it.
+std::string place_properties(const Location& location, const Context& context) {
+  const std::string file = command_property(relative_path(location.path, context.root));
+  std::string properties = format("file={0},line={1},endLine={1},", file, std::max(1, location.line));
+  if (location.column > 0) {
+    properties += format("col={},endColumn={},", location.column, std::max(location.column, location.end_column));
+  }
+  return properties;
+}
+
 std::string annotation(Severity severity, const Location& location, std::string_view title, Strings lines,
                        const Context& context) {
   std::string command = format("::{} ", severity == Severity::note ? "notice" : name_of(severity));
-  if (!location.path.empty() && location.path != standard_input) {
-    command += format("file={0},line={1},endLine={1},", command_property(relative_path(location.path, context.root)),
-                      std::max(1, location.line));
-    if (location.column > 0)
-      command += format("col={},endColumn={},", location.column, std::max(location.column, location.end_column));
-  } else if (!location.path.empty()) {
+  if (location.path == standard_input) {
     lines[0] = format("{}: {}", file_and_line(location.path, location.line, context.root), lines[0]);
+  } else if (!location.path.empty()) {
+    command += place_properties(location, context);
   }
   // The log prints the message line by line, so each line is made safe by itself.
   for (std::string& line : lines) line = terminal_text(line);
-  return command + format("title={}::{}\n", command_property(title),
-                          command_data(shortened(join(lines, "\n"), annotation_length)));
+  const std::string message = command_data(shortened(join(lines, "\n"), annotation_length));
+  return command + format("title={}::{}\n", command_property(title), message);
 }
 
 }  // namespace
@@ -60,9 +67,10 @@ std::string github(const Outcome& outcome, const Context& context) {
                    outcome.diagnostics.skipped.size());
   size_t hidden = 0;
   for (const auto& [severity, count] : written) hidden += count - std::min(count, annotations_shown);
-  if (hidden > 0)
+  if (hidden > 0) {
     output += format("gpulint: GitHub shows {} annotations of each level, which leaves {} only in this log\n",
                      annotations_shown, hidden);
+  }
   return output;
 }
 

@@ -15,11 +15,11 @@ class TestCases {
                          name_of(finding.severity), finding.message())};
     append(lines, supporting_lines(finding, folder_));
     for (std::string& line : lines) line = markup_text(line);
-    const std::string subject = finding.object.empty() ? relative_path(finding.location.path, folder_) : finding.object;
-    add_case(finding.rule, finding.detail.empty() ? subject : format("{} ({})", subject, finding.detail),
-             finding.location,
-             format(R"(<failure type="{}" message="{}">{}</failure>)", name_of(finding.severity),
-                    markup_text(finding.headline), join(lines, "\n")));
+    std::string subject = finding.object.empty() ? relative_path(finding.location.path, folder_) : finding.object;
+    if (!finding.detail.empty()) subject += format(" ({})", finding.detail);
+    const std::string failure = format(R"(<failure type="{}" message="{}">{}</failure>)", name_of(finding.severity),
+                                       markup_text(finding.headline), join(lines, "\n"));
+    add_case(finding.rule, subject, finding.location, failure);
   }
 
   void add(const Diagnostic& diagnostic, const std::string& group, std::string_view element) {
@@ -54,16 +54,21 @@ std::string junit(const Outcome& outcome, const Context& context) {
   for (const Finding& each : outcome.findings) cases.add(each);
   for (const Diagnostic& each : skipped) cases.add(each, "gpulint/skipped", "skipped");
 
+  size_t tests = problems.size() + outcome.findings.size() + skipped.size();
   // Some readers take a report without tests for a broken run.
-  const bool passes = problems.empty() && outcome.findings.empty();
-  if (passes) cases.xml += "    <testcase classname=\"gpulint\" name=\"no findings\"/>\n";
-  const size_t tests = problems.size() + outcome.findings.size() + skipped.size() + (passes ? 1 : 0);
+  if (problems.empty() && outcome.findings.empty()) {
+    cases.xml += "    <testcase classname=\"gpulint\" name=\"no findings\"/>\n";
+    ++tests;
+  }
   const std::string counts =
       format(R"(name="gpulint" tests="{}" failures="{}" errors="{}")", tests, outcome.findings.size(), problems.size());
-  return format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\">\n{2}  "
-      "</testsuite>\n</testsuites>\n",
-      counts, skipped.size(), cases.xml);
+  return format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites {0}>
+  <testsuite {0} skipped="{1}">
+{2}  </testsuite>
+</testsuites>
+)",
+                counts, skipped.size(), cases.xml);
 }
 
 }  // namespace gpulint::report

@@ -7,8 +7,9 @@ namespace {
 
 // GitHub drops a step summary above 1 MiB. Each list has a share of its own, so that findings cannot crowd out
 // problems.
-constexpr size_t findings_share = size_t{700} << 10U;
-constexpr size_t short_list_share = size_t{64} << 10U;
+constexpr size_t kibibyte = 1024;
+constexpr size_t findings_share = 700 * kibibyte;
+constexpr size_t short_list_share = 64 * kibibyte;
 constexpr size_t longest_phrase = 1000;
 constexpr size_t exposures_listed = 20;
 
@@ -16,8 +17,9 @@ std::string summary_phrase(std::string_view text) {
   std::string phrase = markdown_text(trim(shortened(text, longest_phrase)));
   // At the start of a list item, these would open a list or a rule of their own.
   const size_t mark = phrase.find_first_not_of("0123456789");
-  if (mark != std::string::npos && has(std::string_view(mark == 0 ? "-+=" : ".)"), phrase[mark]))
-    phrase.insert(mark, "\\");
+  if (mark == std::string::npos) return phrase;
+  const std::string_view openers = mark == 0 ? "-+=" : ".)";
+  if (has(openers, phrase[mark])) phrase.insert(mark, "\\");
   return phrase;
 }
 
@@ -27,8 +29,9 @@ std::string list_within(size_t share, const std::vector<Item>& items, Write writ
   std::string list;
   for (size_t i = 0; i < items.size(); ++i) {
     const std::string entry = write(items[i]);
-    if (list.size() + entry.size() > share)
+    if (list.size() + entry.size() > share) {
       return list + format("\n{} more did not fit; `--format json` has them all.\n", items.size() - i);
+    }
     list += entry;
   }
   return list;
@@ -38,10 +41,13 @@ std::string summary_verdict(const Outcome& outcome, const Context& context) {
   const std::string tally = severity_tally(outcome.findings);
   const bool is_whole = outcome.diagnostics.problems.empty() && outcome.diagnostics.skipped.empty();
   const char* scope = is_whole ? "" : " in what could be checked";
-  if (context.since.empty()) return tally.empty() ? format("**No findings{}.**", scope) : format("**{}.**", tally);
+  if (context.since.empty()) {
+    if (tally.empty()) return format("**No findings{}.**", scope);
+    return format("**{}.**", tally);
+  }
   const std::string base = summary_phrase(context.since);
-  return tally.empty() ? format("**This change exposes nothing new{}**, compared with {}.", scope, base)
-                       : format("**This change adds {}**, compared with {}.", tally, base);
+  if (tally.empty()) return format("**This change exposes nothing new{}**, compared with {}.", scope, base);
+  return format("**This change adds {}**, compared with {}.", tally, base);
 }
 
 /// The new findings that put one tenant within reach of another.
@@ -57,7 +63,8 @@ std::string newly_exposed(const Outcome& outcome) {
     }
   }
   if (lines.empty()) return "";
-  return "\n### Newly exposed\n\n" + join(lines, "") + (left_out > 0 ? format("- and {} more, below\n", left_out) : "");
+  if (left_out > 0) lines.push_back(format("- and {} more, below\n", left_out));
+  return "\n### Newly exposed\n\n" + join(lines, "");
 }
 
 std::string summary_of_findings(const Outcome& outcome, const Context& context) {
@@ -71,8 +78,9 @@ std::string summary_of_findings(const Outcome& outcome, const Context& context) 
     entry += format("- **{}**: {}\n",
                     summary_phrase(file_and_line(finding.location.path, finding.location.line, context.folder)),
                     summary_phrase(finding.message()));
-    for (const std::string& line : supporting_lines(finding, context.folder))
+    for (const std::string& line : supporting_lines(finding, context.folder)) {
       entry += format("  - {}\n", summary_phrase(line));
+    }
     return entry;
   });
 }
@@ -80,10 +88,11 @@ std::string summary_of_findings(const Outcome& outcome, const Context& context) 
 std::string summary_of_diagnostics(std::string_view heading, const std::vector<Diagnostic>& diagnostics,
                                    const Context& context) {
   if (diagnostics.empty()) return "";
-  return format("\n### {}\n\n", heading) + list_within(short_list_share, diagnostics, [&](const Diagnostic& each) {
-           return format("- **{}**: {}\n", summary_phrase(file_and_line(each.path, each.line, context.folder)),
-                         summary_phrase(each.message));
-         });
+  const std::string list = list_within(short_list_share, diagnostics, [&](const Diagnostic& each) {
+    return format("- **{}**: {}\n", summary_phrase(file_and_line(each.path, each.line, context.folder)),
+                  summary_phrase(each.message));
+  });
+  return format("\n### {}\n\n{}", heading, list);
 }
 
 }  // namespace
@@ -91,8 +100,9 @@ std::string summary_of_diagnostics(std::string_view heading, const std::vector<D
 std::string markdown(const Outcome& outcome, const Context& context) {
   const auto& [problems, skipped] = outcome.diagnostics;
   std::string output = format("## gpulint\n\n{}", summary_verdict(outcome, context));
-  if (!problems.empty())
+  if (!problems.empty()) {
     output += format(" The check is incomplete: {} with the input.", counted(problems.size(), "problem"));
+  }
   output += '\n';
   if (!context.since.empty()) output += newly_exposed(outcome);
   output += summary_of_diagnostics("Problems", problems, context);
@@ -101,8 +111,9 @@ std::string markdown(const Outcome& outcome, const Context& context) {
   output += format("\nChecked {}: {} of {} in {}.", counted(outcome.files, "file"),
                    counted(outcome.gpu_workloads, "GPU workload"), counted(outcome.tenants, "tenant"),
                    counted(outcome.clusters, "cluster"));
-  if (!outcome.suppressed.empty())
+  if (!outcome.suppressed.empty()) {
     output += format(" Not shown: {} already known or excepted.", counted(outcome.suppressed.size(), "finding"));
+  }
   return output + '\n';
 }
 

@@ -5,25 +5,34 @@
 namespace gpulint::report {
 namespace {
 
+bool is_plain_in_mermaid(char c) {
+  const bool is_past_ascii = static_cast<unsigned char>(c) >= 0x80;
+  return is_letter(c) || is_digit(c) || is_past_ascii || has(std::string_view(" -./,()+"), c);
+}
+
 /// Mermaid reads quotes, HTML, Markdown and `%%` directives inside a label, and shows `#NN;` as that character.
 std::string mermaid_label(const Strings& lines) {
   Strings escaped;
   for (const std::string& line : lines) {
     std::string& written = escaped.emplace_back();
     for (const char c : printable(line)) {
-      const bool is_plain =
-          is_letter(c) || is_digit(c) || static_cast<unsigned char>(c) >= 0x80 || has(std::string_view(" -./,()+"), c);
-      written += is_plain ? std::string(1, c) : format("#{};", static_cast<int>(c));
+      if (is_plain_in_mermaid(c)) {
+        written += c;
+      } else {
+        written += format("#{};", static_cast<int>(c));
+      }
     }
   }
   return format("\"{}\"", join(escaped, "<br/>"));
 }
 
+/// A box for each pool, coloured by the weakest way in which trust domains can meet there.
 std::string mermaid_pools(const ClusterModel& site, const std::string& prefix) {
   std::map<const Pool*, std::vector<Mechanism>> across_domains;
   for (const SharedPlace& place : shared_places(site)) {
-    if (place.crosses_domains && place.confidence != Confidence::possible)
+    if (place.crosses_domains && place.confidence != Confidence::possible) {
       add_once(across_domains[place.pool], place.mechanism);
+    }
   }
   std::string nodes;
   for (size_t i = 0; i < site.cluster.pools.size(); ++i) {
@@ -31,15 +40,18 @@ std::string mermaid_pools(const ClusterModel& site, const std::string& prefix) {
     Strings lines{pool.is_assumed() ? pool.name + " (assumed)" : pool.name};
     for (const Offer& offer : pool.offers) lines.push_back(offer_in_brief(offer));
     const std::vector<Mechanism>& shared = across_domains[&pool];
-    if (!shared.empty()) lines.push_back("domains can share " + shared_thing(shared[0]));
-    nodes += format("    {}p{}[{}]{}\n", prefix, i, mermaid_label(lines),
-                    shared.empty()       ? ""
-                    : is_soft(shared[0]) ? ":::soft"
-                                         : ":::hard");
+    const char* style = "";
+    if (!shared.empty()) {
+      const Mechanism weakest = shared[0];
+      lines.push_back("domains can share " + shared_thing(weakest));
+      style = is_soft(weakest) ? ":::soft" : ":::hard";
+    }
+    nodes += format("    {}p{}[{}]{}\n", prefix, i, mermaid_label(lines), style);
   }
   return nodes;
 }
 
+/// A box for each tenant, with an arrow to each pool that it can land on. The arrow is dotted unless that is proven.
 std::string mermaid_tenants(const Cluster& cluster, const std::string& prefix) {
   std::string nodes;
   size_t number = 0;
@@ -64,16 +76,19 @@ std::string mermaid_tenants(const Cluster& cluster, const std::string& prefix) {
 
 std::string model_mermaid(const Model& survey) {
   std::string chart =
-      "flowchart LR\n  classDef soft fill:#fde2e1,stroke:#b42318,color:#000\n  classDef hard "
-      "fill:#fef3c7,stroke:#a15c07,color:#000\n";
+      "flowchart LR\n"
+      "  classDef soft fill:#fde2e1,stroke:#b42318,color:#000\n"
+      "  classDef hard fill:#fef3c7,stroke:#a15c07,color:#000\n";
   size_t number = 0;
   for (const auto& site : survey.sites) {
     const Cluster& cluster = site->cluster;
     if (cluster.scheduler == Scheduler::none) continue;
     const std::string prefix = format("c{}", number++);
-    chart += format("  subgraph {}[{}]\n    direction LR\n{}{}  end\n", prefix,
-                    mermaid_label({format("{} ({})", cluster.name, name_of(cluster.scheduler))}),
-                    mermaid_pools(*site, prefix), mermaid_tenants(cluster, prefix));
+    const std::string title = format("{} ({})", cluster.name, name_of(cluster.scheduler));
+    chart += format("  subgraph {}[{}]\n    direction LR\n", prefix, mermaid_label({title}));
+    chart += mermaid_pools(*site, prefix);
+    chart += mermaid_tenants(cluster, prefix);
+    chart += "  end\n";
   }
   return chart;
 }

@@ -7,6 +7,8 @@
 namespace gpulint::report {
 namespace {
 
+constexpr size_t names_in_a_cell = 3;
+
 /// The first row is the heading. A long cell pushes its own row out, and does not widen the others.
 std::string aligned_table(std::vector<Strings> rows) {
   constexpr size_t widest = 44;
@@ -21,7 +23,9 @@ std::string aligned_table(std::vector<Strings> rows) {
   for (const Strings& row : rows) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i) {
-      line += "  " + row[i] + std::string(widths[i] - std::min(widths[i], count_code_points(row[i])), ' ');
+      const size_t width = count_code_points(row[i]);
+      line += "  " + row[i];
+      if (width < widths[i]) line.append(widths[i] - width, ' ');
     }
     table += terminal_text(line.substr(0, line.find_last_not_of(' ') + 1)) + '\n';
   }
@@ -30,37 +34,57 @@ std::string aligned_table(std::vector<Strings> rows) {
 
 std::string or_dash(const std::string& cell) { return cell.empty() ? "-" : cell; }
 
+const char* weakest_tier_cell(const Workloads& workloads) {
+  if (workloads.empty()) return "-";
+  Tier weakest = Tier::confidential_vm;
+  for (const Workload* workload : workloads) weakest = std::min(weakest, workload->tier.value);
+  return name_of(weakest);
+}
+
+Strings row_of_tenant(const Cluster& cluster, const Tenant& tenant) {
+  const Workloads workloads = workloads_of(cluster, tenant);
+  Strings pools;
+  std::vector<Mechanism> mechanisms;
+  for (const auto& [pool, use] : pools_used(cluster, tenant)) {
+    pools.push_back(use.confidence == Confidence::possible ? pool->name + " (possible)" : pool->name);
+    append(mechanisms, use.mechanisms);
+  }
+  sort_unique(mechanisms);
+  return {tenant.name,
+          tenant.domain,
+          name_of(tenant.trust.value),
+          tenant.tenant_class.value ? name_of(*tenant.tenant_class.value) : "-",
+          std::to_string(workloads.size()),
+          weakest_tier_cell(workloads),
+          or_dash(join(mechanism_names(mechanisms), ", ")),
+          or_dash(prose_list(pools, names_in_a_cell))};
+}
+
 std::string table_of_tenants(const Cluster& cluster) {
   std::vector<Strings> rows{{"TENANT", "DOMAIN", "TRUST", "CLASS", "WORKLOADS", "TIER", "MECHANISMS", "POOLS"}};
-  for (const auto& [key, tenant] : cluster.tenants) {
-    const Workloads workloads = workloads_of(cluster, tenant);
-    Strings pools;
-    std::vector<Mechanism> mechanisms;
-    for (const auto& [pool, use] : pools_used(cluster, tenant)) {
-      pools.push_back(use.confidence == Confidence::possible ? pool->name + " (possible)" : pool->name);
-      append(mechanisms, use.mechanisms);
-    }
-    sort_unique(mechanisms);
-    Tier weakest = Tier::confidential_vm;
-    for (const Workload* workload : workloads) weakest = std::min(weakest, workload->tier.value);
-    rows.push_back({tenant.name, tenant.domain, name_of(tenant.trust.value),
-                    tenant.tenant_class.value ? name_of(*tenant.tenant_class.value) : "-",
-                    std::to_string(workloads.size()), workloads.empty() ? "-" : name_of(weakest),
-                    or_dash(join(mechanism_names(mechanisms), ", ")), or_dash(prose_list(pools, 3))});
-  }
+  for (const auto& [key, tenant] : cluster.tenants) rows.push_back(row_of_tenant(cluster, tenant));
   return aligned_table(std::move(rows));
 }
 
+std::string node_count_cell(const Pool& pool) {
+  if (pool.node_count) return std::to_string(*pool.node_count);
+  if (!pool.nodes.empty()) return std::to_string(pool.nodes.size());
+  return "?";
+}
+
+std::string source_cell(const Pool& pool, const Context& context) {
+  if (pool.is_assumed()) return "assumed";
+  const Location source = locate(pool.span);
+  return file_and_line(source.path, source.line, context.folder);
+}
+
+/// A pool's first offer is on its own row, and each further one has a row below.
 std::string table_of_pools(const Cluster& cluster, const Context& context) {
   std::vector<Strings> rows{{"POOL", "NODES", "GPU", "OFFERS PER NODE", "SOURCE"}};
   for (const Pool& pool : cluster.pools) {
-    const Location source = locate(pool.span);
-    const std::string nodes = pool.node_count      ? std::to_string(*pool.node_count)
-                              : pool.nodes.empty() ? "?"
-                                                   : std::to_string(pool.nodes.size());
-    rows.push_back({pool.name, nodes, pool.product.value.empty() ? "?" : pool.product.value,
-                    pool.offers.empty() ? "-" : offer_in_brief(pool.offers[0]),
-                    pool.is_assumed() ? "assumed" : file_and_line(source.path, source.line, context.folder)});
+    const std::string product = pool.product.value.empty() ? "?" : pool.product.value;
+    const std::string first_offer = pool.offers.empty() ? "-" : offer_in_brief(pool.offers[0]);
+    rows.push_back({pool.name, node_count_cell(pool), product, first_offer, source_cell(pool, context)});
     for (size_t i = 1; i < pool.offers.size(); ++i) rows.push_back({"", "", "", offer_in_brief(pool.offers[i])});
   }
   return aligned_table(std::move(rows));
@@ -76,9 +100,8 @@ std::string table_of_sharing(const ClusterModel& site) {
                     name_of(place.confidence), prose_list(names, tenants_named)});
   }
   if (rows.size() > 1) return aligned_table(std::move(rows));
-  return site.cluster.tenants.size() < 2
-             ? ""
-             : "\n  No two tenants meet on what the input shows; `gpulint why A B` says what keeps them apart.\n";
+  if (site.cluster.tenants.size() < 2) return "";
+  return "\n  No two tenants meet on what the input shows; `gpulint why A B` says what keeps them apart.\n";
 }
 
 /// What the tables leave out.
@@ -92,12 +115,14 @@ std::string gaps_in_tables(const Cluster& cluster) {
   }
   std::string notes;
   const auto note = [&](const std::string& sentence) { notes += "  " + terminal_text(sentence) + '\n'; };
-  if (!ownerless.empty())
-    note(format("No known tenant{}: {}", cluster.scheduler == Scheduler::kubernetes ? " (--namespace gives one)" : "",
-                prose_list(ownerless, 3)));
-  if (!stranded.empty()) note("Given GPUs by no pool: " + prose_list(stranded, 3));
-  if (!cluster.pools_complete)
+  if (!ownerless.empty()) {
+    const char* hint = cluster.scheduler == Scheduler::kubernetes ? " (--namespace gives one)" : "";
+    note(format("No known tenant{}: {}", hint, prose_list(ownerless, names_in_a_cell)));
+  }
+  if (!stranded.empty()) note("Given GPUs by no pool: " + prose_list(stranded, names_in_a_cell));
+  if (!cluster.pools_complete) {
     note("There may be GPU nodes that the input does not describe; `pools` in .gpulint.yaml settles it.");
+  }
   return notes.empty() ? "" : '\n' + notes;
 }
 
@@ -108,11 +133,10 @@ std::string model_text(const Model& survey, const Context& context) {
   for (const auto& site : survey.sites) {
     const Cluster& cluster = site->cluster;
     if (cluster.scheduler == Scheduler::none) continue;
-    std::string section =
-        terminal_text(format("Cluster {} ({}): {}, {}, {}", cluster.name, name_of(cluster.scheduler),
-                             counted(cluster.tenants.size(), "tenant"), counted(cluster.pools.size(), "pool"),
-                             counted(cluster.workloads.size(), "workload"))) +
-        '\n';
+    const std::string title = format("Cluster {} ({}): {}, {}, {}", cluster.name, name_of(cluster.scheduler),
+                                     counted(cluster.tenants.size(), "tenant"), counted(cluster.pools.size(), "pool"),
+                                     counted(cluster.workloads.size(), "workload"));
+    std::string section = terminal_text(title) + '\n';
     if (!cluster.tenants.empty()) section += table_of_tenants(cluster);
     if (!cluster.pools.empty()) section += table_of_pools(cluster, context);
     sections.push_back(section + table_of_sharing(*site) + gaps_in_tables(cluster));

@@ -7,19 +7,19 @@
 namespace gpulint::report::audit {
 namespace {
 
-std::string html_of(const Line& line) {
+std::string html_of(const TextLine& line) {
   std::string html;
-  for (const Run& run : line) {
+  for (const TextRun& run : line) {
     if (run.text.empty()) continue;
     const std::string text = markup_text(run.text);
     switch (run.style) {
-      case Run::Style::plain: html += text; break;
-      case Run::Style::strong: html += format("<b>{}</b>", text); break;
-      case Run::Style::code: html += format("<code>{}</code>", text); break;
-      case Run::Style::aside: html += format("<small>{}</small>", text); break;
-      case Run::Style::badge: html += format(R"(<span class="badge {}">{}</span>)", run.target, text); break;
-      case Run::Style::link: html += format(R"(<a href="#{}">{}</a>)", run.target, text); break;
-      case Run::Style::anchor: html += format(R"(<span id="{}">{}</span>)", run.target, text); break;
+      case TextRun::Style::plain: html += text; break;
+      case TextRun::Style::strong: html += format("<b>{}</b>", text); break;
+      case TextRun::Style::code: html += format("<code>{}</code>", text); break;
+      case TextRun::Style::aside: html += format("<small>{}</small>", text); break;
+      case TextRun::Style::badge: html += format(R"(<span class="badge {}">{}</span>)", run.target, text); break;
+      case TextRun::Style::link: html += format(R"(<a href="#{}">{}</a>)", run.target, text); break;
+      case TextRun::Style::anchor: html += format(R"(<span id="{}">{}</span>)", run.target, text); break;
     }
   }
   return html;
@@ -27,19 +27,21 @@ std::string html_of(const Line& line) {
 
 class HtmlPage : public Page {
  public:
-  void heading(int level, const Line& title, std::string_view anchor) override {
-    body += format("<h{0}{1}>{2}</h{0}>\n", level, anchor.empty() ? "" : format(R"( id="{}")", anchor), html_of(title));
+  void heading(int level, const TextLine& title, std::string_view anchor) override {
+    const std::string id = anchor.empty() ? "" : format(R"( id="{}")", anchor);
+    body += format("<h{0}{1}>{2}</h{0}>\n", level, id, html_of(title));
   }
-  void paragraph(const Line& line) override { body += format("<p>{}</p>\n", html_of(line)); }
+  void paragraph(const TextLine& line) override { body += format("<p>{}</p>\n", html_of(line)); }
   void table(const Table& table) override {
     body += format(R"(<table class="list {}"><thead><tr>)", table.kind);
     for (const std::string& head : table.heads) body += format(R"(<th scope="col">{}</th>)", markup_text(head));
     body += "</tr></thead><tbody>\n";
     for (const std::vector<Cell>& row : table.rows) {
+      const bool is_footnote = row.size() == 1;
       body += "<tr>";
       for (const Cell& cell : row) {
-        body += row.size() == 1 ? format(R"(<td colspan="{}">)", table.heads.size()) : "<td>";
-        for (const Line& line : cell) body += format("<div>{}</div>", html_of(line));
+        body += is_footnote ? format(R"(<td colspan="{}">)", table.heads.size()) : "<td>";
+        for (const TextLine& line : cell) body += format("<div>{}</div>", html_of(line));
         body += "</td>";
       }
       body += "</tr>\n";

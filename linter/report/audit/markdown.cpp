@@ -6,12 +6,12 @@ namespace gpulint::report::audit {
 namespace {
 
 /// Code is set as plain text, since no fence is safe against every name inside a table.
-std::string markdown_of(const Line& line) {
+std::string markdown_of(const TextLine& line) {
   std::string markdown;
-  for (const Run& run : line) {
+  for (const TextRun& run : line) {
     if (run.text.empty()) continue;
     const std::string text = markdown_text(run.text);
-    const bool is_bold = run.style == Run::Style::strong || run.style == Run::Style::badge;
+    const bool is_bold = run.style == TextRun::Style::strong || run.style == TextRun::Style::badge;
     markdown += is_bold ? format("**{}**", text) : text;
   }
   return markdown;
@@ -19,10 +19,10 @@ std::string markdown_of(const Line& line) {
 
 class MarkdownPage : public Page {
  public:
-  void heading(int level, const Line& title, std::string_view /*anchor*/) override {
+  void heading(int level, const TextLine& title, std::string_view /*anchor*/) override {
     block(std::string(static_cast<size_t>(level), '#') + " " + markdown_of(title));
   }
-  void paragraph(const Line& line) override { block(markdown_of(line)); }
+  void paragraph(const TextLine& line) override { block(markdown_of(line)); }
   void table(const Table& table) override {
     Strings heads;
     for (const std::string& head : table.heads) heads.push_back(markdown_text(head));
@@ -31,7 +31,7 @@ class MarkdownPage : public Page {
       Strings cells;
       for (const Cell& cell : row) {
         Strings lines;
-        for (const Line& line : cell) lines.push_back(markdown_of(line));
+        for (const TextLine& line : cell) lines.push_back(markdown_of(line));
         std::erase(lines, "");
         cells.push_back(join(lines, "<br>"));
       }
@@ -48,13 +48,16 @@ class MarkdownPage : public Page {
   }
   void picture(const Grid& grid) override {
     paragraph({strong(grid.title)});
-    if (!grid.has_room_for_names())
-      return paragraph(plain("Too wide for a table: the HTML report draws it, and the JSON report lists it."));
+    if (!grid.has_room_for_names()) {
+      paragraph(plain("Too wide for a table: the HTML report draws it, and the JSON report lists it."));
+      return;
+    }
     Table squares{"", {""}};
-    for (const Grid::Head& column : grid.columns)
+    for (const Grid::Head& column : grid.columns) {
       squares.heads.push_back(column.detail.empty() ? column.name : format("{} ({})", column.name, column.detail));
+    }
     for (size_t row = 0; row < grid.rows.size(); ++row) {
-      squares.rows.push_back({Cell{Line{strong(grid.rows[row].name)}}});
+      squares.rows.push_back({Cell{TextLine{strong(grid.rows[row].name)}}});
       for (const Grid::Square& square : grid.squares[row]) squares.rows.back().push_back({plain(square.text())});
     }
     table(squares);
@@ -68,7 +71,10 @@ class MarkdownPage : public Page {
 
  private:
   static std::string table_row(const Strings& cells) { return format("| {} |", join(cells, " | ")); }
-  void block(const std::string& text) { body += (body.empty() ? "" : "\n") + text + "\n"; }
+  void block(const std::string& text) {
+    if (!body.empty()) body += '\n';
+    body += text + '\n';
+  }
   void list(const Strings& items) {
     Strings lines;
     for (const std::string& item : items) lines.push_back("- " + markdown_text(item));

@@ -6,7 +6,7 @@
 namespace gpulint::report::audit {
 
 /// A run of plain text. Only a `Page` escapes it.
-struct Run {
+struct TextRun {
   enum class Style : uint8_t { plain, strong, code, aside, badge, link, anchor };
   std::string text{};
   Style style = Style::plain;
@@ -14,8 +14,8 @@ struct Run {
   std::string target{};
 };
 
-using Line = std::vector<Run>;
-using Cell = std::vector<Line>;
+using TextLine = std::vector<TextRun>;
+using Cell = std::vector<TextLine>;
 
 struct Table {
   /// Its class in audit.css.
@@ -28,8 +28,8 @@ struct Table {
 class Page {
  public:
   virtual ~Page() = default;
-  virtual void heading(int level, const Line& title, std::string_view anchor) = 0;
-  virtual void paragraph(const Line& line) = 0;
+  virtual void heading(int level, const TextLine& title, std::string_view anchor) = 0;
+  virtual void paragraph(const TextLine& line) = 0;
   virtual void table(const Table& table) = 0;
   virtual void verdict(const Verdict& verdict) = 0;
   virtual void picture(const Grid& grid) = 0;
@@ -38,21 +38,27 @@ class Page {
 constexpr const char* report_title = "GPU tenancy audit";
 constexpr const char* open_questions_title = "Left open:";
 
-inline Run strong(std::string text) { return {std::move(text), Run::Style::strong}; }
-inline Run code(std::string text) { return {std::move(text), Run::Style::code}; }
-inline Run aside(std::string text) { return {std::move(text), Run::Style::aside}; }
-inline Run badge(Wording words) { return {words.brief, Run::Style::badge, words.tone}; }
-inline Line plain(std::string text) { return {Run{std::move(text)}}; }
-inline Run place(const Audit& audit, const Location& location) {
-  return aside(location.path.empty() ? "" : format("{}:{}", audit.path(location.path), location.line));
+inline TextRun strong(std::string text) { return {std::move(text), TextRun::Style::strong}; }
+inline TextRun code(std::string text) { return {std::move(text), TextRun::Style::code}; }
+inline TextRun aside(std::string text) { return {std::move(text), TextRun::Style::aside}; }
+inline TextRun badge(Wording words) { return {words.brief, TextRun::Style::badge, words.tone}; }
+inline TextLine plain(std::string text) { return {TextRun{std::move(text)}}; }
+inline TextRun place(const Audit& audit, const Location& location) {
+  if (location.path.empty()) return aside("");
+  return aside(format("{}:{}", audit.path(location.path), location.line));
 }
 
+/// "Kubernetes cluster prod".
+std::string cluster_title(const Cluster& cluster);
 /// Where a rule's evidence is. A custom rule's id may hold anything; this holds only word characters and dashes.
 std::string anchor_of(const RuleResult& rule);
 /// Says how many of `count` items are left out, if any are.
 void write_remainder(Page& page, size_t count, size_t shown, std::string_view noun);
 
 void write_report(Page& page, const Audit& audit);
+
+/// The sections of the report that have files of their own.
+void write_tenants(Page& page, const Audit& audit);
 void write_controls(Page& page, const Audit& audit);
 void write_evidence(Page& page, const Audit& audit);
 

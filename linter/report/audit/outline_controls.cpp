@@ -1,5 +1,6 @@
 // The controls, and then each rule's evidence once, however many controls cite it.
 #include "report/audit/outline.hpp"
+#include "report/prose.hpp"
 
 namespace gpulint::report::audit {
 namespace {
@@ -7,6 +8,12 @@ namespace {
 constexpr size_t most_findings = 5;
 constexpr size_t most_subjects = 3;
 constexpr size_t most_missing = 2;
+
+TextRun tally_count(const FrameworkResult& framework, Status status) {
+  const auto count = std::ranges::count(framework.controls, status, &ControlResult::status);
+  if (count == 0) return aside("0");
+  return {std::to_string(count), TextRun::Style::badge, wording(status).tone};
+}
 
 void write_tally(Page& page, const Audit& audit) {
   Table tally{"tally", {"Framework"}};
@@ -19,11 +26,7 @@ void write_tally(Page& page, const Audit& audit) {
   }
   for (const FrameworkResult& framework : audit.frameworks) {
     std::vector<Cell> row{{plain(framework.framework->title)}};
-    for (const Status status : statuses) {
-      const auto count = std::count_if(framework.controls.begin(), framework.controls.end(),
-                                       [&](const ControlResult& each) { return each.status == status; });
-      row.push_back({{count == 0 ? aside("0") : Run{std::to_string(count), Run::Style::badge, wording(status).tone}}});
-    }
+    for (const Status status : statuses) row.push_back({TextLine{tally_count(framework, status)}});
     tally.rows.push_back(std::move(row));
   }
   page.table(tally);
@@ -32,22 +35,25 @@ void write_tally(Page& page, const Audit& audit) {
 
 /// The control's rules, a line for each status, and what is missing if that decides.
 Cell basis_of(const ControlResult& control) {
-  std::map<std::pair<bool, Status>, Line> lines;
+  // The key puts rules that had nothing to examine last.
+  std::map<std::pair<bool, Status>, TextLine> lines;
   for (const RuleResult* rule : control.rules) {
     if (rule->status == Status::not_applicable && control.status != Status::not_applicable) continue;
     const bool is_idle = rule->is_idle() && rule->status != Status::not_applicable;
-    Line& line = lines[{is_idle, rule->status}];
-    line.push_back(
-        aside(line.empty() ? format("{}: ", is_idle ? "Nothing to examine" : wording(rule->status).brief) : ", "));
-    line.push_back({rule->id, Run::Style::link, anchor_of(*rule)});
+    TextLine& line = lines[{is_idle, rule->status}];
+    const char* label = is_idle ? "Nothing to examine" : wording(rule->status).brief;
+    line.push_back(aside(line.empty() ? format("{}: ", label) : ", "));
+    line.push_back({rule->id, TextRun::Style::link, anchor_of(*rule)});
   }
   Cell basis;
   for (const auto& [status, line] : lines) basis.push_back(line);
   if (control.status == Status::fail) return basis;
-  for (const std::string& missing : std::span(control.missing).first(std::min(control.missing.size(), most_missing)))
+  for (const std::string& missing : at_most(most_missing, control.missing)) {
     basis.push_back({aside("Open: " + missing)});
-  if (control.missing.size() > most_missing)
+  }
+  if (control.missing.size() > most_missing) {
     basis.push_back({aside(format("and {} more, under each rule", control.missing.size() - most_missing))});
+  }
   return basis;
 }
 
@@ -56,13 +62,15 @@ Cell found_at(const Audit& audit, const Location& location) {
 }
 
 void add_findings(Table& table, const Audit& audit, const FindingList& findings, Wording words) {
-  for (const Finding* finding : std::span(findings).first(std::min(findings.size(), most_findings))) {
+  for (const Finding* finding : at_most(most_findings, findings)) {
     Cell result{{badge(words)}};
-    if (finding->severity != Severity::note)
+    if (finding->severity != Severity::note) {
       result.push_back({aside(finding->severity == Severity::error ? "serious" : "warning")});
+    }
     Cell what{{strong(finding->object)}, plain(finding->message())};
-    for (const std::string& assumption : finding->assumptions())
+    for (const std::string& assumption : finding->assumptions()) {
       what.push_back({aside(format("{}: {}", capitalized(name_of(finding->confidence)), assumption))});
+    }
     if (finding->suppression) {
       what.push_back({aside("Accepted: " + finding->suppression->reason)});
     } else if (!finding->help.empty()) {
@@ -73,21 +81,29 @@ void add_findings(Table& table, const Audit& audit, const FindingList& findings,
 }
 
 void add_subjects(Table& table, const Audit& audit, const std::vector<const Subject*>& subjects, Status status) {
-  for (const Subject* subject : std::span(subjects).first(std::min(subjects.size(), most_subjects))) {
+  for (const Subject* subject : at_most(most_subjects, subjects)) {
     Cell what{plain(subject->object)};
     if (!subject->gap.empty()) what.push_back({aside(subject->gap)});
     table.rows.push_back({{{badge(wording(status))}}, what, found_at(audit, locate(subject->span))});
   }
 }
 
-void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
+/// "2 failed, 14 passed".
+std::string evidence_counts(const RuleResult& rule) {
   Strings counts;
-  for (const auto& [count, what] :
-       {std::pair(rule.failures.size(), "failed"), std::pair(rule.excepted.size(), "excepted"),
-        std::pair(rule.possible.size(), "possible"), std::pair(rule.remarks.size(), "remarked on"),
-        std::pair(rule.unjudged.size(), "not assessed"), std::pair(rule.passed.size(), "passed")}) {
+  const auto add = [&](size_t count, const char* what) {
     if (count > 0) counts.push_back(format("{} {}", count, what));
-  }
+  };
+  add(rule.failures.size(), "failed");
+  add(rule.excepted.size(), "excepted");
+  add(rule.possible.size(), "possible");
+  add(rule.remarks.size(), "remarked on");
+  add(rule.unjudged.size(), "not assessed");
+  add(rule.passed.size(), "passed");
+  return join(counts, ", ");
+}
+
+void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
   Table table{"evidence", {"Result", "Object", "Found"}};
   add_findings(table, audit, rule.failures, wording(Status::fail));
   add_findings(table, audit, rule.excepted, wording(Status::excepted));
@@ -95,10 +111,11 @@ void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
   add_findings(table, audit, rule.remarks, {"Remark", "", "plain"});
   add_subjects(table, audit, rule.unjudged, Status::not_assessed);
   add_subjects(table, audit, rule.passed, Status::pass);
-  const std::string shown = table.rows.size() < rule.count_evidence() ? format("; {} shown", table.rows.size()) : "";
-  page.heading(4, {badge(wording(rule.status)), {" " + rule.id}, aside(format(" {}{}", join(counts, ", "), shown))},
-               anchor_of(rule));
-  Line expected = plain(rule.page.expects.empty() ? rule.page.summary : format("Expected: {}.", rule.page.expects));
+
+  std::string counts = evidence_counts(rule);
+  if (table.rows.size() < rule.count_evidence()) counts += format("; {} shown", table.rows.size());
+  page.heading(4, {badge(wording(rule.status)), {" " + rule.id}, aside(" " + counts)}, anchor_of(rule));
+  TextLine expected = plain(rule.page.expects.empty() ? rule.page.summary : format("Expected: {}.", rule.page.expects));
   if (!rule.missing.empty()) expected.push_back(aside(format(" Open: {}.", join(rule.missing, "; "))));
   page.paragraph(expected);
   page.table(table);
@@ -108,8 +125,9 @@ void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
 
 std::string anchor_of(const RuleResult& rule) {
   std::string anchor = "rule-" + rule.id;
-  std::replace_if(
-      anchor.begin(), anchor.end(), [](char c) { return !is_word(c); }, '-');
+  for (char& c : anchor) {
+    if (!is_word(c)) c = '-';
+  }
   return anchor;
 }
 
@@ -138,8 +156,9 @@ void write_evidence(Page& page, const Audit& audit) {
       write_rule(page, audit, rule);
     } else {
       const std::string why = rule.status == Status::not_applicable ? rule.inapplicable : join(rule.missing, "; ");
-      idle.rows.push_back(
-          {{{{rule.id, Run::Style::anchor, anchor_of(rule)}}}, {{badge(wording(rule.status))}}, {plain(why)}});
+      const TextLine name{TextRun{rule.id, TextRun::Style::anchor, anchor_of(rule)}};
+      const TextLine status{badge(wording(rule.status))};
+      idle.rows.push_back({Cell{name}, Cell{status}, Cell{plain(why)}});
     }
   }
   if (idle.rows.empty()) return;

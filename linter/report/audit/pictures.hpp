@@ -7,7 +7,7 @@ namespace gpulint::report::audit {
 
 struct Grid {
   struct Square {
-    Wording words{"", "", "blank"};
+    Wording words = no_wording;
     Confidence confidence = Confidence::proven;
     std::string text() const { return std::string(words.brief) + doubt_mark(confidence); }
   };
@@ -15,6 +15,10 @@ struct Grid {
     std::string name;
     std::string detail{};
   };
+
+  /// How many columns fit the width of a page, with words in their squares and with letters.
+  static constexpr size_t most_worded_columns = 9;
+  static constexpr size_t most_named_columns = 36;
 
   std::string title;
   std::vector<Head> columns{};
@@ -25,9 +29,8 @@ struct Grid {
   /// What the marks mean, and who is in each group.
   Strings notes{};
 
-  /// Whether it fits the width of a page with words in its squares.
-  bool has_room_for_words() const { return columns.size() <= 9; }
-  bool has_room_for_names() const { return columns.size() <= 36; }
+  bool has_room_for_words() const { return columns.size() <= most_worded_columns; }
+  bool has_room_for_names() const { return columns.size() <= most_named_columns; }
 };
 
 Grid wall_grid(const ClusterResult& cluster);

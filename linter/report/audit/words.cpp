@@ -1,86 +1,119 @@
 #include "report/audit/words.hpp"
 
 namespace gpulint::report::audit {
+namespace {
+
+Wording wording_of_gpu_access(Mechanism mechanism) {
+  switch (mechanism) {
+    case Mechanism::whole: return {"Whole", "gets whole GPUs", "mild", "W"};
+    case Mechanism::mig: return {"MIG", "gets a hardware partition of a GPU", "warn", "M"};
+    case Mechanism::vgpu: return {"vGPU", "gets a hypervisor's share of a GPU", "warn", "G"};
+    case Mechanism::mps: return {"MPS", "gets a GPU that others can use at once", "bad", "P"};
+    case Mechanism::time_slicing: return {"Time slice", "gets turns on a GPU", "bad", "T"};
+    case Mechanism::fractional: return {"Fraction", "gets a share of a GPU that only software limits", "bad", "F"};
+    case Mechanism::unmanaged: return {"All GPUs", "reaches every GPU of a node, past the scheduler", "worst", "X"};
+  }
+  return no_wording;
+}
+
+std::string_view without_first_code_points(std::string_view text, size_t count) {
+  for (; count > 0 && !text.empty(); --count) text.remove_prefix(first_code_point(text).second);
+  return text;
+}
+
+}  // namespace
 
 Wording wording(Conclusion conclusion) {
-  constexpr std::array<Wording, 4> all{{{"Fail", "", "bad"},
-                                        {"Incomplete", "", "unknown"},
-                                        {"Pass, with exceptions", "", "warn"},
-                                        {"Pass", "", "good"}}};
-  return all[static_cast<size_t>(conclusion)];
+  switch (conclusion) {
+    case Conclusion::fail: return {"Fail", "", "bad"};
+    case Conclusion::incomplete: return {"Incomplete", "", "unknown"};
+    case Conclusion::excepted: return {"Pass, with exceptions", "", "warn"};
+    case Conclusion::pass: return {"Pass", "", "good"};
+  }
+  return no_wording;
 }
 
 Wording wording(Status status) {
-  constexpr std::array<Wording, 5> all{{
-      {"Fail", "a rule found a fault that no exception covers", "bad"},
-      {"Excepted", "the only faults are covered by recorded exceptions", "warn"},
-      {"Not assessed", "the files do not hold what is needed to decide", "unknown"},
-      {"Pass", "objects were examined, none is at fault and nothing is left open", "good"},
-      {"Not applicable", "its rules have nothing to say of these clusters", "plain"},
-  }};
-  return all[static_cast<size_t>(status)];
+  switch (status) {
+    case Status::fail: return {"Fail", "a rule found a fault that no exception covers", "bad"};
+    case Status::excepted: return {"Excepted", "the only faults are covered by recorded exceptions", "warn"};
+    case Status::not_assessed: return {"Not assessed", "the files do not hold what is needed to decide", "unknown"};
+    case Status::pass: return {"Pass", "objects were examined, none is at fault and nothing is left open", "good"};
+    case Status::not_applicable: return {"Not applicable", "its rules have nothing to say of these clusters", "plain"};
+  }
+  return no_wording;
+}
+
+Wording wording(ExceptionState state) {
+  switch (state) {
+    case ExceptionState::in_use: return {"In use", "", "warn"};
+    case ExceptionState::expired: return {"Expired", "", "bad"};
+    case ExceptionState::unused: return {"Unused", "", "plain"};
+    case ExceptionState::ignored: return {"Ignored", "", "plain"};
+  }
+  return no_wording;
 }
 
 Wording wording(Wall wall) {
-  constexpr std::array<Wording, 11> all{{
-      {"No wall", "a workload reaches every GPU of a node that both use", "worst", "X"},
-      {"Fraction", "one GPU, divided by software alone", "bad", "F"},
-      {"Time slice", "one GPU, used in turns, with no limit on memory or faults", "bad", "T"},
-      {"MPS", "one GPU, used at once; a fault in one stops the other", "bad", "P"},
-      {"vGPU", "one GPU, divided by a hypervisor", "warn", "G"},
-      {"MIG", "one GPU, divided in hardware", "warn", "M"},
-      {"Node", "separate GPUs, in one machine", "mild", "N"},
-      {"VM", "separate GPUs and virtual machines, in one machine", "fair", "V"},
-      {"Unknown", "they are not seen to meet, but the files do not show enough to rule it out", "unknown", "U"},
-      {"By choice", "separate machines, only by their own choice", "fair", "C"},
-      {"Enforced", "separate machines, whatever they submit", "good", "E"},
-  }};
-  return all[static_cast<size_t>(wall)];
+  switch (wall) {
+    case Wall::unmanaged: return {"No wall", "a workload reaches every GPU of a node that both use", "worst", "X"};
+    case Wall::fractional: return {"Fraction", "one GPU, divided by software alone", "bad", "F"};
+    case Wall::time_slicing:
+      return {"Time slice", "one GPU, used in turns, with no limit on memory or faults", "bad", "T"};
+    case Wall::mps: return {"MPS", "one GPU, used at once; a fault in one stops the other", "bad", "P"};
+    case Wall::vgpu: return {"vGPU", "one GPU, divided by a hypervisor", "warn", "G"};
+    case Wall::mig: return {"MIG", "one GPU, divided in hardware", "warn", "M"};
+    case Wall::node: return {"Node", "separate GPUs, in one machine", "mild", "N"};
+    case Wall::vm: return {"VM", "separate GPUs and virtual machines, in one machine", "fair", "V"};
+    case Wall::unknown:
+      return {"Unknown", "they are not seen to meet, but the files do not show enough to rule it out", "unknown", "U"};
+    // Only GPU nodes are examined, so nothing is claimed about other machines.
+    case Wall::voluntary: return {"By choice", "separate GPU machines, only by their own choice", "fair", "C"};
+    case Wall::enforced: return {"Enforced", "separate GPU machines, whatever they submit", "good", "E"};
+  }
+  return no_wording;
 }
 
 Wording wording(Relation relation) {
-  return relation.same_domain ? Wording{"Trusted", "one trust domain, so they may share anything", "trusted"}
-                              : wording(relation.wall);
+  if (relation.same_domain) return {"Trusted", "one trust domain, so they may share anything", "trusted"};
+  return wording(relation.wall);
 }
 
 Wording wording(PoolAccess access) {
   switch (access.access) {
+    case Access::gpu: return wording_of_gpu_access(access.mechanism);
     case Access::node: return {"No GPU", "runs on these machines without a GPU", "fair", "N"};
     case Access::unknown:
       return {"Unknown", "not seen here, but the files do not show enough to rule it out", "unknown", "U"};
     case Access::voluntary: return {"–", "does not land here, though nothing in the files forbids it", "plain"};
     case Access::enforced: return {"Barred", "kept off, whatever it submits", "good", "B"};
-    case Access::gpu: break;
   }
-  constexpr std::array<Wording, 7> all{{
-      {"Whole", "gets whole GPUs", "mild", "W"},
-      {"MIG", "gets a hardware partition of a GPU", "warn", "M"},
-      {"vGPU", "gets a hypervisor's share of a GPU", "warn", "G"},
-      {"MPS", "gets a GPU that others can use at once", "bad", "P"},
-      {"Time slice", "gets turns on a GPU", "bad", "T"},
-      {"Fraction", "gets a share of a GPU that only software limits", "bad", "F"},
-      {"All GPUs", "reaches every GPU of a node, past the scheduler", "worst", "X"},
-  }};
-  return all[static_cast<size_t>(access.mechanism)];
+  return no_wording;
 }
 
 const char* doubt_mark(Confidence confidence) {
-  return confidence == Confidence::possible ? "?" : confidence == Confidence::likely ? "*" : "";
+  if (confidence == Confidence::possible) return "?";
+  if (confidence == Confidence::likely) return "*";
+  return "";
 }
 
 std::string tenant_title(const Tenant& tenant) { return tenant.anonymous ? tenant.name + " (stand-in)" : tenant.name; }
 
 Group group_of(std::vector<const Tenant*> tenants) {
-  const std::string first = tenant_title(*tenants[0]);
-  return {tenants.size() == 1 ? first : format("{} +{}", first, tenants.size() - 1), std::move(tenants)};
+  std::string name = tenant_title(*tenants[0]);
+  if (tenants.size() > 1) name += format(" +{}", tenants.size() - 1);
+  return {std::move(name), std::move(tenants)};
 }
 
 std::string pool_facts(const Pool& pool) {
+  constexpr size_t owners_named = 2;
   Strings facts;
   if (pool.is_assumed()) facts.emplace_back("assumed");
   if (pool.node_count) facts.push_back(counted(static_cast<size_t>(*pool.node_count), "node"));
   if (!pool.product.value.empty()) facts.push_back(pool.product.value);
-  if (!pool.dedicated_to.value.empty()) facts.push_back("dedicated to " + prose_list(pool.dedicated_to.value, 2));
+  if (!pool.dedicated_to.value.empty()) {
+    facts.push_back("dedicated to " + prose_list(pool.dedicated_to.value, owners_named));
+  }
   return join(facts, ", ");
 }
 
@@ -90,16 +123,16 @@ std::string capitalized(std::string text) {
 }
 
 std::string value_found(const Location& location) {
-  constexpr size_t most = 100;
-  const auto skip = [](std::string_view text, size_t code_points) {
-    for (; code_points > 0 && !text.empty(); --code_points) text.remove_prefix(first_code_point(text).second);
-    return text;
-  };
-  std::string_view line = trim(location.snippet);
-  if (count_code_points(line) <= most) return std::string(line);
-  line = skip(location.snippet, static_cast<size_t>(std::max(0, location.column - location.snippet_column)));
-  const size_t rest = skip(line, most).size();
-  return format("… {}{}", line.substr(0, line.size() - rest), rest > 0 ? " …" : "");
+  constexpr size_t longest = 100;
+  const std::string_view line = trim(location.snippet);
+  if (count_code_points(line) <= longest) return std::string(line);
+
+  // A long line is shown from the value on.
+  const auto before_value = static_cast<size_t>(std::max(0, location.column - location.snippet_column));
+  const std::string_view from_value = without_first_code_points(location.snippet, before_value);
+  const size_t left_out = without_first_code_points(from_value, longest).size();
+  if (left_out == 0) return format("… {}", from_value);
+  return format("… {} …", from_value.substr(0, from_value.size() - left_out));
 }
 
 std::vector<std::pair<std::string, std::string>> limits_of_method() {

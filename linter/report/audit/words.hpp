@@ -15,8 +15,11 @@ struct Wording {
   const char* letter = "";
 };
 
+constexpr Wording no_wording{"", "", "blank"};
+
 Wording wording(Conclusion conclusion);
 Wording wording(Status status);
+Wording wording(ExceptionState state);
 Wording wording(Wall wall);
 /// Within one trust domain any wall will do, so it is not coloured as a danger.
 Wording wording(Relation relation);
