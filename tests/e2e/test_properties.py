@@ -3,26 +3,21 @@
 import itertools
 import json
 import random
-import runpy
 
 import yaml
+from acceptance.case_file import read_case
 from support import ROOT, Case, check, gpulint, write
+from unrelated import LARGE_CRD
 
-CASES = runpy.run_path(str(ROOT / "tests/acceptance/run"))
 TENANTS = ["acme", "globex", "initech", "umbrella"]
 CROSS_TENANT = ("across-tenants", "partition-as-security-boundary", "dedicated-pool-breach")
 
-# Small inputs are parsed whole, so it takes this to turn the screen on.
-PADDING = {
-    "padding.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: padding}\n"
-    + f"# {'-' * 100}\n" * 2600
-}
 
-
-def acceptance_cases():
-    """The name and the text of a seeded sample of the cases that are a plain `check` of a folder."""
-    for path in random.Random(0).sample(sorted(ROOT.glob("tests/acceptance/*/*.case")), 160):
-        case = CASES["read_case"](path)
+def acceptance_cases(sample=None):
+    """The name and the files of each case that is a plain `check` of a folder, or of a seeded sample of them."""
+    paths = sorted(ROOT.glob("tests/acceptance/*/*.case"))
+    for path in random.Random(0).sample(paths, sample) if sample else paths:
+        case = read_case(path)
         if not case.each("args") and not case.each("save"):
             yield path.stem, case.files
 
@@ -141,7 +136,7 @@ class Invariance(Case):
             "keys": lambda documents: as_yaml(with_shuffled_keys(documents, chance)),
             "json": as_json,
         }
-        for name, files in itertools.chain(acceptance_cases(), random_inputs(10)):
+        for name, files in itertools.chain(acceptance_cases(sample=160), random_inputs(10)):
             manifests = dict(manifests_in(files))
             if not manifests:
                 continue
@@ -175,16 +170,21 @@ class Invariance(Case):
 
 
 class Screen(Case):
-    def test_the_padding_turns_it_on(self):
-        broken = {"role.yaml": "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nrules: [\n"}
-        self.assertTrue(check(self.folder(broken))["problems"])
-        self.assertFalse(check(self.folder(broken | PADDING))["problems"])
-        self.assertTrue(check(self.folder(broken | PADDING), "--no-screen")["problems"])
+    def test_it_passes_over_a_broken_role_or_crd_at_any_size(self):
+        broken = {
+            "role.yaml": "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nrules: [\n",
+            "crd.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec: [\n",
+        }
+        for (name, text), beside in itertools.product(broken.items(), ({}, LARGE_CRD)):
+            folder = self.folder({name: text} | beside)
+            for arguments, unreadable in (([], []), (["--no-screen"], [name]), ([name, *beside], [name])):
+                with self.subTest(file=name, large=bool(beside), arguments=arguments):
+                    self.assertEqual([each["file"] for each in check(folder, *arguments)["problems"]], unreadable)
 
     def test_it_changes_no_finding(self):
         for name, files in itertools.chain(acceptance_cases(), random_inputs(20)):
             with self.subTest(input=name):
-                folder = self.folder(files | PADDING)
+                folder = self.folder(files)
                 screened, whole = check(folder), check(folder, "--no-screen")
                 self.assertEqual(screened["findings"], whole["findings"])
                 self.assertEqual(screened["suppressed"], whole["suppressed"])
