@@ -5,7 +5,8 @@
 
 namespace gpulint {
 
-/// Reports each workload that can meet another domain on a GPU divided this way.
+/// Reports each workload that can meet another domain on a GPU divided this way. What a tenant merely could submit is
+/// reported once for the tenant.
 void report_sharing(const Scope& scope, Findings& findings, Mechanism mechanism, std::string_view harm);
 
 /// Names, in the fault, the tenants whose GPUs an unmanaged workload can reach.
@@ -14,20 +15,22 @@ void name_exposed_tenants(const Scope& scope, const Workload& workload, Fault& f
 /// Reports each MIG request that cannot be met for this cause.
 void report_mig_misses(const Scope& scope, Findings& findings, kubernetes::MigMiss::Cause cause);
 
-/// The best-proven meeting of any two domains on a node; nothing if there is none.
-std::optional<Meeting> any_node_meeting(const Scope& scope);
-
-/// The placement on a soft mechanism that breaks the workload's hard SLO; null if there is none.
-const Placement* soft_placement_under_hard_slo(const Workload& workload);
+/// The placement on a soft mechanism that breaks the workload's hard SLO.
+std::optional<Placement> soft_placement_under_hard_slo(const Cluster& cluster, const Workload& workload);
 
 /// A placement's doubts, and that a job need not ask for what its partition offers.
 inline Doubts doubts_of(const Placement& placement) {
   return placement.doubts | doubt_if(placement.request->optional, Doubt::optional_request);
 }
 
-/// Whether the workload belongs to a tenant that the policy declares, and uses GPUs.
-inline bool is_declared_gpu_work(const Workload& workload) {
-  return workload.tenant != nullptr && workload.tenant->declared && workload.uses_gpu();
+/// Its tenant, if it uses GPUs and the policy declares that tenant; otherwise null.
+inline const Tenant* declared_gpu_tenant(const Cluster& cluster, const Workload& workload) {
+  const Tenant* tenant = cluster.tenant_of(workload);
+  return tenant != nullptr && tenant->declared && workload.uses_gpu() ? tenant : nullptr;
+}
+
+inline bool are_all_internal(const Cluster& cluster) {
+  return all_of(cluster.tenants, [](const Tenant& each) { return each.trust.value == Trust::internal; });
 }
 
 }  // namespace gpulint

@@ -4,30 +4,33 @@
 
 namespace gpulint {
 
-Rivals::Rivals(const Cluster& cluster) {
+Rivals::Rivals(const Cluster& cluster) : cluster_(cluster) {
   for (const Workload& workload : cluster.workloads) {
-    if (workload.slo.value == Slo::hard || !workload.preempts || !workload.priority.value || workload.infrastructure)
-      continue;
-    for (const Placement& each : workload.placements) {
-      const Rival rival{&workload, each.pool, each.doubts};
+    const Precedence& precedence = workload.precedence;
+    if (workload.slo.value == Slo::hard || workload.infrastructure) continue;
+    if (!precedence.preempts || !precedence.priority.value) continue;
+    for (const Assignment& each : workload.assignments) {
+      const Rival rival{&workload, &cluster.pools[each.pool], each.doubts};
       Rival& known = strongest_.try_emplace({each.pool, each.offer, each.doubts.confidence()}, rival).first->second;
-      if (workload.priority.value > known.workload->priority.value) known = rival;
+      if (precedence.priority.value > known.workload->precedence.priority.value) known = rival;
     }
   }
 }
 
 std::optional<Rivals::Rival> Rivals::of(const Workload& workload) const {
+  const std::optional<int64_t> priority = workload.precedence.priority.value;
+  if (!priority) return std::nullopt;
   std::optional<Rival> best;
-  for (const Placement& each :
-       workload.priority.value ? std::span(workload.placements) : std::span<const Placement>()) {
+  for (const Assignment& each : workload.assignments) {
+    const Pool& pool = cluster_.pools[each.pool];
     for (const Confidence confidence : {Confidence::proven, Confidence::likely, Confidence::possible}) {
       const Rival* rival = lookup(strongest_, std::tuple(each.pool, each.offer, confidence));
-      if (rival == nullptr || rival->workload->priority.value <= workload.priority.value) continue;
+      if (rival == nullptr || rival->workload->precedence.priority.value <= priority) continue;
       // Anti-affinity is no shelter, since preemption clears the way. Selectors that no one node can match are.
-      const Repulsion* repulsion = repulsion_between(workload, *rival->workload, *each.pool);
+      const Repulsion* repulsion = repulsion_between(workload, *rival->workload, pool);
+      if (repulsion != nullptr && repulsion->cause != Repulsion::Cause::anti_affinity) continue;
       const Doubts doubts = each.doubts | rival->doubts;
-      if ((repulsion == nullptr || !repulsion->topology_key.empty()) && (!best || doubts.firmer_than(best->doubts)))
-        best = {rival->workload, each.pool, doubts};
+      if (!best || doubts.firmer_than(best->doubts)) best = {rival->workload, &pool, doubts};
     }
   }
   return best;

@@ -19,8 +19,9 @@ class Rivals {
   std::optional<Rival> of(const Workload& workload) const;
 
  private:
-  /// One for each confidence.
-  std::map<std::tuple<const Pool*, const Offer*, Confidence>, Rival> strongest_;
+  const Cluster& cluster_;
+  /// By pool, offer and confidence.
+  std::map<std::tuple<PoolId, std::optional<size_t>, Confidence>, Rival> strongest_;
 };
 
 /// How much of a resource the cluster's pools hold; unknown unless they are all there are, and all counted.

@@ -1,18 +1,10 @@
 #include "analysis/exposures.hpp"
 
 #include <bit>
-#include <set>
+#include <tuple>
 
 namespace gpulint {
 namespace {
-
-constexpr size_t firmness_levels = 4;
-
-/// Proven first. One that may belong to another cluster is a worse witness than any that surely belongs here.
-size_t firmness_of(Doubts doubts, bool guessed) {
-  if (doubts.confidence() == Confidence::possible) return 3;
-  return guessed ? 2 : doubts.empty() ? 0 : 1;
-}
 
 bool may_act_on(const Repulsion& repulsion, const Pool& pool) {
   return !has(pool.lacking_keys, repulsion.topology_key);
@@ -22,47 +14,75 @@ bool surely_acts_on(const Repulsion& repulsion, const Pool& pool) {
   return repulsion.doubts.empty() && may_act_on(repulsion, pool) && !has(pool.unsure_keys, repulsion.topology_key);
 }
 
-double amount_taken(const Presence& presence, const Offer* offer) {
-  double total = 0;
+double amount_taken(const Presence& presence, const Offer& offer) {
+  double most = 0;
   for (const Request& request : presence.workload->requests) {
-    if (request.resource == offer->resource && request.layers.empty())
-      total = std::max(total, request.amount.value_or(0));
+    if (request.resource == offer.resource && request.layers.empty()) most = std::max(most, request.amount.value_or(0));
   }
-  return total;
+  return most;
+}
+
+bool overflow_a_node(const Presence& one, const Presence& other) {
+  if (one.request == nullptr || other.request == nullptr) return false;
+  return any_of(one.pool->offers, [&](const Offer& offer) {
+    return offer.count && amount_taken(one, offer) + amount_taken(other, offer) > static_cast<double>(*offer.count);
+  });
 }
 
 /// The doubts with which two presences can be on one node at once; nothing if they cannot.
 std::optional<Doubts> together(const Presence& one, const Presence& other) {
-  if (one.placement != nullptr && other.placement != nullptr) {
-    const auto overflows = [&](const Offer& offer) {
-      return offer.count && amount_taken(one, &offer) + amount_taken(other, &offer) > static_cast<double>(*offer.count);
-    };
-    if (any_of(one.pool->offers, overflows)) return std::nullopt;
-  }
+  if (overflow_a_node(one, other)) return std::nullopt;
   Doubts doubts = one.doubts | other.doubts;
   for (const auto& [from, to] : {std::pair(one.workload, other.workload), std::pair(other.workload, one.workload)}) {
     for (const Repulsion& repulsion : from->repulsions) {
       if (!repulsion.targets->has(to->index) || !may_act_on(repulsion, *one.pool)) continue;
       if (surely_acts_on(repulsion, *one.pool)) return std::nullopt;
-      doubts |= repulsion.doubts.empty() ? Doubt::unseen_settings : repulsion.doubts;
+      doubts |= repulsion.doubts.empty() ? Doubts(Doubt::unseen_settings, repulsion.source.span) : repulsion.doubts;
     }
   }
   return doubts;
 }
 
-/// The bits of word `word` that stand for indices below `index`.
-uint64_t bits_below(size_t index, size_t word) {
-  const size_t own = index / WorkloadSet::word_bits;
-  return word < own ? ~uint64_t{0} : word > own ? 0 : WorkloadSet::bit(index) - 1;
+/// The bits of word `word` that stand for the workloads before number `end`.
+uint64_t bits_before(size_t end, size_t word) {
+  const size_t last_word = WorkloadSet::word_of({end});
+  if (word < last_word) return ~uint64_t{0};
+  return word == last_word ? WorkloadSet::bit({end}) - 1 : 0;
+}
+
+/// The attendances from `first` on that are at its venue.
+template <typename Iterator>
+Iterator end_of_venue(Iterator first, Iterator last) {
+  return std::partition_point(first, last, [&](const auto& each) { return each.venue == first->venue; });
 }
 
 }  // namespace
 
 Strings Meeting::tenants() const {
   Strings names = others;
-  names.push_back(own->workload->tenant->name);
+  names.push_back(own->tenant->name);
   sort_unique(names);
   return names;
+}
+
+bool Meeting::is_closer_than(const Meeting& other) const {
+  const auto rank = [](const Meeting& each) {
+    return std::tuple(each.doubts.is_firm(), each.mechanism, each.doubts.confidence());
+  };
+  return rank(*this) > rank(other);
+}
+
+std::vector<Evidence> Meeting::proof() const {
+  std::vector<Evidence> links;
+  if (own->layer != nullptr) links.push_back(own->layer->source);
+  if (mechanism == Mechanism::unmanaged) {
+    const Evidence& own_access = own->workload->isolation.unmanaged;
+    links.push_back(own_access ? own_access : neighbor->workload->isolation.unmanaged);
+  }
+  if (!own->pool->is_assumed()) links.push_back({own->pool->span, "where they meet: " + own->pool->title});
+  links.push_back(
+      {neighbor->span(), format("{} of {} can land there too", neighbor->workload->title, neighbor->tenant->name)});
+  return links;
 }
 
 const Repulsion* repulsion_between(const Workload& one, const Workload& other, const Pool& pool) {
@@ -74,127 +94,197 @@ const Repulsion* repulsion_between(const Workload& one, const Workload& other, c
   return nullptr;
 }
 
-Exposures::Exposures(const Cluster& cluster)
-    : attendances_(cluster.workloads.size()),
-      tenant_runs_(cluster.workloads.size()),
-      domain_runs_(cluster.workloads.size()) {
-  std::set<const Pool*> with_unmanaged;
-  std::map<const Tenant*, Run> tenants;
-  std::map<std::string_view, Run> domains;
-  for (const Workload& workload : cluster.workloads) {
-    if (workload.tenant == nullptr) continue;
-    tenants.try_emplace(workload.tenant, Run{workload.index}).first->second.end = workload.index + 1;
-    domains.try_emplace(workload.tenant->domain, Run{workload.index}).first->second.end = workload.index + 1;
-    if (!workload.unmanaged) continue;
-    for (const Reach& reach : workload.reach) with_unmanaged.insert(reach.pool);
+/// Finds each venue by its pool, mechanism and channel, and makes it on first use.
+class Exposures::VenueIndex {
+ public:
+  VenueIndex(std::vector<Venue>& venues, size_t pools) : venues_(venues), by_pool_(pools) {}
+
+  size_t find(const Pool& pool, Mechanism mechanism, const Channel& channel = {}) {
+    const auto [place, is_new] = by_pool_[pool.index.number].try_emplace({mechanism, channel}, venues_.size());
+    if (is_new) venues_.push_back({&pool, mechanism});
+    return place->second;
   }
 
-  std::vector<std::map<std::pair<Mechanism, std::string_view>, Venue*>> by_pool(cluster.pools.size());
-  const auto venue = [&](const Pool* pool, Mechanism mechanism, std::string_view channel) -> Venue& {
-    Venue*& found = by_pool[static_cast<size_t>(pool - cluster.pools.data())][{mechanism, channel}];
-    return *(found = found != nullptr ? found : &venues_.emplace_back(Venue{pool, mechanism}));
-  };
+ private:
+  std::vector<Venue>& venues_;
+  std::vector<std::map<std::pair<Mechanism, Channel>, size_t>> by_pool_;
+};
+
+/// Keeps the best-proven of the meetings that it is shown, and the tenants that are met as firmly.
+class Exposures::BestMeeting {
+ public:
+  /// Whether meetings of at most this confidence could still change the result.
+  bool can_use(Confidence confidence) const {
+    if (!best_) return true;
+    return confidence > best_->doubts.confidence() || (confidence == best_->doubts.confidence() && !is_full());
+  }
+  bool is_full() const { return others_.size() + 1 >= most_tenants; }
+
+  void consider(const Meeting& found, Firmness firmness) {
+    const bool stands_against_guess = best_ && firmness == Firmness::guessed && best_->doubts.is_firm();
+    if (!best_ || (found.doubts.firmer_than(best_->doubts) && !stands_against_guess)) {
+      best_ = found;
+      others_.clear();
+    }
+    if (!best_->doubts.firmer_than(found.doubts) && !is_full()) add_once(others_, found.neighbor->tenant->name);
+  }
+
+  std::optional<Meeting> take() {
+    if (best_) best_->others = std::move(others_);
+    return std::move(best_);
+  }
+
+ private:
+  std::optional<Meeting> best_;
+  Strings others_;
+};
+
+Exposures::Exposures(const Cluster& cluster) : cluster_(cluster), attendances_(cluster.workloads.size()) {
+  WorkloadSet actual(cluster.workloads.size());
+  WorkloadSet declared(cluster.workloads.size());
+  PoolSet with_unmanaged(cluster.pools.size());
   for (const Workload& workload : cluster.workloads) {
-    if (workload.tenant == nullptr) continue;
-    tenant_runs_[workload.index] = tenants[workload.tenant];
-    domain_runs_[workload.index] = domains[workload.tenant->domain];
-    const bool guessed = cluster.guessed_files.contains(workload.span.file);
-    for (const Placement& placement : workload.placements) {
-      Presence presence{&workload, placement.pool, &placement, nullptr, placement.doubts};
-      attend(venue(placement.pool, Mechanism::whole, ""), presence, guessed);
-      if (with_unmanaged.contains(placement.pool))
-        attend(venue(placement.pool, Mechanism::unmanaged, ""), presence, guessed);
-      for (const Layer* layer : placement.layers()) {
-        presence.layer = layer;
-        attend(venue(placement.pool, layer->mechanism, layer->channel), presence, guessed);
-      }
-    }
-    if (workload.uses_gpu()) continue;
-    for (const Reach& reach : workload.reach) {
-      const Presence presence{&workload, reach.pool, nullptr, nullptr, reach.doubts};
-      attend(venue(reach.pool, Mechanism::whole, ""), presence, guessed);
-      if (workload.unmanaged) attend(venue(reach.pool, Mechanism::unmanaged, ""), presence, guessed);
-    }
+    if (!workload.tenant) continue;
+    if (!workload.is_hypothetical()) actual.add(workload.index);
+    if (cluster.tenants[*workload.tenant].declared) declared.add(workload.index);
+    if (!workload.isolation.unmanaged) continue;
+    for (const Reach& reach : workload.reach) with_unmanaged.add(reach.pool);
+  }
+  among_ = {WorkloadSet::all(cluster.workloads.size()), std::move(actual), std::move(declared)};
+  find_ranges();
+  VenueIndex index(venues_, cluster.pools.size());
+  for (const Workload& workload : cluster.workloads) {
+    if (workload.tenant) add_presences(workload, with_unmanaged, index);
   }
 }
 
-void Exposures::attend(Venue& venue, const Presence& presence, bool guessed) {
-  const size_t index = presence.workload->index;
-  if (venue.blocks.empty() || venue.blocks.back().word != index / WorkloadSet::word_bits) {
-    venue.blocks.push_back({index / WorkloadSet::word_bits, venue.presences.size()});
+void Exposures::find_ranges() {
+  tenant_ranges_.resize(cluster_.tenants.size());
+  std::map<std::string_view, Range> domains;
+  for (const Tenant& tenant : cluster_.tenants) {
+    const std::span<const Workload> own = cluster_.workloads_of(tenant);
+    if (own.empty()) continue;
+    const Range range{own.front().index.number, own.back().index.number + 1};
+    tenant_ranges_[tenant.index.number] = range;
+    Range& domain = domains.try_emplace(tenant.domain, range).first->second;
+    domain = {std::min(domain.begin, range.begin), std::max(domain.end, range.end)};
   }
-  Venue::Block& block = venue.blocks.back();
-  const uint64_t bit = WorkloadSet::bit(index);
+  for (const Tenant& tenant : cluster_.tenants) domain_ranges_.push_back(domains[tenant.domain]);
+}
+
+/// A workload is on the node of each pool that it reaches, and on each layer of the GPUs that it is given. Where some
+/// workload is unmanaged, it and all that hold GPUs there are at one more venue.
+void Exposures::add_presences(const Workload& workload, const PoolSet& with_unmanaged, VenueIndex& index) {
+  const Tenant* tenant = cluster_.tenant_of(workload);
+  std::vector<PoolId> given_gpus;
+  for (const Placement& placement : cluster_.placements(workload)) {
+    const Pool& pool = *placement.pool;
+    given_gpus.push_back(pool.index);
+    Presence presence{&workload, tenant, &pool, placement.request, placement.offer, nullptr, placement.doubts};
+    attend(index.find(pool, Mechanism::whole), presence);
+    if (with_unmanaged.has(pool.index)) attend(index.find(pool, Mechanism::unmanaged), presence);
+    for (const Layer* layer : placement.layers()) {
+      presence.layer = layer;
+      attend(index.find(pool, layer->mechanism, layer->channel), presence);
+    }
+  }
+  sort_unique(given_gpus);
+  for (const Reach& reach : workload.reach) {
+    if (std::binary_search(given_gpus.begin(), given_gpus.end(), reach.pool)) continue;
+    const Pool& pool = cluster_.pools[reach.pool];
+    const Presence presence{.workload = &workload, .tenant = tenant, .pool = &pool, .doubts = reach.doubts};
+    attend(index.find(pool, Mechanism::whole), presence);
+    if (workload.isolation.unmanaged) attend(index.find(pool, Mechanism::unmanaged), presence);
+  }
+}
+
+/// Workloads arrive in order. One that is already at the venue keeps the firmer of its two presences.
+void Exposures::attend(size_t venue, const Presence& presence) {
+  std::vector<Presence>& presences = venues_[venue].presences;
+  std::vector<Block>& blocks = venues_[venue].blocks;
+  const WorkloadId id = presence.workload->index;
+  if (blocks.empty() || blocks.back().word != WorkloadSet::word_of(id)) {
+    blocks.push_back({WorkloadSet::word_of(id), presences.size()});
+  }
+  Block& block = blocks.back();
+  const uint64_t bit = WorkloadSet::bit(id);
   if ((block.all & bit) == 0) {
-    attendances_[index].push_back({&venue, venue.presences.size()});
-    venue.presences.push_back(presence);
-  } else if (presence.doubts.firmer_than(venue.presences.back().doubts)) {
-    venue.presences.back() = presence;
+    attendances_[id.number].push_back({venue, presences.size()});
+    presences.push_back(presence);
+  } else if (presence.doubts.firmer_than(presences.back().doubts)) {
+    presences.back() = presence;
   }
+  const Doubts& doubts = presences.back().doubts;
+  Firmness firmness = doubts.empty() ? Firmness::proven : Firmness::likely;
+  if (cluster_.guessed_files.contains(presence.workload->span.file)) firmness = Firmness::guessed;
+  if (!doubts.is_firm()) firmness = Firmness::possible;
   block.all |= bit;
   for (uint64_t& level : block.by_firmness) level &= ~bit;
-  block.by_firmness[firmness_of(venue.presences.back().doubts, guessed)] |= bit;
+  block.by_firmness[static_cast<size_t>(firmness)] |= bit;
 }
 
-void Exposures::neighbors(const Attendance& own, size_t firmness, Run left_out,
+/// Visits the neighbours of one presence, until `visit` returns false.
+///
+/// Candidates come 64 at a time, as the bits of a block. Masks take out the workload's own tenant or domain and all
+/// that it repels, so those cost nothing each. A bit's presence is found by counting the block's bits below it. Once a
+/// tenant has been met, its other workloads are passed over, unless a doubtful repulsion weakened that meeting.
+void Exposures::neighbors(Attendance own, const Search& search,
                           const std::function<bool(const Meeting&)>& visit) const {
-  const Venue& venue = *own.venue;
+  const Venue& venue = venues_[own.venue];
   const Presence& presence = venue.presences[own.presence];
-  if (venue.mechanism == Mechanism::unmanaged && !presence.workload->unmanaged) return;
+  if (venue.mechanism == Mechanism::unmanaged && !presence.workload->isolation.unmanaged) return;
   size_t next = 0;
-  for (const Venue::Block& block : venue.blocks) {
-    uint64_t bits =
-        block.by_firmness[firmness] & (bits_below(left_out.begin, block.word) | ~bits_below(left_out.end, block.word));
+  for (const Block& block : venue.blocks) {
+    uint64_t bits = block.by_firmness[static_cast<size_t>(search.firmness)] & search.among.word(block.word);
+    bits &= bits_before(search.left_out.begin, block.word) | ~bits_before(search.left_out.end, block.word);
+    bits &= ~bits_before(next, block.word);
     for (const Repulsion& repulsion : presence.workload->repulsions) {
       if (bits != 0 && surely_acts_on(repulsion, *venue.pool)) bits &= ~repulsion.targets->word(block.word);
     }
-    while ((bits &= ~bits_below(next, block.word)) != 0) {
-      const uint64_t lowest = bits & -bits;
-      const Presence& other =
-          venue.presences[block.first_presence + static_cast<size_t>(std::popcount(block.all & (lowest - 1)))];
+    while (bits != 0) {
+      const uint64_t lowest = uint64_t{1} << std::countr_zero(bits);
+      const auto before = static_cast<size_t>(std::popcount(block.all & (lowest - 1)));
+      const Presence& other = venue.presences[block.first_presence + before];
       bits &= ~lowest;
       const std::optional<Doubts> doubts = together(presence, other);
       if (!doubts) continue;
       if (!visit({venue.mechanism, &presence, &other, *doubts})) return;
-      // One witness is enough for a tenant, unless a repulsion has weakened it.
-      if (*doubts == (presence.doubts | other.doubts)) next = tenant_runs_[other.workload->index].end;
+      if (*doubts != (presence.doubts | other.doubts)) continue;
+      next = tenant_ranges_[other.tenant->index.number].end;
+      bits &= ~bits_before(next, block.word);
     }
   }
 }
 
-std::optional<Meeting> Exposures::meeting(const Workload& workload, Mechanism mechanism) const {
-  std::optional<Meeting> best;
-  Strings others;
-  const auto is_full = [&] { return others.size() + 1 >= most_tenants; };
-  for (size_t firmness = 0; firmness < firmness_levels; ++firmness) {
-    const Confidence at_most = firmness == 3   ? Confidence::possible
-                               : firmness == 1 ? Confidence::likely
-                                               : Confidence::proven;
-    for (const Attendance& own : attendances_[workload.index]) {
-      if (own.venue->mechanism != mechanism) continue;
-      const Confidence reachable = std::min(at_most, own.venue->presences[own.presence].doubts.confidence());
-      if (best && (reachable < best->doubts.confidence() || (reachable == best->doubts.confidence() && is_full())))
-        continue;
-      neighbors(own, firmness, domain_runs_[workload.index], [&](const Meeting& found) {
-        const bool stands_firm = best && firmness == 2 && best->doubts.confidence() != Confidence::possible;
-        if (!best || (found.doubts.firmer_than(best->doubts) && !stands_firm)) {
-          best = found;
-          others.clear();
-        }
-        if (!best->doubts.firmer_than(found.doubts) && !is_full())
-          add_once(others, found.neighbor->workload->tenant->name);
-        return !is_full();
+/// Neighbours are tried from the firmest down, so the search stops as soon as no further one could be a better witness
+/// or add a tenant to the list.
+std::optional<Meeting> Exposures::meeting(const Workload& workload, Mechanism mechanism, Among among) const {
+  if (!workload.tenant) return std::nullopt;
+  BestMeeting best;
+  for (const Firmness firmness : all_firmness) {
+    Confidence at_most = Confidence::proven;
+    if (firmness == Firmness::likely) at_most = Confidence::likely;
+    if (firmness == Firmness::possible) at_most = Confidence::possible;
+    const Search search{firmness, domain_ranges_[workload.tenant->number], among_[static_cast<size_t>(among)]};
+    for (const Attendance own : attendances_[workload.index.number]) {
+      const Venue& venue = venues_[own.venue];
+      if (venue.mechanism != mechanism) continue;
+      if (!best.can_use(std::min(at_most, venue.presences[own.presence].doubts.confidence()))) continue;
+      neighbors(own, search, [&](const Meeting& found) {
+        best.consider(found, firmness);
+        return !best.is_full();
       });
     }
   }
-  if (best) best->others = std::move(others);
-  return best;
+  return best.take();
 }
 
 void Exposures::each_meeting(const Workload& workload, const std::function<void(const Meeting&)>& visit) const {
-  for (const Attendance& own : attendances_[workload.index]) {
-    for (size_t firmness = 0; firmness < firmness_levels; ++firmness) {
-      neighbors(own, firmness, tenant_runs_[workload.index], [&](const Meeting& found) {
+  if (!workload.tenant) return;
+  const WorkloadSet& everyone = among_[static_cast<size_t>(Among::all)];
+  for (const Attendance own : attendances_[workload.index.number]) {
+    for (const Firmness firmness : all_firmness) {
+      neighbors(own, {firmness, tenant_ranges_[workload.tenant->number], everyone}, [&](const Meeting& found) {
         visit(found);
         return true;
       });
@@ -202,17 +292,49 @@ void Exposures::each_meeting(const Workload& workload, const std::function<void(
   }
 }
 
-std::vector<Meeting> Exposures::meetings(const Workload& one, const Workload& other) const {
-  std::map<const Venue*, const Presence*> theirs;
-  for (const Attendance& each : attendances_[other.index]) theirs[each.venue] = &each.venue->presences[each.presence];
+Exposures::Attendances Exposures::attendances(std::span<const Workload* const> workloads) const {
+  Attendances all;
+  for (const Workload* workload : workloads) append(all, attendances_[workload->index.number]);
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+/// Both sides are at one venue. A pair is tried only if its own doubts let it be better than the best so far.
+std::optional<Meeting> Exposures::best_meeting(std::span<const Attendance> ones,
+                                               std::span<const Attendance> others) const {
+  const Venue& venue = venues_[ones.front().venue];
+  std::optional<Meeting> best;
+  const auto can_improve = [&](const Doubts& doubts) { return !best || doubts.firmer_than(best->doubts); };
+  for (const Attendance one : ones) {
+    const Presence& own = venue.presences[one.presence];
+    for (const Attendance other : others) {
+      if (!can_improve(own.doubts)) break;
+      const Presence& neighbor = venue.presences[other.presence];
+      const bool either_unmanaged = own.workload->isolation.unmanaged || neighbor.workload->isolation.unmanaged;
+      if (venue.mechanism == Mechanism::unmanaged && !either_unmanaged) continue;
+      if (&own == &neighbor || !can_improve(neighbor.doubts)) continue;
+      const std::optional<Doubts> doubts = together(own, neighbor);
+      if (doubts && can_improve(*doubts)) best = {venue.mechanism, &own, &neighbor, *doubts};
+    }
+  }
+  return best;
+}
+
+std::vector<Meeting> Exposures::meetings(const Attendances& ones, const Attendances& others) const {
   std::vector<Meeting> found;
-  for (const Attendance& own : attendances_[one.index]) {
-    const Presence* const* neighbor = lookup(theirs, own.venue);
-    if (neighbor == nullptr || (own.venue->mechanism == Mechanism::unmanaged && !one.unmanaged && !other.unmanaged))
-      continue;
-    const Presence& presence = own.venue->presences[own.presence];
-    if (const std::optional<Doubts> doubts = together(presence, **neighbor))
-      found.push_back({own.venue->mechanism, &presence, *neighbor, *doubts});
+  auto one = ones.begin();
+  auto other = others.begin();
+  while (one != ones.end() && other != others.end()) {
+    if (one->venue < other->venue) {
+      one = end_of_venue(one, ones.end());
+    } else if (other->venue < one->venue) {
+      other = end_of_venue(other, others.end());
+    } else {
+      const auto next_one = end_of_venue(one, ones.end());
+      std::optional<Meeting> best = best_meeting({one, next_one}, {other, end_of_venue(other, others.end())});
+      if (best) found.push_back(std::move(*best));
+      one = next_one;
+    }
   }
   return found;
 }

@@ -1,4 +1,4 @@
-// Who can meet whom. Workloads are grouped by the places they can land, and never compared pair by pair.
+// Who can meet whom. Workloads are grouped by the places where they can land, and never compared pair by pair.
 #pragma once
 
 #include <functional>
@@ -7,39 +7,25 @@
 
 namespace gpulint {
 
-/// A workload at a venue.
+/// A workload at a venue. Like a Placement, it is a view into a finished cluster.
 struct Presence {
   const Workload* workload;
+  const Tenant* tenant;
   const Pool* pool;
-  /// Null if it takes no GPU there.
-  const Placement* placement;
+  /// Both null if it takes no GPU there.
+  const Request* request = nullptr;
+  const Offer* offer = nullptr;
   /// Null unless the venue is a divided GPU.
-  const Layer* layer;
-  Doubts doubts;
+  const Layer* layer = nullptr;
+  Doubts doubts{};
 
   /// The request that brings it there, or else its name.
-  Span span() const { return placement != nullptr ? placement->request->span : workload->span; }
-};
-
-/// Somewhere to meet on one pool. `whole` is a node, `unmanaged` all the GPUs of a node, any other a divided GPU.
-struct Venue {
-  /// Up to 64 presences whose workloads share a word of a WorkloadSet, by how firmly they are there.
-  struct Block {
-    size_t word;
-    size_t first_presence;
-    uint64_t all = 0;
-    std::array<uint64_t, 4> by_firmness{};
-  };
-
-  const Pool* pool;
-  Mechanism mechanism;
-  /// One for each workload, in the cluster's order.
-  std::vector<Presence> presences{};
-  std::vector<Block> blocks{};
+  Span span() const { return request != nullptr ? request->span : workload->span; }
 };
 
 /// A workload and a neighbour that can be at one venue at once.
 struct Meeting {
+  /// `whole` is a node, `unmanaged` all the GPUs of a node, any other a divided GPU.
   Mechanism mechanism;
   const Presence* own;
   const Presence* neighbor;
@@ -49,43 +35,92 @@ struct Meeting {
 
   /// The workload's own tenant and the others, in order of name.
   Strings tenants() const;
+  /// Whether it shows a weaker wall. A `possible` meeting yields to any firmer one.
+  bool is_closer_than(const Meeting& other) const;
+  /// The links of its proof, apart from the workload's own request: the sharing, the pool and the neighbour.
+  std::vector<Evidence> proof() const;
 };
+
+/// Which neighbours count.
+enum class Among : uint8_t { all, actual, declared };
 
 class Exposures {
  public:
   /// A finding lists at most this many tenants, so that output grows with the tenants and not with their pairs.
   static constexpr size_t most_tenants = 20;
 
+  /// One workload's presence at one venue.
+  struct Attendance {
+    size_t venue;
+    size_t presence;
+    auto operator<=>(const Attendance&) const = default;
+  };
+  /// Where some workloads can be, in order.
+  using Attendances = std::vector<Attendance>;
+
+  /// The cluster must outlive it, and stay as it is.
   explicit Exposures(const Cluster& cluster);
 
-  /// The best-proven meeting with another domain at a venue of this kind.
-  std::optional<Meeting> meeting(const Workload& workload, Mechanism mechanism) const;
+  /// The best-proven meeting with another domain at a venue of this kind. `actual` leaves out hypothetical neighbours,
+  /// and `declared` those whose tenant the policy does not name.
+  std::optional<Meeting> meeting(const Workload& workload, Mechanism mechanism, Among among = Among::all) const;
   /// Calls `visit` with a meeting for each other tenant at each of the workload's venues, in its own domain too.
   void each_meeting(const Workload& workload, const std::function<void(const Meeting&)>& visit) const;
-  /// Every venue at which these two can be at once.
-  std::vector<Meeting> meetings(const Workload& one, const Workload& other) const;
 
-  const std::deque<Venue>& venues() const { return venues_; }
+  Attendances attendances(std::span<const Workload* const> workloads) const;
+  /// For each venue at which one of each side can be at once, the best-proven such meeting.
+  std::vector<Meeting> meetings(const Attendances& ones, const Attendances& others) const;
 
  private:
-  struct Attendance {
-    const Venue* venue;
-    size_t presence;
+  /// The order in which neighbours are tried. One that may belong to another cluster is a worse witness than any that
+  /// surely belongs here.
+  enum class Firmness : uint8_t { proven, likely, guessed, possible };
+  static constexpr std::array all_firmness{Firmness::proven, Firmness::likely, Firmness::guessed, Firmness::possible};
+
+  /// Up to 64 presences whose workloads share a word of a WorkloadSet.
+  struct Block {
+    size_t word;
+    size_t first_presence;
+    uint64_t all = 0;
+    std::array<uint64_t, all_firmness.size()> by_firmness{};
   };
-  /// The indices of a tenant's or a domain's workloads.
-  struct Run {
+  /// Somewhere to meet on one pool.
+  struct Venue {
+    const Pool* pool;
+    Mechanism mechanism;
+    /// One for each workload, in the cluster's order.
+    std::vector<Presence> presences{};
+    std::vector<Block> blocks{};
+  };
+  /// The numbers of a tenant's or a domain's workloads.
+  struct Range {
     size_t begin = 0;
     size_t end = 0;
   };
+  /// The neighbours that one search looks at.
+  struct Search {
+    Firmness firmness;
+    Range left_out;
+    const WorkloadSet& among;
+  };
+  class VenueIndex;
+  class BestMeeting;
 
-  void attend(Venue& venue, const Presence& presence, bool guessed);
-  void neighbors(const Attendance& own, size_t firmness, Run left_out,
-                 const std::function<bool(const Meeting&)>& visit) const;
+  void find_ranges();
+  void add_presences(const Workload& workload, const PoolSet& with_unmanaged, VenueIndex& index);
+  void attend(size_t venue, const Presence& presence);
+  void neighbors(Attendance own, const Search& search, const std::function<bool(const Meeting&)>& visit) const;
+  std::optional<Meeting> best_meeting(std::span<const Attendance> ones, std::span<const Attendance> others) const;
 
-  std::deque<Venue> venues_;
-  std::vector<std::vector<Attendance>> attendances_;
-  std::vector<Run> tenant_runs_;
-  std::vector<Run> domain_runs_;
+  const Cluster& cluster_;
+  std::vector<Venue> venues_;
+  /// By workload.
+  std::vector<Attendances> attendances_;
+  /// By tenant.
+  std::vector<Range> tenant_ranges_;
+  std::vector<Range> domain_ranges_;
+  /// By Among.
+  std::vector<WorkloadSet> among_;
 };
 
 /// The repulsion that keeps two workloads off one node of the pool; null if none surely does.

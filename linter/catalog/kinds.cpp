@@ -1,5 +1,8 @@
 #include "catalog/kinds.hpp"
 
+#include <map>
+#include <stdexcept>
+
 #include "catalog/table.hpp"
 
 namespace gpulint::catalog {
@@ -12,17 +15,40 @@ std::string_view stack_component(std::string_view type, std::string_view name) {
   return row == nullptr ? std::string_view() : (*row)[2];
 }
 
+/// `names` are those of the enumeration's values, in order.
+template <typename Term>
+Term column_value(const std::string& cell, std::initializer_list<std::string_view> names) {
+  const auto* const found = std::find(names.begin(), names.end(), cell);
+  if (found == names.end()) throw std::logic_error("workload-kinds.tsv has no such value: " + cell);
+  return static_cast<Term>(found - names.begin());
+}
+
+using PlacesByKind = std::map<std::string, std::map<std::string, std::vector<PodPlace>, std::less<>>, std::less<>>;
+
+PlacesByKind read_pod_places() {
+  PlacesByKind places;
+  for (const Strings& row : read_table("workload-kinds.tsv")) {
+    const auto shape = column_value<PodShape>(row[3], {"template", "loose", "none", "nim", "trainjob", "kserve", "vm"});
+    const auto trait = column_value<PodTrait>(row[6], {"", "training", "gang", "indexed", "daemon"});
+    places[row[0]][row[1]].push_back({row[0], row[1], row[2], shape, row[4], split(row[5], " "), trait});
+  }
+  return places;
+}
+
 }  // namespace
 
-std::vector<const PodPlace*> pod_places(std::string_view group, std::string_view kind) {
-  static const auto places = table_of("workload-kinds.tsv", [](const Strings& row) {
-    return PodPlace{row[0], row[1], row[2], row[3], row[4], split(row[5], " "), row[6]};
-  });
-  std::vector<const PodPlace*> found;
-  for (const PodPlace& place : places) {
-    if (place.group == group && (place.kind == kind || place.kind == "*")) found.push_back(&place);
-  }
-  return found;
+std::span<const PodPlace> pod_places(std::string_view group, std::string_view kind) {
+  static const PlacesByKind places = read_pod_places();
+  const auto* kinds = lookup(places, group);
+  if (kinds == nullptr) return {};
+  const std::vector<PodPlace>* found = lookup(*kinds, kind);
+  if (found == nullptr) found = lookup(*kinds, "*");
+  return found != nullptr ? std::span<const PodPlace>(*found) : std::span<const PodPlace>();
+}
+
+bool runs_no_pods(std::string_view group, std::string_view kind) {
+  const std::span<const PodPlace> places = pod_places(group, kind);
+  return !places.empty() && places[0].shape == PodShape::none;
 }
 
 std::string_view stack_component_of_image(std::string_view image) {

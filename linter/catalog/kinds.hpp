@@ -5,19 +5,26 @@
 
 namespace gpulint::catalog {
 
+/// How the pods at one place of an object are written.
+enum class PodShape : uint8_t { pod_template, loose, none, nim, trainjob, kserve, vm };
+/// How an object's pods depend on each other, or on their nodes.
+enum class PodTrait : uint8_t { none, training, gang, indexed, daemon };
+
 /// One row of rules/data/workload-kinds.tsv, which explains the columns.
 struct PodPlace {
   std::string group;
   std::string kind;
   std::string path;
-  std::string shape;
+  PodShape shape;
   std::string role;
   Strings replicas;
-  std::string trait;
+  PodTrait trait;
 };
 
 /// Empty for a kind that is not listed.
-std::vector<const PodPlace*> pod_places(std::string_view group, std::string_view kind);
+std::span<const PodPlace> pod_places(std::string_view group, std::string_view kind);
+/// Whether the table says that objects of this kind hold no pod.
+bool runs_no_pods(std::string_view group, std::string_view kind);
 
 /// What part of a GPU stack a full image name is, such as `device-plugin`; empty for any other image.
 std::string_view stack_component_of_image(std::string_view image);

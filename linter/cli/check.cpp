@@ -1,5 +1,7 @@
+#include "cli/output.hpp"
 #include "cli/reading.hpp"
 #include "engine/baseline.hpp"
+#include "engine/since.hpp"
 #include "rules/rules.hpp"
 #include "source/path.hpp"
 
@@ -38,19 +40,20 @@ void use_baseline(const Reading& reading, const std::string& path, Outcome& outc
     try {
       apply_baseline(read_baseline(file), {Suppression::Kind::baseline, "accepted in " + path}, outcome);
     } catch (const InputError& error) {
-      outcome.diagnostics.problem(error.span.otherwise({&file}), error.what());
+      outcome.diagnostics.problem(error.code, error.span.otherwise({&file}), error.what());
     }
   } catch (const FileError& error) {
-    outcome.diagnostics.problems.push_back(
-        {reading.absolute(path), 1,
-         format("the baseline cannot be read: {}; --write-baseline makes one", error.what())});
+    outcome.diagnostics.problem(error.code, reading.absolute(path),
+                                format("the baseline cannot be read: {}; --write-baseline makes one", error.what()));
   }
 }
 
 /// A run with a problem has not seen everything, so it must not replace a baseline that did.
 void save_baseline(const std::string& path, Outcome& outcome) {
-  if (!outcome.diagnostics.problems.empty())
-    return void(std::fputs("gpulint: the baseline is not written, because the run has problems\n", stderr));
+  if (!outcome.diagnostics.problems.empty()) {
+    std::fputs("gpulint: the baseline is not written, because the run has problems\n", stderr);
+    return;
+  }
   std::vector<Finding> accepted = outcome.findings;
   for (const Finding& finding : outcome.suppressed) {
     if (finding.suppression && finding.suppression->kind >= Suppression::Kind::baseline) accepted.push_back(finding);
@@ -59,20 +62,36 @@ void save_baseline(const std::string& path, Outcome& outcome) {
   apply_baseline(baseline_of(accepted), {Suppression::Kind::baseline, "accepted in " + path}, outcome);
 }
 
-Status status_of(const Outcome& outcome, const Options& options, const Policy& policy) {
+ExitStatus status_of(const Outcome& outcome, const Options& options, const Policy& policy) {
   const bool is_partial = !outcome.diagnostics.skipped.empty() || any_of(outcome.findings, [](const Finding& each) {
     return each.confidence == Confidence::possible;
   });
   if (options.require_complete && is_partial)
     std::fputs("gpulint: --require-complete: something is skipped, or only possible\n", stderr);
   if (!outcome.diagnostics.problems.empty() || (options.require_complete && is_partial)) return trouble;
-  const auto fails = [&](const Finding& finding) {
-    // A change to the policy cannot excuse itself.
-    const std::string& by_policy = finding.rule == "policy-weakened" ? outcome.base_fail_on : policy.fail_on;
-    const std::string& level = options.fail_on.empty() ? by_policy : options.fail_on;
-    return level != "never" && finding.severity >= term_named<Severity>(level).value_or(Severity::warning);
-  };
-  return any_of(outcome.findings, fails) ? found : clean;
+  const std::optional<FailOn> by_flag = term_named<FailOn>(options.fail_on);
+  const FailOn by_policy = policy.fail_on.value_or(default_fail_on);
+  for (const Finding& finding : outcome.findings) {
+    if (fails(finding.severity, by_flag.value_or(finding.fail_on.value_or(by_policy)))) return found;
+  }
+  return clean;
+}
+
+/// Throws UsageError if an output would replace an input, a baseline or another output.
+void check_output_paths(const Reading& reading, const Options& options, const std::vector<Output>& outputs) {
+  Strings taken;
+  for (const std::string& path : {options.baseline, options.write_baseline}) {
+    if (!path.empty()) taken.push_back(reading.absolute(path));
+  }
+  for (const Output& output : outputs) {
+    if (output.path.empty()) continue;
+    reading.refuse_to_overwrite(output.path);
+    if (has(taken, reading.absolute(output.path))) {
+      throw UsageError(format("{} is named for two purposes; give each its own file", output.path));
+    }
+    taken.push_back(reading.absolute(output.path));
+  }
+  reading.refuse_to_overwrite(options.write_baseline);
 }
 
 }  // namespace
@@ -82,27 +101,16 @@ const Strings& check_formats() {
   return names;
 }
 
-Status run_check(const Options& options) {
+ExitStatus run_check(const Options& options, Input& input) {
   const std::vector<Output> outputs = outputs_of(options.formats);
-  const Reading& reading = read_input(options, false);
-  Strings taken;
-  for (const std::string& path : {options.baseline, options.write_baseline}) {
-    if (!path.empty()) taken.push_back(reading.absolute(path));
-  }
-  for (const Output& output : outputs) {
-    if (output.path.empty()) continue;
-    reading.refuse_to_overwrite(output.path);
-    if (has(taken, reading.absolute(output.path)))
-      throw UsageError(format("{} is named for two purposes; give each its own file", output.path));
-    taken.push_back(reading.absolute(output.path));
-  }
-  reading.refuse_to_overwrite(options.write_baseline);
+  const Reading& reading = input.read(options);
+  check_output_paths(reading, options, outputs);
 
-  Outcome outcome = check(reading.survey, reading.policy, all_rules(), reading.check_options);
-  if (!options.since.empty())
-    keep_what_is_new(reading.workspace, reading.policy,
-                     {options.since, reading.named_policy, all_rules(), reading.model_options, reading.check_options},
-                     outcome);
+  Outcome outcome = check(reading.model(), reading.policy(), all_rules(), reading.check_options);
+  if (!options.since.empty()) {
+    const Comparison comparison{options.since, all_rules(), reading.session_options, reading.check_options};
+    keep_what_is_new(reading.session(), comparison, outcome);
+  }
   if (!options.baseline.empty()) use_baseline(reading, options.baseline, outcome);
   if (!options.write_baseline.empty()) save_baseline(options.write_baseline, outcome);
 
@@ -117,7 +125,7 @@ Status run_check(const Options& options) {
     }
   }
   if (!failure.empty()) throw UsageError(failure);
-  return status_of(outcome, options, reading.policy);
+  return status_of(outcome, options, reading.policy());
 }
 
 }  // namespace gpulint::cli

@@ -119,14 +119,16 @@ std::vector<CommandHelp> describe(const CLI::App& app) {
   return commands;
 }
 
-Status dispatch(const CLI::App& app, const Options& options) {
+ExitStatus dispatch(const CLI::App& app, const Options& options, Input& input) {
   const std::string& name = app.get_subcommands()[0]->get_name();
   if (name == "completion") return run_completion(options, describe(app));
   if (name == "man") return run_man(describe(app));
-  const std::map<std::string, Status (*)(const Options&)> commands{
-      {"check", run_check}, {"model", run_model},   {"why", run_why},     {"report", run_report},
-      {"init", run_init},   {"alerts", run_alerts}, {"rules", run_rules}, {"explain", run_explain}};
-  return commands.at(name)(options);
+  if (name == "rules") return run_rules(options);
+  if (name == "explain") return run_explain(options);
+  const std::map<std::string, ExitStatus (*)(const Options&, Input&)> commands{
+      {"check", run_check},   {"model", run_model}, {"why", run_why},
+      {"report", run_report}, {"init", run_init},   {"alerts", run_alerts}};
+  return commands.at(name)(options, input);
 }
 
 int complain(const std::string& message) {
@@ -136,7 +138,7 @@ int complain(const std::string& message) {
 
 }  // namespace
 
-int run(int count, const char* const* arguments) {
+int run(int count, const char* const* arguments, Input& input) {
   try {
     Options options;
     CLI::App app(
@@ -158,7 +160,7 @@ int run(int count, const char* const* arguments) {
       std::fputs(app.help().c_str(), stderr);
       return trouble;
     }
-    return dispatch(app, options);
+    return dispatch(app, options, input);
   } catch (const std::bad_alloc&) {
     return complain("out of memory");
   } catch (const std::exception& error) {

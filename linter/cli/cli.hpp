@@ -2,7 +2,9 @@
 
 namespace gpulint::cli {
 
-/// Runs one command line, and gives the exit status.
-int run(int count, const char* const* arguments);
+class Input;
+
+/// Runs one command line, and gives the exit status. What it reads is left in `input`.
+int run(int count, const char* const* arguments, Input& input);
 
 }  // namespace gpulint::cli

@@ -7,7 +7,7 @@
 
 namespace gpulint::cli {
 
-enum Status : uint8_t { clean = 0, found = 1, trouble = 2 };
+enum ExitStatus : uint8_t { clean = 0, found = 1, trouble = 2 };
 
 struct Options {
   Strings paths;
@@ -53,16 +53,18 @@ struct CommandHelp {
   std::vector<Flag> flags;
 };
 
-Status run_check(const Options& options);
-Status run_model(const Options& options);
-Status run_why(const Options& options);
-Status run_report(const Options& options);
-Status run_init(const Options& options);
-Status run_alerts(const Options& options);
-Status run_rules(const Options& options);
-Status run_explain(const Options& options);
-Status run_completion(const Options& options, const std::vector<CommandHelp>& commands);
-Status run_man(const std::vector<CommandHelp>& commands);
+class Input;
+
+ExitStatus run_check(const Options& options, Input& input);
+ExitStatus run_model(const Options& options, Input& input);
+ExitStatus run_why(const Options& options, Input& input);
+ExitStatus run_report(const Options& options, Input& input);
+ExitStatus run_init(const Options& options, Input& input);
+ExitStatus run_alerts(const Options& options, Input& input);
+ExitStatus run_rules(const Options& options);
+ExitStatus run_explain(const Options& options);
+ExitStatus run_completion(const Options& options, const std::vector<CommandHelp>& commands);
+ExitStatus run_man(const std::vector<CommandHelp>& commands);
 
 const Strings& check_formats();
 

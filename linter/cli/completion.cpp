@@ -1,4 +1,4 @@
-#include "cli/reading.hpp"
+#include "cli/output.hpp"
 #include "rules/rules.hpp"
 
 namespace gpulint::cli {
@@ -97,7 +97,7 @@ std::string completion_for(const std::string& shell, const std::vector<CommandHe
 
 }  // namespace
 
-Status run_completion(const Options& options, const std::vector<CommandHelp>& commands) {
+ExitStatus run_completion(const Options& options, const std::vector<CommandHelp>& commands) {
   write_output("", completion_for(options.first, commands));
   return clean;
 }

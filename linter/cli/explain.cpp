@@ -1,9 +1,9 @@
-#include "cli/reading.hpp"
+#include "cli/output.hpp"
 #include "rules/rules.hpp"
 
 namespace gpulint::cli {
 
-Status run_explain(const Options& options) {
+ExitStatus run_explain(const Options& options) {
   if (const Rule* rule = find_rule(all_rules(), options.first)) {
     write_output("", rule->page);
     return clean;

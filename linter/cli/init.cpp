@@ -1,18 +1,20 @@
+#include "cli/output.hpp"
 #include "cli/reading.hpp"
+#include "report/views.hpp"
 #include "source/path.hpp"
 
 namespace gpulint::cli {
 
-Status run_init(const Options& options) {
+ExitStatus run_init(const Options& options, Input& input) {
   const std::string name(policy_file_name);
   if (DiskFiles().type(name) != FileType::missing) throw UsageError(name + " exists already, and is left as it is");
-  const Reading& reading = read_input(options, false);
-  if (reading.policy.file != nullptr) {
+  const Reading& reading = input.read(options);
+  if (reading.policy().file != nullptr) {
     throw UsageError(format("the policy {} is in force here already, and a new one would hide it",
-                            relative_path(reading.policy.file->path, reading.workspace.folder)));
+                            relative_path(reading.policy().file->path, reading.session().workspace.folder)));
   }
   try {
-    create_file(name, report::draft_policy(reading.survey, reading.context()));
+    create_file(name, report::draft_policy(reading.model(), reading.context()));
   } catch (const FileError& error) {
     throw UsageError(format("cannot write {}: {}", name, error.what()));
   }

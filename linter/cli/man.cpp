@@ -1,5 +1,5 @@
 #include "catalog/table.hpp"
-#include "cli/reading.hpp"
+#include "cli/output.hpp"
 #include "rules/rules.hpp"
 
 namespace gpulint::cli {
@@ -21,7 +21,7 @@ std::string man_entry(const CommandHelp::Flag& flag) {
 
 }  // namespace
 
-Status run_man(const std::vector<CommandHelp>& commands) {
+ExitStatus run_man(const std::vector<CommandHelp>& commands) {
   std::string page = format(R"(.TH GPULINT 1 "" "gpulint {}" "User Commands"
 .SH NAME
 gpulint \- show who can share a GPU with whom in Kubernetes and Slurm configuration

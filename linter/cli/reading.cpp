@@ -2,9 +2,7 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <ctime>
 
 #include "report/escape.hpp"
@@ -13,6 +11,8 @@
 
 namespace gpulint::cli {
 namespace {
+
+constexpr unsigned most_threads = 256;
 
 std::string working_folder() {
   std::string folder = DiskFiles().real_path(".");
@@ -54,99 +54,84 @@ class ProgressLine {
 
 }  // namespace
 
-Reading::Reading(const Options& options, bool all_pods) : workspace(disk, working_folder()) {
-  if (!options.date.empty() && !is_date(options.date))
+Reading::Reading(const Options& options, bool records_digests)
+    : session_options{.folder = working_folder(), .records_digests = records_digests} {
+  if (!options.date.empty() && !is_date(options.date)) {
     throw UsageError(format("--date must be a date, written YYYY-MM-DD, not `{}`", options.date));
+  }
   check_options = {.date = options.date.empty() ? today() : options.date, .honours_exceptions = !options.no_exceptions};
-  model_options = {.renders = options.render,
-                   .screens = !options.no_screen,
-                   .all_pods = all_pods,
-                   .threads = std::min(options.threads, 256U)};
-  for (const std::string& option : options.namespaces) {
-    const std::string name(before(option, "="));
-    if (name.empty()) throw UsageError("--namespace takes NS or NS=PATH");
-    const std::string path = contains(option, "=") ? absolute(std::string(after(option, "="))) : "";
-    if (!path.empty() && path != standard_input && disk.type(path) == FileType::missing)
-      throw UsageError(format("--namespace {}: there is no such path", option));
-    model_options.namespaces.push_back({name, path});
-  }
+  if (!options.policy.empty()) session_options.policy_path = absolute(options.policy);
+
+  ModelOptions& wanted = session_options.model;
+  wanted.renders = options.render;
+  wanted.screens = !options.no_screen;
+  wanted.threads = std::min(options.threads, most_threads);
+  for (const std::string& text : options.namespaces) wanted.namespaces.push_back(namespace_option(text));
+  for (const std::string& path : options.paths) wanted.paths.push_back(absolute(path));
+  if (wanted.paths.empty()) wanted.paths.push_back(absolute("."));
+
   Diagnostics diagnostics;
-  for (const std::string& path : options.paths.empty() ? Strings{"."} : options.paths)
-    model_options.paths.push_back(absolute(path));
   try {
-    if (has(model_options.paths, standard_input)) piped = read_standard_input();
+    if (has(wanted.paths, standard_input)) piped_ = read_standard_input();
   } catch (const FileError& error) {
-    diagnostics.problems.push_back({std::string(standard_input), 1, format("cannot be read: {}", error.what())});
+    diagnostics.problem(error.code, std::string(standard_input), format("cannot be read: {}", error.what()));
   }
-  model_options.standard_input = piped;
-  if (!options.policy.empty()) named_policy = absolute(options.policy);
-  policy =
-      load_policy(workspace, named_policy.empty() ? find_policy(workspace) : named_policy, all_rules(), diagnostics);
+  wanted.standard_input = piped_;
 
   ProgressLine progress;
-  if (isatty(STDERR_FILENO) != 0)
-    model_options.progress = [&](size_t done, size_t total) { progress.update(done, total); };
-  survey = gpulint::survey(workspace, policy, model_options);
-  model_options.progress = nullptr;
-  survey.diagnostics.take(diagnostics);
-  sort_unique(survey.diagnostics.problems);
+  SessionOptions with_progress = session_options;
+  if (isatty(STDERR_FILENO) != 0) {
+    with_progress.model.progress = [&](size_t done, size_t total) { progress.update(done, total); };
+  }
+  session_ = std::make_unique<const Session>(disk, all_rules(), with_progress, std::move(diagnostics));
+}
+
+deploy::NamespaceOption Reading::namespace_option(const std::string& text) const {
+  deploy::NamespaceOption option{std::string(before(text, "="))};
+  if (option.name_space.empty()) throw UsageError("--namespace takes NS or NS=PATH");
+  if (!contains(text, "=")) return option;
+  option.path = absolute(std::string(after(text, "=")));
+  if (option.path != standard_input && disk.type(option.path) == FileType::missing) {
+    throw UsageError(format("--namespace {}: there is no such path", text));
+  }
+  return option;
 }
 
 std::string Reading::absolute(const std::string& path) const {
   if (path == "-") return std::string(standard_input);
+  std::string plain = resolve_path(session_options.folder, path);
   // A folder or file that is named through a link is reported at its real place, where code hosts can show it.
-  const std::string plain = resolve_path(workspace.folder, path);
-  const std::string real =
-      disk.type(plain) == FileType::special || plain.ends_with(".conf") ? "" : disk.real_path(plain);
+  // A pipe has no such place, and a Slurm file's role follows from the link's own name.
+  if (disk.type(plain) == FileType::special || plain.ends_with(".conf")) return plain;
+  const std::string real = disk.real_path(plain);
   return real.empty() ? plain : real;
 }
 
 report::Context Reading::context(bool colour) const {
-  return {all_rules(), policy, workspace.folder, workspace.root, colour};
+  return {all_rules(), policy(), session_->workspace.folder, session_->workspace.root, colour};
 }
 
 void Reading::refuse_to_overwrite(const std::string& path, std::string_view own_mark) const {
-  const SourceFile* const* file = path.empty() ? nullptr : lookup(workspace.opened(), absolute(path));
-  if (file == nullptr || (!own_mark.empty() && contains((*file)->text, own_mark) && contains((*file)->text, "gpulint")))
-    return;
-  // Earlier output of ours lies among the inputs when it is JSON.
+  if (path.empty()) return;
+  const SourceFile* const* file = lookup(session_->workspace.opened(), absolute(path));
+  if (file == nullptr) return;
   const std::string_view text = trim((*file)->text);
-  const bool is_output = text.empty() || ((text.starts_with('{') || text.starts_with('[')) &&
-                                          !contains(text, "\"apiVersion\":") && *file != policy.file);
-  if (!is_output) throw UsageError(format("{} is an input of this run, and is not overwritten", path));
+  const bool has_own_mark = !own_mark.empty() && contains(text, own_mark) && contains(text, "gpulint");
+  // Earlier output of ours lies among the inputs when it is JSON.
+  const bool is_json = text.starts_with('{') || text.starts_with('[');
+  const bool is_json_report = is_json && !contains(text, "\"apiVersion\":") && *file != policy().file;
+  if (text.empty() || has_own_mark || is_json_report) return;
+  throw UsageError(format("{} is an input of this run, and is not overwritten", path));
 }
 
-Status Reading::report_problems() const {
-  for (const Diagnostic& each : survey.diagnostics.problems) {
-    std::fputs((report::terminal_text(
-                    format("problem: {}:{}: {}", relative_path(each.path, workspace.folder), each.line, each.message)) +
-                "\n")
-                   .c_str(),
-               stderr);
+ExitStatus Reading::report_problems() const {
+  const std::vector<Diagnostic>& problems = model().diagnostics.problems;
+  for (const Diagnostic& each : problems) {
+    const std::string path = relative_path(each.path, session_options.folder);
+    const std::string line = report::terminal_text(format("problem: {}:{}: {}", path, each.line, each.message));
+    std::fputs((line + "\n").c_str(), stderr);
   }
-  return survey.diagnostics.problems.empty() ? clean : trouble;
-}
-
-const Reading& read_input(const Options& options, bool all_pods) {
-  static const Reading* volatile kept = nullptr;
-  kept = new Reading(options, all_pods);
-  return *kept;
-}
-
-void write_output(const std::string& path, std::string_view content) {
-  const bool to_file = !path.empty() && path != "-";
-  try {
-    to_file ? write_file(path, content) : write_standard_output(content);
-  } catch (const FileError& error) {
-    throw UsageError(format("cannot write {}: {}", to_file ? path : "to standard output", error.what()));
-  }
-}
-
-bool wants_colour() {
-  const auto variable = [](const char* name) {
-    return std::string_view(std::getenv(name) != nullptr ? std::getenv(name) : "");
-  };
-  return variable("NO_COLOR").empty() && variable("TERM") != "dumb" && isatty(STDOUT_FILENO) != 0;
+  return problems.empty() ? clean : trouble;
 }
 
 }  // namespace gpulint::cli

@@ -1,14 +1,16 @@
-// What every command that reads input has in common: the workspace, the policy and the survey.
+// What every command that reads input has in common.
 #pragma once
 
 #include "cli/commands.hpp"
-#include "engine/since.hpp"
-#include "report/views.hpp"
+#include "engine/session.hpp"
+#include "report/formats.hpp"
 
 namespace gpulint::cli {
 
-struct Reading {
-  Reading(const Options& options, bool all_pods);
+/// The session that a command line asks for.
+class Reading {
+ public:
+  Reading(const Options& options, bool records_digests);
 
   std::string absolute(const std::string& path) const;
   report::Context context(bool colour = false) const;
@@ -16,25 +18,31 @@ struct Reading {
   /// A file that holds `own_mark` is earlier output of the same command.
   void refuse_to_overwrite(const std::string& path, std::string_view own_mark = {}) const;
   /// Prints the problems to standard error, for a command whose own output has no place for them.
-  Status report_problems() const;
+  ExitStatus report_problems() const;
+
+  const Session& session() const { return *session_; }
+  const Model& model() const { return session_->model; }
+  const Policy& policy() const { return session_->policy; }
 
   DiskFiles disk;
-  Workspace workspace;
-  std::string piped;
-  /// Empty unless --policy names one.
-  std::string named_policy;
-  Policy policy;
-  ModelOptions model_options;
+  SessionOptions session_options;
   CheckOptions check_options;
-  Model survey;
+
+ private:
+  deploy::NamespaceOption namespace_option(const std::string& text) const;
+
+  std::string piped_;
+  std::unique_ptr<const Session> session_;
 };
 
-/// The reading lasts until the process ends, since freeing a large model would only cost time.
-const Reading& read_input(const Options& options, bool all_pods);
+/// Holds the reading for `main`, so that a command can check its options before anything is read.
+class Input {
+ public:
+  const Reading& read(const Options& options) { return reading_.emplace(options, false); }
+  const Reading& read_with_digests(const Options& options) { return reading_.emplace(options, true); }
 
-/// To the file, in one step, or to standard output if the path is empty or `-`. Throws UsageError.
-void write_output(const std::string& path, std::string_view content);
-
-bool wants_colour();
+ private:
+  std::optional<Reading> reading_;
+};
 
 }  // namespace gpulint::cli

@@ -1,8 +1,9 @@
 #include "catalog/controls.hpp"
+#include "cli/output.hpp"
 #include "cli/reading.hpp"
+#include "report/views.hpp"
 #include "rules/rules.hpp"
 #include "source/path.hpp"
-#include "source/sha256.hpp"
 
 namespace gpulint::cli {
 namespace {
@@ -26,36 +27,32 @@ std::string current_commit(const FileSystem& files, const std::string& root) {
   return head.find_first_not_of("0123456789abcdef") == std::string::npos ? head : "";
 }
 
-std::map<std::string, std::string> digests_of(const Reading& reading) {
-  std::map<std::string, std::string> digests;
-  for (const auto& [path, file] : reading.workspace.opened()) {
-    digests[path] = sha256(path == standard_input                      ? reading.piped
-                           : reading.disk.type(path) == FileType::file ? reading.disk.read(path, whole_file)
-                                                                       : file->text);
-  }
-  return digests;
+std::string write_audit(const audit::Audit& audit, std::string_view format_name) {
+  if (format_name == "json") return report::audit_json(audit);
+  if (format_name == "markdown") return report::audit_markdown(audit);
+  return report::audit_html(audit);
 }
 
 }  // namespace
 
-Status run_report(const Options& options) {
+ExitStatus run_report(const Options& options, Input& input) {
   Strings known;
   for (const catalog::Framework& framework : catalog::all_frameworks()) known.push_back(framework.id);
   for (const std::string& name : options.frameworks) {
     if (!has(known, name)) throw UsageError(format("--framework: `{}` is not one of {}", name, join(known, ", ")));
   }
-  const Reading& reading = read_input(options, true);
+  const Reading& reading = input.read_with_digests(options);
   reading.refuse_to_overwrite(options.output);
   CheckOptions check_options = reading.check_options;
   check_options.audits = true;
-  const Outcome outcome = check(reading.survey, reading.policy, all_rules(), check_options);
-  const report::AuditOptions audit{options.frameworks, check_options.date,
-                                   current_commit(reading.disk, reading.workspace.root), digests_of(reading),
-                                   check_options.honours_exceptions};
-  const auto write = options.format == "json"       ? report::audit_json
-                     : options.format == "markdown" ? report::audit_markdown
-                                                    : report::audit_html;
-  write_output(options.output, write(reading.survey, outcome, audit, reading.context()));
+  const Outcome outcome = check(reading.model(), reading.policy(), all_rules(), check_options);
+  const Workspace& workspace = reading.session().workspace;
+  const audit::Options audit_options{.frameworks = options.frameworks,
+                                     .date = check_options.date,
+                                     .commit = current_commit(reading.disk, workspace.root),
+                                     .honours_exceptions = check_options.honours_exceptions};
+  const audit::Audit audit = audit::make_audit(reading.session(), all_rules(), outcome, audit_options);
+  write_output(options.output, write_audit(audit, options.format));
   return reading.report_problems();
 }
 

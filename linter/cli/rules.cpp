@@ -1,6 +1,6 @@
 #include "rules/rules.hpp"
 
-#include "cli/reading.hpp"
+#include "cli/output.hpp"
 
 namespace gpulint::cli {
 namespace {
@@ -36,7 +36,7 @@ std::string rules_by_family() {
 
 }  // namespace
 
-Status run_rules(const Options& options) {
+ExitStatus run_rules(const Options& options) {
   write_output("", options.format == "markdown" ? rules_as_markdown() : rules_by_family());
   return clean;
 }

@@ -2,14 +2,18 @@
 
 #include <set>
 
-#include "kubernetes/stack/stack.hpp"
-#include "kubernetes/workloads/live.hpp"
+#include "deploy/dumps.hpp"
+#include "objects/stacks.hpp"
 #include "source/path.hpp"
 
 namespace gpulint::deploy {
 namespace {
 
-using namespace kubernetes;
+/// An inventory that is still being filled.
+struct ClusterDraft {
+  Inventory::Identity identity;
+  std::vector<Object> objects{};
+};
 
 /// The units that hold one GPU stack.
 struct Anchor {
@@ -18,6 +22,7 @@ struct Anchor {
   std::set<StackView> views;
 };
 
+/// The option with the longest path that covers an object decides.
 void give_namespaces(Unit& unit, const std::vector<NamespaceOption>& options) {
   for (Object& object : unit.objects) {
     const NamespaceOption* best = nullptr;
@@ -32,41 +37,48 @@ void give_namespaces(Unit& unit, const std::vector<NamespaceOption>& options) {
 
 /// Gives each Argo CD destination a unit of its own. One alone may be where all the rest goes too; several are
 /// clusters.
-void split_by_destination(std::vector<Unit>& units, const Policy& policy, std::vector<Inventory>& clusters) {
+void split_by_destination(std::vector<Unit>& units, const Policy& policy, std::vector<ClusterDraft>& clusters) {
   std::map<std::string, Unit> remote;
+  const auto is_remote = [](const Object& object) { return !object.destination.empty(); };
   for (Unit& unit : units) {
-    std::erase_if(unit.objects, [&](const Object& object) {
-      if (!object.destination.empty())
-        remote.try_emplace(object.destination, Unit{unit.path}).first->second.objects.push_back(object);
-      return !object.destination.empty();
-    });
+    for (const Object& object : unit.objects) {
+      if (!is_remote(object)) continue;
+      remote.try_emplace(object.destination, Unit{unit.path}).first->second.objects.push_back(object);
+    }
+    std::erase_if(unit.objects, is_remote);
   }
-  for (auto& [destination, unit] : remote) {
-    remote.size() == 1 ? units.push_back(std::move(unit))
-                       : clusters.push_back({destination, &policy.defaults, std::move(unit.objects)});
+  if (remote.size() == 1) {
+    units.push_back(std::move(remote.begin()->second));
+    return;
   }
+  for (auto& [destination, unit] : remote)
+    clusters.push_back({{destination, &policy.defaults}, std::move(unit.objects)});
+}
+
+/// Copies the object into each cluster that claims it. A unit goes whole where its root is covered.
+bool give_to_declared(const Object& object, const Unit& unit, bool goes_whole, std::vector<ClusterDraft>& clusters) {
+  bool is_taken = false;
+  for (ClusterDraft& cluster : clusters) {
+    const ClusterSettings& settings = *cluster.identity.settings;
+    const bool is_claimed =
+        unit.cluster.empty() ? settings.covers(goes_whole ? unit.path : object.path()) : unit.cluster == settings.name;
+    if (!is_claimed) continue;
+    Object& copy = cluster.objects.emplace_back(object);
+    if (copy.name_space.empty()) copy.name_space = settings.name_space;
+    is_taken = true;
+  }
+  return is_taken;
 }
 
 /// Moves what the policy's clusters cover into them, and leaves the rest in `units`.
-std::vector<Inventory> declared_clusters(std::vector<Unit>& units, const Policy& policy) {
-  std::vector<Inventory> clusters;
-  for (const ClusterSettings& settings : policy.clusters) clusters.push_back({settings.name, &settings});
+std::vector<ClusterDraft> declared_clusters(std::vector<Unit>& units, const Policy& policy) {
+  std::vector<ClusterDraft> clusters;
+  for (const ClusterSettings& settings : policy.clusters) clusters.push_back({{settings.name, &settings}});
   for (Unit& unit : units) {
-    const bool whole = any_of(policy.clusters, [&](const ClusterSettings& each) { return each.covers(unit.path); });
-    std::erase_if(unit.objects, [&](const Object& object) {
-      bool taken = false;
-      for (Inventory& cluster : clusters) {
-        if (unit.cluster.empty() ? !cluster.settings->covers(whole ? unit.path : object.path())
-                                 : unit.cluster != cluster.name)
-          continue;
-        Object& copy = cluster.objects.emplace_back(object);
-        if (copy.name_space.empty()) copy.name_space = cluster.settings->name_space;
-        taken = true;
-      }
-      return taken;
-    });
+    const bool goes_whole =
+        any_of(policy.clusters, [&](const ClusterSettings& each) { return each.covers(unit.path); });
+    std::erase_if(unit.objects, [&](const Object& each) { return give_to_declared(each, unit, goes_whole, clusters); });
   }
-  std::erase_if(clusters, [](const Inventory& cluster) { return cluster.objects.empty(); });
   return clusters;
 }
 
@@ -75,18 +87,18 @@ std::vector<Anchor> find_anchors(const std::vector<Unit>& units) {
   for (size_t i = 0; i < units.size(); ++i) {
     std::set<StackView> views;
     for (const Object& object : units[i].objects) {
-      if (const std::optional<StackView> view = stack_view(object); view && runs_device_plugin(object))
-        views.insert(*view);
+      const std::optional<StackView> view = stack_view(object);
+      if (view && runs_device_plugin(object)) views.insert(*view);
     }
     if (views.empty()) continue;
     // Values beside their rendered output, or a release beside its ClusterPolicy, are two views of one stack.
-    Anchor* same = first_where(anchors, [&](const Anchor& anchor) {
-      return parent_path(anchor.path) == parent_path(units[i].path) &&
-             !any_of(views, [&](StackView view) { return anchor.views.contains(view); });
+    Anchor* anchor = first_where(anchors, [&](const Anchor& each) {
+      return parent_path(each.path) == parent_path(units[i].path) &&
+             !any_of(views, [&](StackView view) { return each.views.contains(view); });
     });
-    Anchor& anchor = same != nullptr ? *same : anchors.emplace_back(Anchor{{}, units[i].path, {}});
-    anchor.units.push_back(i);
-    anchor.views.merge(views);
+    if (anchor == nullptr) anchor = &anchors.emplace_back(Anchor{{}, units[i].path, {}});
+    anchor->units.push_back(i);
+    anchor->views.merge(views);
   }
   // Loose values are a draft of a stack, and yield to a real one.
   const auto is_draft = [](const Anchor& anchor) { return *anchor.views.begin() == StackView::values; };
@@ -94,6 +106,7 @@ std::vector<Anchor> find_anchors(const std::vector<Unit>& units) {
   return anchors;
 }
 
+/// The anchor that the unit is part of, or else those that are nearest to it in the folder tree.
 std::vector<size_t> homes_of(size_t unit, const std::string& path, const std::vector<Anchor>& anchors) {
   std::vector<size_t> homes;
   size_t deepest = 0;
@@ -109,53 +122,75 @@ std::vector<size_t> homes_of(size_t unit, const std::string& path, const std::ve
 
 /// The highest folder that holds this stack and no other; the file itself if they share a folder.
 std::string own_path(const Anchor& anchor, const std::vector<Anchor>& anchors) {
+  const auto holds_another = [&](const std::string& folder) {
+    return any_of(anchors, [&](const Anchor& other) { return &other != &anchor && is_within(other.path, folder); });
+  };
   std::string path = anchor.path;
-  while (path != "/" && !any_of(anchors, [&](const Anchor& other) {
-           return &other != &anchor && is_within(other.path, parent_path(path));
-         }))
-    path = parent_path(path);
+  while (path != "/" && !holds_another(parent_path(path))) path = parent_path(path);
   return path == "/" ? anchor.path : path;
 }
 
-std::vector<Inventory> inferred_clusters(std::vector<Unit>& units, const Policy& policy, const std::string& folder) {
-  std::vector<Anchor> anchors = find_anchors(units);
-  std::vector<Inventory> clusters;
-  for (const Anchor& anchor : std::span(anchors).first(anchors.size() > 1 ? anchors.size() : 0)) {
+std::vector<ClusterDraft> anchored_clusters(const std::vector<Anchor>& anchors, const Division& division) {
+  std::vector<ClusterDraft> clusters;
+  std::set<std::string> taken;
+  for (const Anchor& anchor : anchors) {
     const std::string path = own_path(anchor, anchors);
-    Inventory& cluster = clusters.emplace_back(Inventory{relative_path(path, folder), &policy.defaults});
-    cluster.paths = {path};
-    if (std::count_if(clusters.begin(), clusters.end(),
-                      [&](const Inventory& each) { return each.paths == cluster.paths; }) > 1)
-      cluster.name += format("-{}", clusters.size());
+    std::string name = relative_path(path, division.folder);
+    if (!taken.insert(path).second) name += format("-{}", clusters.size() + 1);
+    clusters.push_back({{.name = std::move(name), .settings = &division.policy.defaults, .paths = {path}}});
   }
-  if (clusters.empty()) clusters.push_back({"default", &policy.defaults});
+  return clusters;
+}
+
+/// Each GPU stack is a cluster, and every other unit joins the nearest. On a tie it joins each, and its files are noted
+/// as guessed, unless another unit brings them there for sure.
+std::vector<ClusterDraft> inferred_clusters(std::vector<Unit>& units, const Division& division) {
+  const std::vector<Anchor> anchors = find_anchors(units);
+  if (anchors.size() < 2) {
+    ClusterDraft only{{"default", &division.policy.defaults}};
+    for (Unit& unit : units) std::move(unit.objects.begin(), unit.objects.end(), std::back_inserter(only.objects));
+    std::vector<ClusterDraft> clusters;
+    clusters.push_back(std::move(only));
+    return clusters;
+  }
+  std::vector<ClusterDraft> clusters = anchored_clusters(anchors, division);
   std::vector<std::set<const SourceFile*>> sure(clusters.size());
   for (size_t i = 0; i < units.size(); ++i) {
-    const std::vector<size_t> homes = anchors.size() > 1 ? homes_of(i, units[i].path, anchors) : std::vector<size_t>{0};
+    const std::vector<size_t> homes = homes_of(i, units[i].path, anchors);
     for (const size_t home : homes) {
-      for (Object& object : units[i].objects) {
-        homes.size() > 1 ? void(clusters[home].guessed_files[object.span.file] = homes.size())
-                         : void(sure[home].insert(object.span.file));
-        clusters[home].objects.push_back(home == homes.back() ? std::move(object) : object);
+      for (const Object& object : units[i].objects) {
+        if (homes.size() == 1) sure[home].insert(object.span.file);
+        if (homes.size() > 1) clusters[home].identity.guessed_files[object.span.file] = homes.size();
       }
+      append(clusters[home].objects, units[i].objects);
     }
   }
-  for (size_t i = 0; i < clusters.size(); ++i)
-    std::erase_if(clusters[i].guessed_files, [&](const auto& each) { return sure[i].contains(each.first); });
-  std::erase_if(clusters, [](const Inventory& cluster) { return cluster.objects.empty(); });
+  for (size_t i = 0; i < clusters.size(); ++i) {
+    std::erase_if(clusters[i].identity.guessed_files, [&](const auto& each) { return sure[i].contains(each.first); });
+  }
   return clusters;
 }
 
 }  // namespace
 
-std::vector<Inventory> divide_into_clusters(std::vector<Unit> units, const Policy& policy,
-                                            const std::vector<NamespaceOption>& namespaces, const std::string& folder) {
-  for (Unit& unit : units) give_namespaces(unit, namespaces);
-  std::vector<Inventory> clusters = declared_clusters(units, policy);
-  split_by_destination(units, policy, clusters);
-  for (Inventory& cluster : inferred_clusters(units, policy, folder)) clusters.push_back(std::move(cluster));
-  for (Inventory& cluster : clusters) fold_into_owners(cluster.objects);
-  return clusters;
+std::vector<Inventory> divide_into_clusters(std::vector<Unit> units, const Division& division) {
+  for (Unit& unit : units) {
+    // With or without the screen, the readers are given the same objects.
+    std::erase_if(unit.objects, [&](const Object& each) {
+      return !each.release && !is_read(each.group, each.kind, division.declared);
+    });
+    give_namespaces(unit, division.namespaces);
+  }
+  std::vector<ClusterDraft> drafts = declared_clusters(units, division.policy);
+  split_by_destination(units, division.policy, drafts);
+  join_dumps(units);
+  for (ClusterDraft& draft : inferred_clusters(units, division)) drafts.push_back(std::move(draft));
+  std::vector<Inventory> inventories;
+  for (ClusterDraft& draft : drafts) {
+    drop_repeated_objects(draft.objects);
+    if (!draft.objects.empty()) inventories.emplace_back(std::move(draft.identity), std::move(draft.objects));
+  }
+  return inventories;
 }
 
 }  // namespace gpulint::deploy

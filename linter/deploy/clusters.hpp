@@ -12,8 +12,15 @@ struct NamespaceOption {
   std::string path{};
 };
 
-/// Names are relative to `folder`.
-std::vector<Inventory> divide_into_clusters(std::vector<Unit> units, const Policy& policy,
-                                            const std::vector<NamespaceOption>& namespaces, const std::string& folder);
+struct Division {
+  const Policy& policy;
+  const std::vector<NamespaceOption>& namespaces;
+  /// The kinds that readers declare.
+  const Kinds& declared;
+  /// The names of inferred clusters are relative to it.
+  std::string folder;
+};
+
+std::vector<Inventory> divide_into_clusters(std::vector<Unit> units, const Division& division);
 
 }  // namespace gpulint::deploy

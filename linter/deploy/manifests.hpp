@@ -9,10 +9,6 @@
 namespace gpulint::deploy {
 
 struct Manifest {
-  struct Failure {
-    Span span;
-    std::string message;
-  };
   struct Unparsed {
     yaml::Piece piece;
     std::string_view kind;
@@ -23,16 +19,17 @@ struct Manifest {
   bool named = false;
   std::vector<Object> objects{};
   std::vector<Unparsed> unparsed{};
-  std::vector<Failure> failures{};
+  std::vector<InputError> failures{};
 
   /// Reports its failures: as skipped if it is a template, as problems if it is ours, and otherwise not at all.
   void report(bool is_named, Diagnostics& diagnostics) const;
 };
 
 struct ReadOptions {
-  Screen screen = Screen::narrow;
-  /// Pods that do not concern GPUs stay in the model.
-  bool all_pods = false;
+  /// The kinds that readers declare.
+  Kinds declared{};
+  /// False parses every document.
+  bool screens = true;
   unsigned threads = 0;
 };
 
@@ -54,11 +51,16 @@ class Manifests {
   const ReadOptions& options() const { return options_; }
 
  private:
+  std::vector<Object> all_called(const std::string& kind, const std::string& name);
+
   Workspace& workspace_;
   ReadOptions options_;
   std::map<std::string, Manifest> by_path_;
   std::map<std::pair<std::string, std::string>, std::vector<Object>> sources_;
 };
+
+/// The kinds that say what is deployed where.
+Kinds deployment_kinds();
 
 /// How many folders two paths have in common.
 size_t shared_depth(std::string_view left, std::string_view right);

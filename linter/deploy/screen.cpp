@@ -1,82 +1,41 @@
 #include "deploy/screen.hpp"
 
-#include "objects/object.hpp"
+#include "catalog/kinds.hpp"
 
 namespace gpulint::deploy {
 namespace {
 
-/// Kinds that shape tenants, pools, queues or deployment without having to name a GPU.
-bool is_structural_kind(std::string_view kind) {
-  return is_one_of(kind, {"Namespace",
-                          "Node",
-                          "RuntimeClass",
-                          "Tenant",
-                          "HierarchyConfiguration",
-                          "SubnamespaceAnchor",
-                          "Profile",
-                          "Cohort",
-                          "ResourceFlavor",
-                          "PodGroup",
-                          "ClusterConfig",
-                          "MachineSet",
-                          "MachineDeployment",
-                          "NodeFeatureRule",
-                          "EC2NodeClass",
-                          "Kustomization",
-                          "Application",
-                          "ApplicationSet",
-                          "HelmRelease",
-                          "HelmChart",
-                          "TrainJob",
-
-                          "DeviceClass",
-                          "LimitRange",
-                          "Provisioner",
-                          "Controller",
-                          "NodeSet"}) ||
-         contains_any(kind, {"InferenceService", "PriorityClass", "Queue", "Pool", "Runtime", "Template", "List",
-                             "ResourceClaim"});
-}
-
-bool sets_node_name(std::string_view text) {
-  for (size_t at = search(text, "nodeName"); at != std::string::npos; at = search(text, "nodeName", at + 1)) {
-    if (at == 0 || text[at - 1] != '.') return true;
-  }
-  return false;
-}
-
-/// What `Pod::concerns_gpus` looks for, Slurm text, and the escapes and placeholders that could spell any of them.
-bool has_telling_word(std::string_view text) {
-  return mentions_gpus(text) || sets_node_name(text) ||
-         contains_any(text, {"Exists", "runtimeClass", "esourceClaim", "lurm", "nodesets", "extraConf", "artition",
-                             "Name=", "name=", "Plugin=", "Constrain", "volcano", "DCGM", "items:", "\\x", "\\u", "\\U",
-                             "\\\n", "}:"});
+/// The plain value of the one top-level line that starts with `key`, which is given with a line end before it.
+std::string_view only_value(std::string_view text, std::string_view key) {
+  const size_t at = text.starts_with(key.substr(1)) ? 0 : search(text, key);
+  if (at == std::string::npos || search(text, key, at + 1) != std::string::npos) return {};
+  const std::string_view value = trim(before(before(after(text.substr(at), ":"), "\n"), " #"));
+  const auto is_plain = [](char c) { return is_word(c) || c == '.' || c == '/' || c == '-'; };
+  return all_of(value, is_plain) ? value : std::string_view();
 }
 
 }  // namespace
 
-std::string_view kind_in(const yaml::Piece& piece) {
-  const std::string_view text = piece.text;
+StatedKind kind_in(const yaml::Piece& piece) {
   if (piece.json) return {};
-  const size_t at = text.starts_with("kind:") ? 0 : search(text, "\nkind:");
-  if (at == std::string::npos || search(text, "\nkind:", at + 1) != std::string::npos) return {};
-  const std::string_view kind = trim(before(before(after(text.substr(at), ":"), "\n"), " #"));
-  return all_of(kind, is_word) ? kind : std::string_view();
+  const std::string_view version = only_value(piece.text, "\napiVersion:");
+  if (version.empty()) return {};
+  return {contains(version, "/") ? before(version, "/") : "", only_value(piece.text, "\nkind:")};
 }
 
-bool is_inert_kind(std::string_view kind) {
-  return is_one_of(kind, {"CustomResourceDefinition", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding",
-                          "ServiceAccount", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"});
+bool is_read(std::string_view group, std::string_view kind, const Kinds& declared) {
+  return declared.contains(kind) || !catalog::runs_no_pods(group, kind);
 }
 
-bool can_matter(const yaml::Piece& piece, std::string_view kind, Screen screen) {
-  if (screen == Screen::off || piece.bad_separator) return true;
-  if (is_inert_kind(kind)) return false;
-  if (kind.empty())
-    return (contains(piece.text, "apiVersion") && contains(piece.text, "kind")) ||
-           (!piece.json && (screen == Screen::wide || has_telling_word(piece.text)));
-  if (is_structural_kind(kind) || (screen == Screen::wide && kind != "ConfigMap" && kind != "Secret")) return true;
-  return has_telling_word(piece.text);
+bool is_inert_kind(std::string_view kind) { return kind == "CustomResourceDefinition"; }
+
+bool can_matter(const yaml::Piece& piece, StatedKind stated, const Kinds& declared) {
+  if (piece.bad_separator) return true;
+  // JSON with no kind is some program's data. YAML with none may be Helm values.
+  if (piece.json) return contains(piece.text, "apiVersion") && contains(piece.text, "kind");
+  // kubectl unwraps the `items` of an object of any kind.
+  return stated.kind.empty() || is_read(stated.group, stated.kind, declared) || contains(piece.text, "\nitems:") ||
+         piece.text.starts_with("items:");
 }
 
 }  // namespace gpulint::deploy

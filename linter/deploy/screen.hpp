@@ -1,24 +1,27 @@
-// Decides from a document's text, without parsing it, whether it can matter. When in doubt, it can.
+// Decides from a document's kind, without parsing it, whether anything could read it.
 #pragma once
 
+#include "objects/inventory.hpp"
 #include "yaml/reader.hpp"
 
 namespace gpulint::deploy {
 
-enum class Screen : uint8_t {
-  /// Only what can concern GPUs.
-  narrow,
-  /// Every object but those that never matter, such as CRDs.
-  wide,
-  off,
+/// What a document says that it is.
+struct StatedKind {
+  std::string_view group{};
+  /// Empty unless the text states exactly one kind and one version, in the usual way.
+  std::string_view kind{};
 };
 
-/// The kind, if the text states exactly one in the usual way; else empty.
-std::string_view kind_in(const yaml::Piece& piece);
+StatedKind kind_in(const yaml::Piece& piece);
 
-/// Kinds that neither run nor place nor configure anything on a GPU.
+/// Whether an object can bear on the model: it is of a kind that a reader declares, or of one that may run pods.
+bool is_read(std::string_view group, std::string_view kind, const Kinds& declared);
+
+/// CRDs are most of the bytes in real repositories, so they stay unparsed even where a patch may name them.
 bool is_inert_kind(std::string_view kind);
 
-bool can_matter(const yaml::Piece& piece, std::string_view kind, Screen screen);
+/// Whether the document must be parsed. The answer depends on nothing but the document.
+bool can_matter(const yaml::Piece& piece, StatedKind stated, const Kinds& declared);
 
 }  // namespace gpulint::deploy

@@ -1,4 +1,4 @@
-// Runs the rules on a survey.
+// Runs the rules on a model.
 #pragma once
 
 #include "engine/finding.hpp"
@@ -14,6 +14,13 @@ struct Coverage {
   bool switched_off = false;
 };
 
+/// An inline ignore that suppresses nothing.
+struct IdleIgnore {
+  std::string rule;
+  std::string reason;
+  Location location;
+};
+
 struct Outcome {
   /// Errors first, then by rule and place.
   std::vector<Finding> findings{};
@@ -22,8 +29,9 @@ struct Outcome {
   /// By rule id; filled only for an audit.
   std::map<std::string, Coverage, std::less<>> coverage{};
 
-  /// Under `--since`, the `fail-on` of the base's policy.
-  std::string base_fail_on{};
+  /// For each of the policy's exceptions, how many findings it covers; empty if exceptions are not honoured.
+  std::vector<size_t> exception_uses{};
+  std::vector<IdleIgnore> idle_ignores{};
 
   size_t files = 0;
   size_t gpu_workloads = 0;
@@ -41,16 +49,7 @@ struct CheckOptions {
   bool honours_exceptions = true;
 };
 
-Outcome check(const Model& survey, const Policy& policy, Rules rules, const CheckOptions& options);
-
-/// Turns a fault into a finding of this rule, at the severity that the policy gives it. Nothing if the rule is off.
-std::optional<Finding> make_finding(const Fault& fault, std::string_view rule, Severity usual, const Policy& policy);
-
-/// Puts findings in the order of `Outcome::findings`.
-void sort_findings(std::vector<Finding>& findings);
-
-/// Replaces each `fingerprint`, which holds the cluster's name if the policy gives one, with the real one.
-void add_fingerprints(std::vector<Finding>& findings);
+Outcome check(const Model& model, const Policy& policy, Rules rules, const CheckOptions& options);
 
 /// Moves findings that have been given a suppression from `findings` to `suppressed`.
 void set_aside_suppressed(Outcome& outcome);

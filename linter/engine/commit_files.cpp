@@ -25,6 +25,26 @@ std::string git_output(const std::string& root, const Strings& arguments, std::s
   return std::move(result.output);
 }
 
+struct Blob {
+  std::string path;
+  std::string id;
+  bool is_link;
+};
+
+/// The commit's files that are not too large to read. Each entry is `MODE TYPE ID SIZE<tab>PATH`.
+std::vector<Blob> list_blobs(const std::string& root, const std::string& commit) {
+  constexpr std::string_view entry_end("\0", 1);
+  const std::string listing = git_output(root, {"ls-tree", "-r", "-l", "-z", "--full-tree", commit});
+  std::vector<Blob> blobs;
+  for (std::string_view rest = listing; !rest.empty(); rest = after(rest, entry_end)) {
+    const std::string_view entry = before(rest, entry_end);
+    const Strings fields = split(before(entry, "\t"), " ");
+    if (fields.size() != 4 || fields[1] != "blob" || parse_integer(fields[3]) > int64_t{limits::file_bytes}) continue;
+    blobs.push_back({resolve_path(root, after(entry, "\t")), fields[2], fields[0] == "120000"});
+  }
+  return blobs;
+}
+
 }  // namespace
 
 std::string merge_base(const std::string& root, const std::string& ref) {
@@ -41,33 +61,32 @@ std::string merge_base(const std::string& root, const std::string& ref) {
 CommitFiles::CommitFiles(const std::string& root, const std::string& commit,
                          const std::function<bool(const std::string&)>& wanted)
     : root_(root) {
-  std::vector<std::pair<std::string, bool>> paths;
+  std::vector<Blob> blobs = list_blobs(root, commit);
+  std::erase_if(blobs, [&](const Blob& each) { return !wanted(each.path); });
   std::string ids;
-  const std::string listing = git_output(root, {"ls-tree", "-r", "-l", "-z", "--full-tree", commit});
-  for (std::string_view rest = listing; !rest.empty();
-       rest.remove_prefix(std::min(rest.find('\0'), rest.size() - 1) + 1)) {
-    const std::string_view entry = rest.substr(0, rest.find('\0'));
-    const Strings fields = split(before(entry, "\t"), " ");
-    const std::string path = resolve_path(root, after(entry, "\t"));
-    if (fields.size() != 4 || fields[1] != "blob" || parse_integer(fields[3]) > int64_t{limits::file_bytes} ||
-        !wanted(path))
-      continue;
-    paths.emplace_back(path, fields[0] == "120000");
-    ids += fields[2] + "\n";
-  }
-  const std::string blobs = git_output(root, {"cat-file", "--batch"}, ids);
-  std::string_view rest = blobs;
+  for (const Blob& blob : blobs) ids += blob.id + "\n";
+
+  // For each id, git prints a line that ends with the size, then the bytes and a line end.
+  const std::string output = git_output(root, {"cat-file", "--batch"}, ids);
+  std::string_view rest = output;
   std::map<std::string, std::string> links;
-  for (const auto& [path, is_link] : paths) {
+  for (const Blob& blob : blobs) {
     const std::optional<int64_t> size = parse_integer(after_last(before(rest, "\n"), ' '));
-    if (!size)
-      throw FileError(format("git does not have {} of that commit; fetch it whole", relative_path(path, root)));
+    if (!size) {
+      throw FileError(format("git does not have {} of that commit; fetch it whole", relative_path(blob.path, root)));
+    }
     rest = after(rest, "\n");
-    (is_link ? links : files)[path] = rest.substr(0, static_cast<size_t>(*size));
-    rest.remove_prefix(std::min(static_cast<size_t>(*size) + 1, rest.size()));
+    const std::string_view bytes = rest.substr(0, static_cast<size_t>(*size));
+    if (blob.is_link) {
+      links[blob.path] = bytes;
+    } else {
+      files[blob.path] = bytes;
+    }
+    rest.remove_prefix(std::min(bytes.size() + 1, rest.size()));
   }
   copy_links(links);
-  files[resolve_path(root, ".git")];
+  // This marks the repository's root.
+  files[resolve_path(root, ".git")] = "";
 }
 
 /// Only where the link's own name counts, as in a Slurm folder; the walk meets other targets by themselves.

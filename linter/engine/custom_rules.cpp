@@ -4,86 +4,110 @@ namespace gpulint {
 namespace {
 
 struct FieldValue {
+  /// Empty if the field is not set.
   Located<std::string> text;
   Doubts doubts{};
 };
 
-/// Every value that the field has or can have. One that is simply not set is empty; an unknown one is left out.
-std::vector<FieldValue> field_values(const std::string& field, const Workload& workload,
-                                     const kubernetes::PodWorkload* member) {
+/// Every value that a field of one workload has or can have. One that is unknown is left out.
+class FieldValues {
+ public:
+  FieldValues(const std::string& field, const Scope& scope, const Workload& workload) : workload_(workload) {
+    add_model_field(field, scope.cluster);
+    const kubernetes::PodWorkload* pod = scope.kubernetes.pod_of(workload);
+    if (pod != nullptr && !workload.is_hypothetical()) add_pod_field(field, pod->pod);
+  }
+
   std::vector<FieldValue> values;
-  const auto add = [&](std::string text, Span span, Doubts doubts = {}) {
-    values.push_back({{std::move(text), span.otherwise(workload.span)}, doubts});
-  };
-  if (field == "tenant" && workload.tenant != nullptr) add(workload.tenant->name, workload.span);
-  if (field == "kind") add(workload.kind, workload.span);
-  if (field == "tier") add(name_of(workload.tier.value), workload.tier.span, workload.tier_doubts);
-  for (const Placement& each : workload.placements) {
-    if (field == "mechanism") add(name_of(each.mechanism()), each.request->span, each.doubts);
-    if (field == "model" && !each.pool->product.value.empty())
-      add(each.pool->product.value, each.request->span, each.doubts);
+
+ private:
+  void add(std::string text, Span span = {}, Doubts doubts = {}) {
+    values.push_back({{std::move(text), span.otherwise(workload_.span)}, std::move(doubts)});
   }
-  if (field == "mechanism" && workload.unmanaged) add("unmanaged", workload.unmanaged.span);
-  if (member == nullptr || member->is_stand_in) return values;
-  const kubernetes::Pod& pod = *member->pod;
-  const auto add_setting = [&](const Located<std::string>& setting) {
-    if (setting.value.empty() ? !pod.partial : !yaml::is_placeholder(setting.value)) add(setting.value, setting.span);
-  };
-  if (field == "namespace" && !member->name_space.empty()) add(member->name_space, workload.span);
-  if (field == "runtime-class") add_setting(pod.runtime_class);
-  if (field == "priority-class") add_setting(pod.priority_class);
-  if (field.starts_with("label:"))
-    add_setting(label(pod.labels.contains(field.substr(6)) ? pod.labels : pod.owner_marks, field.substr(6)));
-  for (const kubernetes::Container& container : pod.containers) {
-    if (field == "image" && !container.image.value.empty()) add_setting(container.image);
+
+  void add_model_field(const std::string& field, const Cluster& cluster) {
+    const Isolation& isolation = workload_.isolation;
+    if (field == "tenant" && workload_.tenant) add(cluster.tenants[*workload_.tenant].name);
+    if (field == "kind") add(workload_.name.kind);
+    if (field == "tier") add(name_of(isolation.tier.value), isolation.tier.span, isolation.doubts);
+    for (const Placement& each : cluster.placements(workload_)) {
+      const std::string& model = each.pool->product.value;
+      if (field == "mechanism") add(name_of(each.mechanism()), each.request->span, each.doubts);
+      if (field == "model" && !model.empty()) add(model, each.request->span, each.doubts);
+    }
+    if (field == "mechanism" && isolation.unmanaged) add(name_of(Mechanism::unmanaged), isolation.unmanaged.span);
   }
-  return values;
-}
+
+  void add_setting(const Located<std::string>& setting, const kubernetes::Pod& pod) {
+    const bool is_unknown = setting.value.empty() ? pod.origin.partial : yaml::is_placeholder(setting.value);
+    if (!is_unknown) add(setting.value, setting.span);
+  }
+
+  void add_pod_field(const std::string& field, const kubernetes::Pod& pod) {
+    if (field == "namespace" && !workload_.name.scope.empty()) add(workload_.name.scope);
+    if (field == "runtime-class") add_setting(pod.runtime_class, pod);
+    if (field == "priority-class") add_setting(pod.priority_class, pod);
+    if (field.starts_with("label:")) {
+      const std::string key(after(field, ":"));
+      add_setting(label(pod.labels.contains(key) ? pod.labels : pod.origin.holder_marks, key), pod);
+    }
+    for (const kubernetes::Container& container : pod.containers) {
+      if (field == "image" && !container.image.value.empty()) add_setting(container.image, pod);
+    }
+  }
+
+  const Workload& workload_;
+};
+
+/// `NVIDIA A100_SXM4` as `-nvidia-a100-sxm4-`, so that a run of whole words can be searched for.
+std::string as_words(std::string_view model) { return "-" + join(split(lower(model), "-_ "), "-") + "-"; }
 
 bool is_match(const CustomRule::Condition& condition, const FieldValue& value) {
   const std::string& text = value.text.value;
   return any_of(condition.values, [&](const Pattern& pattern) {
-    if (condition.field == "model" && pattern.is_literal())
-      return contains("-" + join(split(lower(text), "-_ "), "-") + "-",
-                      "-" + join(split(lower(pattern.text), "-_ "), "-") + "-");
+    if (condition.field == "model" && pattern.is_literal()) return contains(as_words(text), as_words(pattern.text));
     return !text.empty() && pattern.matches(text);
   });
+}
+
+bool is_in_scope(const CustomRule& rule, const Scope& scope, const Workload& workload) {
+  const kubernetes::PodWorkload* pod = scope.kubernetes.pod_of(workload);
+  const bool takes_gpus = workload.uses_gpu() || (pod != nullptr && !pod->accesses.empty());
+  if (workload.infrastructure || !takes_gpus) return false;
+  return all_of(rule.where, [&](const CustomRule::Condition& condition) {
+    return any_of(FieldValues(condition.field, scope, workload).values,
+                  [&](const FieldValue& value) { return is_match(condition, value); });
+  });
+}
+
+/// Reports the best-proven value that breaks the condition.
+void check_condition(const CustomRule& rule, const CustomRule::Condition& condition, bool must_match,
+                     const Scope& scope, const Workload& workload, Findings& findings) {
+  std::optional<FieldValue> worst;
+  for (const FieldValue& value : FieldValues(condition.field, scope, workload).values) {
+    if (is_match(condition, value) == must_match) continue;
+    if (!worst || value.doubts.firmer_than(worst->doubts)) worst = value;
+  }
+  if (!worst) return;
+  Strings wanted;
+  for (const Pattern& pattern : condition.values) wanted.push_back(pattern.text);
+  const std::string& found = worst->text.value;
+  findings.add(workload, worst->doubts)
+      .about(condition.field)
+      .at(worst->text.span, "{}", rule.message)
+      .harm("the {} of {} is {}", condition.field, workload.title, found.empty() ? "not set" : found)
+      .because(condition.span, "the rule")
+      .help("{} {} {}", condition.field, must_match ? "must match" : "must not match", join(wanted, " or "));
 }
 
 }  // namespace
 
 void check_custom_rule(const CustomRule& rule, const Scope& scope, Findings& findings) {
   for (const Workload& workload : scope.cluster.workloads) {
-    const kubernetes::PodWorkload* member =
-        scope.kubernetes.members.empty() ? nullptr : &scope.kubernetes.members[workload.index];
-    const auto holds = [&](const CustomRule::Condition& condition) {
-      return any_of(field_values(condition.field, workload, member),
-                    [&](const FieldValue& value) { return is_match(condition, value); });
-    };
-    if (workload.infrastructure || (!workload.uses_gpu() && (member == nullptr || member->accesses.empty())) ||
-        !all_of(rule.where, holds))
-      continue;
+    if (!is_in_scope(rule, scope, workload)) continue;
     findings.examined(workload);
-    for (const auto* conditions : {&rule.require, &rule.forbid}) {
-      const bool required = conditions == &rule.require;
-      for (const CustomRule::Condition& condition : *conditions) {
-        Strings wanted;
-        for (const Pattern& pattern : condition.values) wanted.push_back(pattern.text);
-        std::vector<FieldValue> values = field_values(condition.field, workload, member);
-        std::erase_if(values, [&](const FieldValue& each) { return is_match(condition, each) == required; });
-        const auto worst = std::min_element(values.begin(), values.end(), [](const FieldValue& a, const FieldValue& b) {
-          return a.doubts.firmer_than(b.doubts);
-        });
-        if (worst == values.end()) continue;
-        findings.add(workload, worst->doubts)
-            .about(condition.field)
-            .at(worst->text.span, "{}", rule.message)
-            .harm("the {} of {} is {}", condition.field, workload.title,
-                  worst->text.value.empty() ? "not set" : worst->text.value)
-            .because(condition.span, "the rule")
-            .help("{} {} {}", condition.field, required ? "must match" : "must not match", join(wanted, " or "));
-      }
-    }
+    for (const CustomRule::Condition& each : rule.require) check_condition(rule, each, true, scope, workload, findings);
+    for (const CustomRule::Condition& each : rule.forbid) check_condition(rule, each, false, scope, workload, findings);
   }
 }
 

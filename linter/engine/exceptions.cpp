@@ -1,77 +1,43 @@
 #include "engine/exceptions.hpp"
 
+#include "engine/ignores.hpp"
 #include "source/path.hpp"
 
 namespace gpulint {
 namespace {
 
-/// `# gpulint: ignore[RULE] reason`, for one rule.
-struct InlineIgnore {
-  std::string rule;
-  std::string reason;
-  Span span;
-  /// The lines that it covers: its own and, if it stands alone, the next.
-  int first_line;
-  int last_line;
-  bool used = false;
-};
+constexpr const char* stale_rule = "stale-exception";
 
-std::vector<InlineIgnore> read_ignores(const SourceFile& file) {
-  constexpr std::string_view marker = "gpulint:";
-  const std::string_view text = file.text;
-  std::vector<InlineIgnore> ignores;
-  for (size_t at = search(text, marker); at != std::string::npos; at = search(text, marker, at + 1)) {
-    const std::string_view line = file.line_at(at);
-    const std::string_view lead = trim(text.substr(static_cast<size_t>(line.data() - text.data()),
-                                                   at - static_cast<size_t>(line.data() - text.data())));
-    const std::string_view rest = trim(before(text.substr(at + marker.size(), 2000), "\n"));
-    if (!lead.ends_with('#') || !rest.starts_with("ignore[") || !contains(rest, "]")) continue;
-    const int number = file.position(at).line;
-    const Span span =
-        Excerpt(file).span(at, at + static_cast<size_t>(rest.data() - text.data()) - at + rest.find(']') + 1);
-    // Several comments may stand above one line.
-    for (auto above = ignores.rbegin();
-         lead == "#" && above != ignores.rend() && above->last_line == number && above->first_line < number; ++above)
-      above->last_line = number + 1;
-    for (const std::string& rule : split(before(after(rest, "["), "]"), ", ")) {
-      ignores.push_back(
-          {rule, std::string(trim(after(rest, "]"))), span, number, lead.starts_with('#') ? number + 1 : number});
-    }
-  }
-  return ignores;
-}
-
-}  // namespace
-
+/// Whether the exception names the finding, whatever its date. An object's id covers each of its templates.
 bool covers(const Exception& exception, const Finding& finding, const Policy& policy) {
   if (exception.rule != finding.rule) return false;
-  // An object's id covers each of its templates.
-  const std::string& id = finding.object;
-  const bool has_role = std::count(id.begin(), id.end(), '/') > 2;
-  if (exception.object && !exception.object->matches(id) &&
-      !(has_role && exception.object->matches(id.substr(0, id.rfind('/')))))
-    return false;
+  if (exception.object) {
+    const bool names_holder = !finding.holder.empty() && exception.object->matches(finding.holder);
+    if (!names_holder && !exception.object->matches(finding.object)) return false;
+  }
   if (exception.tenant && (finding.owner.empty() || !exception.tenant->matches(finding.owner))) return false;
   return exception.path.empty() || path_matches(exception.path, relative_path(finding.location.path, policy.folder));
 }
-
-namespace {
 
 bool has_expired(const Exception& exception, const std::string& date) {
   return !exception.expires.value.empty() && exception.expires.value < date;
 }
 
+std::string target_of(const Exception& exception) {
+  if (exception.object) return exception.object->text;
+  return exception.tenant ? exception.tenant->text : exception.path;
+}
+
 Fault stale_exception(const Exception& exception, const std::string& date) {
-  const std::string subject = exception.object   ? exception.object->text
-                              : exception.tenant ? exception.tenant->text
-                                                 : exception.path;
+  const std::string target = target_of(exception);
   Fault fault("Exception/" + exception.rule);
-  fault.about(subject);
-  if (!has_expired(exception, date))
-    return fault.at(exception.span, "the exception from {} for {} matches no finding", exception.rule, subject)
+  fault.about(target);
+  if (!has_expired(exception, date)) {
+    return fault.at(exception.span, "the exception from {} for {} matches no finding", exception.rule, target)
         .help("remove it");
+  }
   return fault
-      .at(exception.expires.span, "the exception from {} for {} expired on {}", exception.rule, subject,
+      .at(exception.expires.span, "the exception from {} for {} expired on {}", exception.rule, target,
           exception.expires.value)
       .harm("it suppresses nothing any more")
       .help("mend the finding, or have the exception renewed");
@@ -81,57 +47,87 @@ Fault stale_ignore(const InlineIgnore& ignore, const Policy& policy, Rules rules
   Strings ids = ids_of(rules);
   for (const CustomRule& rule : policy.custom_rules) ids.push_back(rule.id);
   Fault fault("Ignore/" + ignore.rule);
-  if (!policy.inline_ignores)
+  if (!policy.inline_ignores) {
     return fault.at(ignore.span, "the policy allows no inline ignores, so this one has no effect")
         .help("remove it, or add an exception to the policy");
-  if (!has(ids, ignore.rule))
+  }
+  if (!has(ids, ignore.rule)) {
     return fault.at(ignore.span, "this ignore names no rule").help("did you mean {}?", nearest(ignore.rule, ids));
+  }
   return fault.at(ignore.span, "this ignore of {} matches no finding", ignore.rule)
       .help("remove it, or put it on the finding's line or the line above");
 }
 
-}  // namespace
-
-std::vector<Fault> apply_exceptions(std::vector<Finding>& findings, const Model& survey, const Policy& policy,
-                                    Rules rules, const std::string& date) {
-  std::map<std::string, std::vector<InlineIgnore>> ignores;
-  for (const auto& [path, file] : survey.files) {
-    if (file->has_directive) ignores[path] = read_ignores(*file);
-  }
-  if (policy.file != nullptr) ignores[policy.file->path] = read_ignores(*policy.file);
-  std::vector<bool> used(policy.exceptions.size());
+/// Gives how many findings the exception covers.
+size_t grant(const Exception& exception, const Policy& policy, std::vector<Finding>& findings) {
+  size_t count = 0;
   for (Finding& finding : findings) {
-    for (size_t i = 0; i < policy.exceptions.size(); ++i) {
-      const Exception& exception = policy.exceptions[i];
-      if (has_expired(exception, date) || !covers(exception, finding, policy)) continue;
-      finding.suppression = {Suppression::Kind::exception, exception.reason, exception.approver,
-                             exception.expires.value};
-      used[i] = true;
-    }
-    auto* own = policy.inline_ignores ? lookup(ignores, finding.location.path) : nullptr;
-    for (InlineIgnore& ignore : own != nullptr ? std::span(*own) : std::span<InlineIgnore>()) {
-      if (ignore.rule != finding.rule || finding.location.line < ignore.first_line ||
-          finding.location.line > ignore.last_line)
-        continue;
-      finding.suppression = {Suppression::Kind::inline_ignore,
-                             ignore.reason.empty() ? "no reason given" : ignore.reason};
-      ignore.used = true;
-    }
+    if (!covers(exception, finding, policy)) continue;
+    finding.suppression = {Suppression::Kind::exception, exception.reason, exception.approver, exception.expires.value};
+    ++count;
   }
-  const auto is_off = [&](const std::string& rule) { return policy.rules.contains(rule) && !policy.rules.at(rule); };
-  std::vector<Fault> stale;
-  for (size_t i = 0; i < used.size(); ++i) {
-    if (!used[i] && !is_off(policy.exceptions[i].rule)) stale.push_back(stale_exception(policy.exceptions[i], date));
+  return count;
+}
+
+/// `findings` are those in the comment's file. Gives whether it covers any.
+bool grant(const InlineIgnore& ignore, const std::vector<Finding*>& findings) {
+  bool is_used = false;
+  for (Finding* finding : findings) {
+    const int line = finding->location.line;
+    if (finding->rule != ignore.rule || line < ignore.first_line || line > ignore.last_line) continue;
+    finding->suppression = {Suppression::Kind::inline_ignore,
+                            ignore.reason.empty() ? "no reason given" : ignore.reason};
+    is_used = true;
   }
-  for (const auto& [path, list] : ignores) {
-    // Nothing in a file that was skipped could have matched.
-    if (any_of(survey.diagnostics.skipped, [&name = path](const Diagnostic& each) { return each.path == name; }))
-      continue;
-    for (const InlineIgnore& ignore : list) {
-      if (!ignore.used && !is_off(ignore.rule)) stale.push_back(stale_ignore(ignore, policy, rules));
+  return is_used;
+}
+
+/// Applies the inline ignores, and gives those that are stale.
+std::vector<InlineIgnore> apply_ignores(const Model& model, const Policy& policy, std::vector<Finding>& findings) {
+  std::map<std::string, const SourceFile*> files = model.files;
+  if (policy.file != nullptr) files[policy.file->path] = policy.file;
+  std::map<std::string_view, std::vector<Finding*>> by_path;
+  for (Finding& finding : findings) by_path[finding.location.path].push_back(&finding);
+
+  std::vector<InlineIgnore> stale;
+  for (const auto& [path, file] : files) {
+    for (InlineIgnore& ignore : read_ignores(*file)) {
+      if (policy.inline_ignores && grant(ignore, by_path[path])) continue;
+      // Nothing in a file that was skipped could have matched.
+      const auto is_here = [&](const Diagnostic& each) { return each.path == ignore.span.file->path; };
+      if (any_of(model.diagnostics.skipped, is_here) || policy.switches_off(ignore.rule)) continue;
+      stale.push_back(std::move(ignore));
     }
   }
   return stale;
+}
+
+}  // namespace
+
+void apply_exceptions(const Model& model, const Policy& policy, Rules rules, const std::string& date,
+                      Outcome& outcome) {
+  std::vector<Fault> stale;
+  for (const Exception& exception : policy.exceptions) {
+    const size_t uses = has_expired(exception, date) ? 0 : grant(exception, policy, outcome.findings);
+    outcome.exception_uses.push_back(uses);
+    if (uses == 0 && !policy.switches_off(exception.rule)) stale.push_back(stale_exception(exception, date));
+  }
+  for (const InlineIgnore& ignore : apply_ignores(model, policy, outcome.findings)) {
+    outcome.idle_ignores.push_back({ignore.rule, ignore.reason, locate(ignore.span)});
+    stale.push_back(stale_ignore(ignore, policy, rules));
+  }
+  for (const Fault& fault : stale) {
+    std::optional<Finding> finding = make_finding(fault, stale_rule, Severity::note, policy);
+    if (finding) outcome.findings.push_back(std::move(*finding));
+  }
+}
+
+void cover_exceptions(const Policy& policy, Outcome& outcome) {
+  Coverage& coverage = outcome.coverage[stale_rule];
+  for (const Exception& exception : policy.exceptions) {
+    coverage.subjects.push_back({"Exception/" + exception.rule, exception.span});
+  }
+  if (policy.exceptions.empty()) coverage.inapplicable = "the policy has no exceptions";
 }
 
 }  // namespace gpulint

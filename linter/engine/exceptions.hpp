@@ -1,15 +1,14 @@
-// Inline ignores and the policy's exceptions.
+// Inline ignores and the policy's exceptions. The rule about those that are stale is raised here.
 #pragma once
 
 #include "engine/check.hpp"
 
 namespace gpulint {
 
-/// Whether the exception names the finding, whatever its date.
-bool covers(const Exception& exception, const Finding& finding, const Policy& policy);
+/// Gives a suppression to each finding that is excepted, and adds a finding for each exception that is stale.
+void apply_exceptions(const Model& model, const Policy& policy, Rules rules, const std::string& date, Outcome& outcome);
 
-/// Gives a suppression to each finding that is excepted, and returns a fault for each exception that is stale.
-std::vector<Fault> apply_exceptions(std::vector<Finding>& findings, const Model& survey, const Policy& policy,
-                                    Rules rules, const std::string& date);
+/// For an audit: records the exceptions as what that rule examined.
+void cover_exceptions(const Policy& policy, Outcome& outcome);
 
 }  // namespace gpulint

@@ -1,8 +1,7 @@
 // A fault as users see it. It holds no span, and so outlives the files.
 #pragma once
 
-#include "model/terms.hpp"
-#include "source/span.hpp"
+#include "policy/policy.hpp"
 
 namespace gpulint {
 
@@ -34,6 +33,8 @@ struct Finding {
   Severity severity = Severity::warning;
   Confidence confidence = Confidence::proven;
   std::string object{};
+  /// The object that holds it, if it is one of several templates.
+  std::string holder{};
   /// The container or setting.
   std::string detail{};
   Strings tenants{};
@@ -51,7 +52,14 @@ struct Finding {
   /// The first is the cause, which findings of one rule may have in common.
   std::vector<Related> related{};
   Strings clusters{};
+  /// The name of its first cluster, if the policy gives that name. No other is steady enough for a fingerprint.
+  std::string policy_cluster{};
   std::string fingerprint{};
+  /// A baseline that accepts its rule on the whole object, by `object_fingerprint`, accepts this finding too.
+  bool is_covered_by_object = false;
+  std::string object_fingerprint{};
+  /// Set if the policy in force must not decide whether it fails the run, since it is about a change to that policy.
+  std::optional<FailOn> fail_on{};
   std::optional<Suppression> suppression{};
 
   std::string message() const { return harm.empty() ? headline : headline + "; " + harm; }
@@ -62,5 +70,16 @@ struct Finding {
     return texts;
   }
 };
+
+std::vector<OpenDoubt> open_doubts(const Doubts& doubts);
+
+/// Turns a fault into a finding of this rule, at the severity that the policy gives it. Nothing if the rule is off.
+std::optional<Finding> make_finding(const Fault& fault, std::string_view rule, Severity usual, const Policy& policy);
+
+/// Errors first, then by rule and place.
+void sort_findings(std::vector<Finding>& findings);
+
+/// Findings with one identity are told apart by their order, so they must be sorted first.
+void add_fingerprints(std::vector<Finding>& findings);
 
 }  // namespace gpulint

@@ -9,14 +9,8 @@
 namespace gpulint {
 namespace {
 
-using deploy::Screen;
-
-/// What one file gave.
-struct Reading {
-  const SourceFile* manifest = nullptr;
-  Inputs found{};
-  Diagnostics diagnostics{};
-};
+/// How much of a file of unknown kind is looked at before it is read whole.
+constexpr size_t sample_bytes = size_t{64} << 10U;
 
 std::string extension_of(std::string_view path) {
   return contains(file_name(path), ".") ? lower(after_last(path, '.')) : "";
@@ -24,6 +18,108 @@ std::string extension_of(std::string_view path) {
 
 bool is_manifest_name(std::string_view path) {
   return is_one_of(extension_of(path), {"yaml", "yml", "json"}) || file_name(path) == "Kustomization";
+}
+
+bool is_batch_script(std::string_view text) {
+  return text.starts_with("#SBATCH") || (text.starts_with('#') && contains_any(text, {"\n#SBATCH", "\n#SLURM "}));
+}
+
+bool is_binary(std::string_view text) { return text.find('\0') != std::string::npos; }
+
+/// Set if a file that is neither YAML nor Slurm's may hold something that the run misses.
+std::optional<Diagnostic> why_unread(const std::string& path, std::string_view text) {
+  const std::string extension = extension_of(path);
+  if (is_one_of(extension, {"tf", "tfvars", "jsonnet", "libsonnet", "cue", "bicep"}) &&
+      contains_any(text, {"nvidia", "gpu_sharing", "guest_accelerator"})) {
+    return Diagnostic{path, 1,
+                      "this names GPUs in a language that gpulint does not read; describe its node pools under `pools` "
+                      "in .gpulint.yaml",
+                      Unread::unsupported};
+  }
+  const bool is_template =
+      contains_any(file_name(path), {".yaml.", ".yml."}) &&
+      is_one_of(extension, {"j2", "jinja", "jinja2", "tpl", "tmpl", "gotmpl", "template", "erb", "tftpl"});
+  if (is_template && contains_any(text, {"nvidia", "amd.com/gpu"})) {
+    return Diagnostic{path, 1, "this is a template; render it, and check the result", Unread::unfilled_template};
+  }
+  return std::nullopt;
+}
+
+bool starts_relevant(const Workspace& workspace, const std::string& path) {
+  std::string start = workspace.files.read(path, sample_bytes);
+  decode(start);
+  if (is_binary(start)) return false;
+  return is_batch_script(start) || slurm::is_account_dump(start) || slurm::has_slurm_word(start) ||
+         contains(start, "nvidia-smi") || why_unread(path, start).has_value();
+}
+
+/// Reads one file. Each has a reader of its own, so that files can be read side by side.
+class FileReader {
+ public:
+  void read(Workspace& workspace, const InputPath& input, std::string_view piped, const deploy::ReadOptions& options) {
+    const std::string& path = input.path;
+    const bool is_ours =
+        input.named || is_manifest_name(path) || slurm::role_by_name(file_name(path)) != slurm::Role::none;
+    try {
+      if (!is_ours && (is_never_input(path) || !starts_relevant(workspace, path))) return;
+      std::string bytes = path == standard_input ? std::string(piped) : workspace.files.read(path, whole_file);
+      read_text(workspace.keep(path, std::move(bytes)), input.named, options);
+    } catch (const FileError& error) {
+      if (!is_ours && extension_of(path) != "conf") return;
+      diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
+    }
+  }
+
+  Inputs found;
+  Diagnostics diagnostics;
+
+ private:
+  void read_text(const SourceFile& file, bool is_named, const deploy::ReadOptions& options) {
+    const bool may_be_manifest = is_named && !file.text.starts_with("#!");
+    const bool is_manifest =
+        is_manifest_name(file.path) || (may_be_manifest && contains_any(file.text, {"apiVersion:", "\"apiVersion\""}));
+    const bool is_other = !is_manifest && read_other(file);
+    // A file that the user names, and that nothing else takes, must get YAML's errors rather than silence.
+    if (is_manifest || (may_be_manifest && !is_other)) {
+      found.manifests.push_back(deploy::read_manifest(file, is_named, options));
+    }
+    const bool may_hold_commands = !is_manifest || !found.manifests[0].objects.empty();
+    if (may_hold_commands && contains(file.text, "nvidia-smi")) found.mig_commands = shell::read_mig_commands(file);
+  }
+
+  /// Whether the file is known to be something other than a manifest.
+  bool read_other(const SourceFile& file) {
+    const slurm::Role role = slurm::role_by_name(file_name(file.path));
+    const std::string extension = extension_of(file.path);
+    if (role != slurm::Role::none && role != slurm::Role::other && extension == "conf" && is_binary(file.text)) {
+      diagnostics.problem(Unread::inaccessible, file.path, "this is a binary file, and no Slurm configuration");
+      return true;
+    }
+    if (is_batch_script(file.text)) {
+      found.slurm.scripts = slurm::read_scripts(file);
+      return true;
+    }
+    if (slurm::is_account_dump(file.text)) {
+      found.slurm.account_dumps.push_back(slurm::read_accounts(Excerpt(file), diagnostics));
+      return true;
+    }
+    if (!is_one_of(extension, {"py", "sh", "rb"})) {
+      if (std::optional<slurm::Source> source = slurm::read_source(file.path, Excerpt(file))) {
+        found.slurm.sources.push_back(std::move(*source));
+        return true;
+      }
+    }
+    if (std::optional<Diagnostic> skipped = why_unread(file.path, file.text)) {
+      diagnostics.skipped.push_back(std::move(*skipped));
+      return true;
+    }
+    return extension == "sh" || role == slurm::Role::other;
+  }
+};
+
+template <typename Item>
+void move_to_end(std::vector<Item>& all, std::vector<Item>& more) {
+  std::move(more.begin(), more.end(), std::back_inserter(all));
 }
 
 }  // namespace
@@ -37,134 +133,27 @@ bool is_never_input(std::string_view path) {
        "csv",  "tsv",  "xml", "proto", "patch", "diff",  "log",   "out",  "woff", "woff2", "ttf", "1",    "5",   "8"});
 }
 
-namespace {
-
-bool is_batch_script(std::string_view text) {
-  return text.starts_with("#SBATCH") || (text.starts_with('#') && contains_any(text, {"\n#SBATCH", "\n#SLURM "}));
-}
-
-/// Why a file that is neither YAML nor Slurm's may hold something that the run misses; null if it holds nothing.
-const char* unread_reason(std::string_view path, std::string_view text) {
-  const std::string extension = extension_of(path);
-  if (is_one_of(extension, {"tf", "tfvars", "jsonnet", "libsonnet", "cue", "bicep"}) &&
-      contains_any(text, {"nvidia", "gpu_sharing", "guest_accelerator"})) {
-    return "this names GPUs in a language that gpulint does not read; describe its node pools under `pools` in "
-           ".gpulint.yaml";
-  }
-  const bool is_template =
-      contains_any(file_name(path), {".yaml.", ".yml."}) &&
-      is_one_of(extension, {"j2", "jinja", "jinja2", "tpl", "tmpl", "gotmpl", "template", "erb", "tftpl"});
-  return is_template && contains_any(text, {"nvidia", "amd.com/gpu"})
-             ? "this is a template; render it, and check the result"
-             : nullptr;
-}
-
-void read_other(const SourceFile& file, bool named, Reading& reading) {
-  const slurm::Role role = slurm::role_by_name(file_name(file.path));
-  if (role != slurm::Role::none && role != slurm::Role::other && file.path.ends_with(".conf") &&
-      file.text.find('\0') != std::string::npos) {
-    reading.diagnostics.problems.push_back({file.path, 1, "this is a binary file, and no Slurm configuration"});
-  } else if (is_batch_script(file.text)) {
-    reading.found.scripts = slurm::read_scripts(file);
-  } else if (slurm::is_account_dump(file.text)) {
-    reading.found.account_dumps.push_back(slurm::read_accounts(Excerpt(file), reading.diagnostics));
-  } else if (std::optional<slurm::Source> source = is_one_of(extension_of(file.path), {"py", "sh", "rb"})
-                                                       ? std::nullopt
-                                                       : slurm::read_source(file.path, Excerpt(file))) {
-    reading.found.slurm_sources.push_back(std::move(*source));
-  } else if (const char* reason = unread_reason(file.path, file.text)) {
-    reading.diagnostics.skipped.push_back({file.path, 1, reason});
-  } else if (named && !file.text.starts_with("#!") && extension_of(file.path) != "sh" && role != slurm::Role::other) {
-    reading.manifest = &file;
-  }
-  if (contains(file.text, "nvidia-smi")) reading.found.mig_commands = shell::read_mig_commands(file);
-}
-
-/// A file of unknown kind is read whole only if its start shows something of ours.
-bool looks_relevant(const Workspace& workspace, const std::string& path) {
-  std::string start = workspace.files.read(path, size_t{64} << 10U);
-  decode(start);
-  if (contains(start, std::string_view("\0", 1))) return false;
-  return is_batch_script(start) || slurm::is_account_dump(start) || slurm::has_slurm_word(start) ||
-         contains(start, "nvidia-smi") || unread_reason(path, start) != nullptr;
-}
-
-void read_input(Workspace& workspace, const InputPath& input, std::string_view piped, Reading& reading) {
-  const std::string& path = input.path;
-  const bool is_ours =
-      input.named || is_manifest_name(path) || slurm::role_by_name(file_name(path)) != slurm::Role::none;
-  try {
-    if (!is_ours && (is_never_input(path) || !looks_relevant(workspace, path))) return;
-    const SourceFile& file =
-        path == standard_input
-            ? workspace.keep(std::make_unique<SourceFile>(path, std::string(piped)))
-            : workspace.keep(std::make_unique<SourceFile>(path, workspace.files.read(path, whole_file)));
-    if (is_manifest_name(path) ||
-        (input.named && contains_any(file.text, {"apiVersion:", "\"apiVersion\""}) && !file.text.starts_with("#!"))) {
-      reading.manifest = &file;
-    } else {
-      read_other(file, input.named, reading);
-    }
-  } catch (const FileError& error) {
-    if (is_ours || extension_of(path) == "conf")
-      reading.diagnostics.problems.push_back({path, 1, format("cannot be read: {}", error.what())});
-  }
-}
-
-/// A LimitRange or a ConfigMap can give GPUs to pods that name none, and a shared server is judged by what stands in
-/// front of it.
-void widen_for(const deploy::Manifest& manifest, deploy::ReadOptions& options) {
-  const auto gives_gpus = [](const Object& each) {
-    return each.kind == "LimitRange" ? mentions_gpus(to_json(each.spec()))
-                                     : each.kind == "ConfigMap" && each.root["data"]["NVIDIA_VISIBLE_DEVICES"].exists();
-  };
-  options.all_pods = options.all_pods || any_of(manifest.objects, gives_gpus);
-  const bool serves = !manifest.objects.empty() && contains(manifest.file->text, "gpulint/serves");
-  if (options.screen == Screen::narrow && (options.all_pods || serves)) options.screen = Screen::wide;
-}
-
-}  // namespace
-
-Inputs read_inputs(Workspace& workspace, const Policy& policy, const ModelOptions& options, Diagnostics& diagnostics) {
-  std::vector<InputPath> paths = find_files(
-      workspace, options.paths, [&](const std::string& path) { return policy.excludes(path); }, diagnostics);
+Inputs read_inputs(Workspace& workspace, const Policy& policy, const ModelOptions& options,
+                   const deploy::ReadOptions& read_options, Diagnostics& diagnostics) {
+  const auto is_excluded = [&](const std::string& path) { return policy.excludes(path); };
+  std::vector<InputPath> paths = find_files(workspace, options.paths, is_excluded, diagnostics);
   std::erase_if(paths, [&](const InputPath& each) { return policy.file != nullptr && each.path == policy.file->path; });
-  std::vector<Reading> readings(paths.size());
-  for_each_parallel(paths.size(), options.threads,
-                    [&](size_t i) { read_input(workspace, paths[i], options.standard_input, readings[i]); });
 
-  // Parsing a small input whole costs nothing, and then every syntax error is reported.
-  constexpr size_t small = size_t{256} << 10U;
-  size_t bytes = 0;
-  for (const Reading& reading : readings) bytes += reading.manifest != nullptr ? reading.manifest->text.size() : 0;
-  const bool all_pods = options.all_pods || policy.concerns_all_pods();
-  Inputs inputs{{!options.screens || bytes <= small ? Screen::off
-                 : all_pods                         ? Screen::wide
-                                                    : Screen::narrow,
-                 all_pods, options.threads}};
-  std::vector<deploy::Manifest> manifests(paths.size());
-  for (bool settled = false; !settled;) {
-    const deploy::ReadOptions tried = inputs.read_options;
-    std::atomic<size_t> done = 0;
-    for_each_parallel(paths.size(), options.threads, [&](size_t i) {
-      if (const SourceFile* file = readings[i].manifest) {
-        manifests[i] = deploy::read_manifest(*file, paths[i].named, tried);
-        if (!manifests[i].objects.empty() && contains(file->text, "nvidia-smi"))
-          readings[i].found.mig_commands = shell::read_mig_commands(*file);
-      }
-      if (options.progress) options.progress(++done, paths.size());
-    });
-    for (const deploy::Manifest& manifest : manifests) widen_for(manifest, inputs.read_options);
-    settled = tried.screen == inputs.read_options.screen && tried.all_pods == inputs.read_options.all_pods;
-  }
-  for (size_t i = 0; i < paths.size(); ++i) {
-    Inputs& found = readings[i].found;
-    if (manifests[i].file != nullptr) inputs.manifests.push_back(std::move(manifests[i]));
-    std::move(found.slurm_sources.begin(), found.slurm_sources.end(), std::back_inserter(inputs.slurm_sources));
-    append(inputs.account_dumps, found.account_dumps);
-    append(inputs.scripts, found.scripts);
-    append(inputs.mig_commands, found.mig_commands);
-    diagnostics.take(readings[i].diagnostics);
+  std::vector<FileReader> readers(paths.size());
+  std::atomic<size_t> done = 0;
+  for_each_parallel(paths.size(), options.threads, [&](size_t i) {
+    readers[i].read(workspace, paths[i], options.standard_input, read_options);
+    if (options.progress) options.progress(++done, paths.size());
+  });
+
+  Inputs inputs;
+  for (FileReader& reader : readers) {
+    move_to_end(inputs.manifests, reader.found.manifests);
+    move_to_end(inputs.slurm.sources, reader.found.slurm.sources);
+    move_to_end(inputs.slurm.account_dumps, reader.found.slurm.account_dumps);
+    move_to_end(inputs.slurm.scripts, reader.found.slurm.scripts);
+    move_to_end(inputs.mig_commands, reader.found.mig_commands);
+    diagnostics.take(reader.diagnostics);
   }
   return inputs;
 }

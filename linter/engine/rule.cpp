@@ -2,9 +2,10 @@
 
 namespace gpulint {
 
-Fault& Findings::add(const Workload& workload, Doubts doubts) {
+Fault& Findings::add(const Workload& workload, const Doubts& doubts) {
   Fault& fault = add(workload.id, doubts);
-  if (workload.tenant != nullptr) fault.owned_by(*workload.tenant);
+  if (!workload.name.role.empty()) fault.parts.holder = workload.name.object();
+  if (const Tenant* tenant = cluster_.tenant_of(workload)) fault.owned_by(*tenant);
   return fault;
 }
 
@@ -14,7 +15,7 @@ Fault& Findings::add(const Meeting& meeting) {
                      .at(own.span(), "")
                      .label("{} can land on {}", own.workload->title, own.pool->title)
                      .tenants(meeting.tenants());
-  for (Evidence& link : proof_of(meeting)) fault.because(std::move(link));
+  for (Evidence& link : meeting.proof()) fault.because(std::move(link));
   return fault;
 }
 
@@ -24,14 +25,18 @@ void Findings::examined(const std::string& object, Span span, std::string_view g
 
 void Findings::examined_landing(const Workload& workload, bool needs_tenant) {
   if (!keeps_subjects_ || workload.infrastructure || !workload.uses_gpu()) return;
-  const bool is_presumed = any_of(workload.placements, [](const Placement& each) {
+  const bool is_presumed = any_of(cluster_.placements(workload), [](const Placement& each) {
     return each.offer->is_presumed && each.request->layers.empty();
   });
-  examined(workload.id, workload.request_span(),
-           needs_tenant && workload.tenant == nullptr ? "its tenant is unknown"
-           : is_presumed                              ? "the input does not show how its GPUs are shared"
-           : workload.placements.empty()              ? "it lands on no pool in the input"
-                                                      : "");
+  std::string_view gap;
+  if (needs_tenant && !workload.tenant) {
+    gap = "its tenant is unknown";
+  } else if (is_presumed) {
+    gap = "the input does not show how its GPUs are shared";
+  } else if (workload.assignments.empty()) {
+    gap = "it lands on no pool in the input";
+  }
+  examined(workload.id, workload.request_span(), gap);
 }
 
 RulePage read_page(const Rule& rule) {
@@ -42,17 +47,21 @@ RulePage read_page(const Rule& rule) {
   const auto section = [&](std::string_view title) {
     return std::string(trim(before(after(rule.page, format("\n## {}\n", title)), "\n## ")));
   };
-  RulePage page{replace_all(before(after(head, "\n\n"), "\n\n"), "\n", " "),
-                term_named<Severity>(item("Severity")).value_or(Severity::warning),
-                {},
-                item("Security severity"),
-                {},
-                item("Expects"),
-                item("Needs"),
-                section("Why it matters"),
-                section("How to fix")};
-  for (const std::string& name : split(item("Schedulers"), ","))
+  const std::string audit = item("Audit");
+  RulePage page{.summary = replace_all(before(after(head, "\n\n"), "\n\n"), "\n", " "),
+                .severity = term_named<Severity>(item("Severity")).value_or(Severity::warning),
+                .reads_scripts = item("Also reads") == "shell scripts",
+                .runs_only = item("Not in an audit"),
+                .audit_part = term_named<AuditPart>(before(audit, ",")).value_or(AuditPart::controls),
+                .is_cluster_wide = after(audit, ", ") == "for the whole cluster",
+                .security_severity = item("Security severity"),
+                .expects = item("Expects"),
+                .needs = item("Needs"),
+                .why = section("Why it matters"),
+                .fix = section("How to fix")};
+  for (const std::string& name : split(item("Schedulers"), ",")) {
     page.schedulers.push_back(term_named<Scheduler>(name).value_or(Scheduler::none));
+  }
   for (const std::string& group : split(item("Controls"), ";")) {
     for (const std::string& id : split(after(group, " "), " ")) page.controls.emplace_back(before(group, " "), id);
   }

@@ -1,16 +1,17 @@
 // What a rule sees, and how it answers.
 #pragma once
 
-#include "analysis/separation.hpp"
-#include "engine/survey.hpp"
+#include "engine/model.hpp"
 
 namespace gpulint {
 
 struct Scope {
   const Cluster& cluster;
-  const Exposures& exposures;
+  const Analysis& analysis;
   const kubernetes::Facts& kubernetes;
   const slurm::Facts& slurm;
+
+  const Workload& workload_of(const kubernetes::PodWorkload& pod) const { return cluster.workloads[pod.workload]; }
 };
 
 /// Something that a rule looked at. If no finding names it, it passed.
@@ -24,10 +25,10 @@ struct Subject {
 class Findings {
  public:
   /// Subjects are kept only for an audit.
-  explicit Findings(bool keeps_subjects) : keeps_subjects_(keeps_subjects) {}
+  Findings(const Cluster& cluster, bool keeps_subjects) : cluster_(cluster), keeps_subjects_(keeps_subjects) {}
 
-  Fault& add(std::string object, Doubts doubts = {}) { return faults.emplace_back(std::move(object), doubts); }
-  Fault& add(const Workload& workload, Doubts doubts = {});
+  Fault& add(std::string object, const Doubts& doubts = {}) { return faults.emplace_back(std::move(object), doubts); }
+  Fault& add(const Workload& workload, const Doubts& doubts = {});
   /// At the workload's request, with the meeting's proof and tenants.
   Fault& add(const Meeting& meeting);
   Fault& add(const Fault& fault) { return faults.emplace_back(fault); }
@@ -44,6 +45,7 @@ class Findings {
   std::string inapplicable;
 
  private:
+  const Cluster& cluster_;
   bool keeps_subjects_;
 };
 
@@ -58,11 +60,23 @@ struct Rule {
 
 using Rules = std::span<const Rule>;
 
+/// The part of the audit that a rule feeds, beside the controls that it names: one of the promises to each tenant.
+enum class AuditPart : uint8_t { controls, mechanism, tier, quota, slo };
+
+constexpr auto names_of(AuditPart /*any*/) { return std::array{"controls", "mechanism", "tier", "quota", "slo"}; }
+
 /// What the head of a rule's page states.
 struct RulePage {
   std::string summary;
   Severity severity = Severity::warning;
   std::vector<Scheduler> schedulers;
+  /// It also judges the commands in shell scripts, which belong to no scheduler.
+  bool reads_scripts = false;
+  /// Set if an ordinary run never raises it: why not.
+  std::string runs_only;
+  AuditPart audit_part = AuditPart::controls;
+  /// Its findings are about the cluster, and so bear on that promise to every tenant.
+  bool is_cluster_wide = false;
   /// For SARIF; empty unless the rule is about security.
   std::string security_severity;
   /// Pairs of a framework's id and a control's.
@@ -72,6 +86,10 @@ struct RulePage {
   std::string needs;
   std::string why;
   std::string fix;
+
+  bool applies_to(Scheduler scheduler) const {
+    return scheduler == Scheduler::none ? reads_scripts : has(schedulers, scheduler);
+  }
 };
 
 RulePage read_page(const Rule& rule);

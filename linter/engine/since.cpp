@@ -8,6 +8,11 @@
 namespace gpulint {
 namespace {
 
+constexpr const char* weakened_rule = "policy-weakened";
+constexpr size_t most_lost_findings_shown = 5;
+
+using FindingsByRule = std::map<std::string, std::vector<const Finding*>>;
+
 /// The first line that the new policy has and the old one lacks; else its first line.
 Span first_change(const SourceFile& now, const SourceFile* old) {
   const std::vector<std::string_view> known = old != nullptr ? lines_of(old->text) : std::vector<std::string_view>();
@@ -17,63 +22,74 @@ Span first_change(const SourceFile& now, const SourceFile* old) {
   return Excerpt(now).span(now.line_at(0));
 }
 
-/// `lost` are today's findings under the base's policy that the changed policy hides or lowers.
-Finding weakening(const std::vector<const Finding*>& lost, const Policy& policy, const Policy& old_policy,
-                  Finding finding) {
+/// The errors and warnings that today's files have under the old policy, and that the new one hides or lowers.
+/// Fingerprints hold cluster names and tenants, which the policy may have changed, so places are compared.
+FindingsByRule lost_findings(const Outcome& under_old, const Policy& old_policy, const Outcome& under_new) {
+  const auto place_of = [](const Finding& each) {
+    return std::tuple(each.rule, each.location.path, each.location.line, each.location.column);
+  };
+  std::map<std::tuple<std::string, std::string, int, int>, Severity> now;
+  for (const Finding& finding : under_new.findings) now.emplace(place_of(finding), finding.severity);
+
+  FindingsByRule lost;
+  for (const Finding& finding : under_old.findings) {
+    const Severity* still = lookup(now, place_of(finding));
+    if (finding.severity == Severity::note || (still != nullptr && *still >= finding.severity)) continue;
+    // A finding in the policy itself moves with any edit above it.
+    const bool is_in_policy = old_policy.file != nullptr && finding.location.path == old_policy.file->path;
+    const auto is_same = [&](const Finding& each) {
+      return each.rule == finding.rule && each.object == finding.object;
+    };
+    if (!is_in_policy || !any_of(under_new.findings, is_same)) lost[finding.rule].push_back(&finding);
+  }
+  return lost;
+}
+
+/// `finding` is a blank one, placed at the change if there is still a policy file.
+Finding hidden_findings(const std::vector<const Finding*>& lost, Finding finding) {
   const Finding& first = *lost[0];
   finding.object = "Policy/" + first.rule;
   finding.headline =
       format("the policy's change hides or lowers {} of {}", counted(lost.size(), "finding"), first.rule);
   finding.harm = format("the base's policy would report that {}", first.headline);
   finding.help = "have the change to the policy reviewed on its own, or mend the findings instead";
-  finding.location = policy.file != nullptr ? locate(first_change(*policy.file, old_policy.file)) : first.location;
-  for (size_t i = 0; i < std::min<size_t>(lost.size(), 5); ++i)
+  if (finding.location.path.empty()) finding.location = first.location;
+  for (size_t i = 0; i < std::min(lost.size(), most_lost_findings_shown); ++i) {
     finding.related.push_back({lost[i]->location, lost[i]->headline});
+  }
   return finding;
 }
 
-void add_weakenings(const Workspace& workspace, const Policy& policy, const Policy& old_policy,
-                    const Comparison& comparison, Outcome& outcome) {
-  const std::optional<Finding> blank = make_finding(Fault(""), "policy-weakened", Severity::warning, old_policy);
-  const auto text_of = [](const Policy& each) { return each.file != nullptr ? std::string_view(each.file->text) : ""; };
+Finding raised_threshold(Finding finding) {
+  finding.object = "Policy/fail-on";
+  finding.headline = "the policy's change of `fail-on` lets findings pass that the base's policy would fail";
+  finding.help = "have the change to the policy reviewed on its own";
+  return finding;
+}
+
+std::string_view text_of(const Policy& policy) {
+  return policy.file != nullptr ? std::string_view(policy.file->text) : std::string_view();
+}
+
+void add_weakenings(const Session& session, const Policy& old_policy, const Comparison& comparison, Outcome& outcome) {
+  const Policy& policy = session.policy;
+  std::optional<Finding> blank = make_finding(Fault(""), weakened_rule, Severity::warning, old_policy);
   if (!blank || text_of(policy) == text_of(old_policy)) return;
-  Workspace again(workspace.files, workspace.folder);
-  const Outcome under_old = check(survey(again, old_policy, comparison.model_options), old_policy, comparison.rules,
-                                  comparison.check_options);
-  // Fingerprints hold cluster names and tenants, which the policy may have changed, so places are compared.
-  std::map<std::tuple<std::string, std::string, int, int>, Severity> now;
-  const auto key_of = [](const Finding& each) {
-    return std::tuple(each.rule, each.location.path, each.location.line, each.location.column);
-  };
-  for (const Finding& finding : outcome.findings) now.emplace(key_of(finding), finding.severity);
-  std::map<std::string, std::vector<const Finding*>> lost;
-  for (const Finding& finding : under_old.findings) {
-    const bool in_old_policy = old_policy.file != nullptr && finding.location.path == old_policy.file->path;
-    const Severity* still = lookup(now, key_of(finding));
-    const bool moved = in_old_policy && any_of(outcome.findings, [&](const Finding& each) {
-                         return each.rule == finding.rule && each.object == finding.object;
-                       });
-    if (finding.severity > Severity::note && !moved && (still == nullptr || *still < finding.severity))
-      lost[finding.rule].push_back(&finding);
-  }
+  const FailOn old_level = old_policy.fail_on.value_or(default_fail_on);
+  blank->fail_on = old_level;
+  if (policy.file != nullptr) blank->location = locate(first_change(*policy.file, old_policy.file));
+
+  Workspace again(session.workspace.files, session.workspace.folder);
+  const Model model = build_model(again, old_policy, comparison.session_options.model);
+  const Outcome under_old = check(model, old_policy, comparison.rules, comparison.check_options);
   std::vector<Finding> added;
-  added.reserve(lost.size() + 1);
-  for (const auto& [rule, findings] : lost) added.push_back(weakening(findings, policy, old_policy, *blank));
-  const auto threshold = [](const Policy& each) {
-    return each.fail_on == "never" ? 3
-                                   : static_cast<int>(term_named<Severity>(each.fail_on).value_or(Severity::warning));
-  };
-  const bool now_passes = any_of(outcome.findings, [&](const Finding& each) {
-    return static_cast<int>(each.severity) >= threshold(old_policy) &&
-           static_cast<int>(each.severity) < threshold(policy);
-  });
-  if (now_passes && policy.file != nullptr) {
-    Finding& finding = added.emplace_back(*blank);
-    finding.object = "Policy/fail-on";
-    finding.headline = "the policy's change of `fail-on` lets findings pass that the base's policy would fail";
-    finding.help = "have the change to the policy reviewed on its own";
-    finding.location = locate(first_change(*policy.file, old_policy.file));
+  for (const auto& [rule, lost] : lost_findings(under_old, old_policy, outcome)) {
+    added.push_back(hidden_findings(lost, *blank));
   }
+  const auto now_passes = [&](const Finding& each) {
+    return fails(each.severity, old_level) && !fails(each.severity, policy.fail_on.value_or(default_fail_on));
+  };
+  if (policy.file != nullptr && any_of(outcome.findings, now_passes)) added.push_back(raised_threshold(*blank));
   add_fingerprints(added);
   append(outcome.findings, added);
   sort_findings(outcome.findings);
@@ -81,48 +97,27 @@ void add_weakenings(const Workspace& workspace, const Policy& policy, const Poli
 
 }  // namespace
 
-std::string find_policy(const Workspace& workspace) {
-  for (std::string folder = workspace.folder;; folder = parent_path(folder)) {
-    std::string path = resolve_path(folder, policy_file_name);
-    if (workspace.files.type(path) != FileType::missing) return path;
-    if (folder == workspace.root || folder == "/") return "";
-  }
-}
-
-Policy load_policy(Workspace& workspace, const std::string& path, Rules rules, Diagnostics& diagnostics) {
-  try {
-    if (!path.empty()) return read_policy(workspace.open(path), ids_of(rules), diagnostics);
-  } catch (const FileError& error) {
-    diagnostics.problems.push_back({path, 1, format("the policy cannot be read: {}", error.what())});
-  }
-  return {.folder = workspace.folder};
-}
-
-void keep_what_is_new(const Workspace& workspace, const Policy& policy, const Comparison& comparison,
-                      Outcome& outcome) {
+void keep_what_is_new(const Session& session, const Comparison& comparison, Outcome& outcome) {
+  const Workspace& workspace = session.workspace;
   try {
     if (git_root(workspace.files, workspace.folder).empty()) throw FileError("this is not a git repository");
     CommitFiles files(workspace.root, merge_base(workspace.root, comparison.ref),
                       [](const std::string& path) { return !is_never_input(path); });
     // A policy outside the repository has no history, and counts as unchanged.
-    if (policy.file != nullptr && !is_within(policy.file->path, workspace.root))
-      files.files[policy.file->path] = policy.file->text;
-    Workspace base(files, workspace.folder);
-    Diagnostics ignored;
-    const Policy old_policy = load_policy(
-        base, comparison.policy_path.empty() ? find_policy(base) : comparison.policy_path, comparison.rules, ignored);
-    ModelOptions options = comparison.model_options;
-    std::erase_if(options.paths, [&](const std::string& path) { return files.type(path) == FileType::missing; });
-    options.progress = nullptr;
-    const Outcome before =
-        check(survey(base, old_policy, options), old_policy, comparison.rules, comparison.check_options);
-    outcome.base_fail_on = old_policy.fail_on;
-    add_weakenings(workspace, policy, old_policy, comparison, outcome);
-    apply_baseline(baseline_of(before.findings), {Suppression::Kind::since, "already there in " + comparison.ref},
-                   outcome);
+    const SourceFile* policy_file = session.policy.file;
+    if (policy_file != nullptr && !is_within(policy_file->path, workspace.root)) {
+      files.files[policy_file->path] = policy_file->text;
+    }
+    SessionOptions options = comparison.session_options;
+    std::erase_if(options.model.paths, [&](const std::string& path) { return files.type(path) == FileType::missing; });
+    const Session base(files, comparison.rules, options);
+    const Outcome before = check(base.model, base.policy, comparison.rules, comparison.check_options);
+    add_weakenings(session, base.policy, comparison, outcome);
+    const Suppression suppression{Suppression::Kind::since, "already there in " + comparison.ref};
+    apply_baseline(baseline_of(before.findings), suppression, outcome);
   } catch (const FileError& error) {
-    outcome.diagnostics.problems.push_back(
-        {workspace.folder, 1, format("--since {}: {}", comparison.ref, error.what())});
+    outcome.diagnostics.problem(Unread::program_failed, workspace.folder,
+                                format("--since {}: {}", comparison.ref, error.what()));
   }
 }
 

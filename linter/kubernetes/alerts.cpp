@@ -44,31 +44,41 @@ bool matches_no_export(const Matcher& matcher) {
          all_of(split(matcher.value, "|"), needs_punctuation);
 }
 
+/// The `resource` matcher as it would have to be written.
+std::string exported_matcher(const Matcher& matcher) {
+  if (!matcher.is_pattern) return format("resource=\"{}\"", exported_name(matcher.value));
+  std::string pattern(matcher.value);
+  for (const auto& [from, to] : {std::pair("\\\\.", "_"), {".com/", "_com_"}, {"/", "_"}, {"-", "_"}}) {
+    pattern = replace_all(pattern, from, to);
+  }
+  return format("resource=~\"{}\"", pattern);
+}
+
+/// `matchers` is the text between the braces after a metric of kube-state-metrics.
+void judge_matchers(std::string_view matchers, const Excerpt& excerpt, Alert& alert) {
+  for (const Matcher& matcher : positive_matchers(matchers)) {
+    if (matcher.label == "resource" && matches_no_export(matcher)) {
+      alert.dead = {excerpt.span(matcher.whole), format("kube-state-metrics never exports {}", matcher.whole)};
+      alert.help = "write " + exported_matcher(matcher);
+    } else if (matcher.label == "gpu" && !matcher.is_pattern && !matcher.value.empty()) {
+      alert.dead = {excerpt.span(matcher.whole), "kube-state-metrics has no `gpu` label"};
+      alert.help = "use DCGM Exporter's metrics to tell one GPU from another";
+    }
+  }
+}
+
 void judge_expression(const Node& expression, Alert& alert) {
   const Excerpt excerpt = yaml::embedded_text(expression);
-  const std::string_view text = excerpt.text();
   // An `or` or an `absent` can fire without the series, and what follows `unless` only takes series away.
-  const Strings words = split(text, " \t\n()");
+  const Strings words = split(excerpt.text(), " \t\n()");
   if (has(words, "or") || has(words, "absent") || has(words, "absent_over_time")) return;
-  const std::string_view needed = before(text, "unless");
+  const std::string_view needed = before(excerpt.text(), "unless");
   for (const std::string_view metric : {"kube_pod_container_resource_", "kube_pod_init_container_resource_",
                                         "kube_node_status_allocatable", "kube_node_status_capacity"}) {
     for (size_t at = needed.find(metric); at != std::string::npos; at = needed.find(metric, at + 1)) {
       const size_t brace = needed.find_first_not_of("abcdefghijklmnopqrstuvwxyz_ ", at);
       if (brace == std::string::npos || needed[brace] != '{') continue;
-      for (const Matcher& matcher : positive_matchers(before(needed.substr(brace + 1), "}"))) {
-        if (matcher.label == "resource" && matches_no_export(matcher)) {
-          const std::string meant =
-              matcher.is_pattern
-                  ? replace_all(replace_all(replace_all(matcher.value, "\\\\.", "_"), ".com/", "_com_"), "/", "_")
-                  : exported_name(matcher.value);
-          alert.dead = {excerpt.span(matcher.whole), format("kube-state-metrics never exports {}", matcher.whole)};
-          alert.help = format("write resource{}\"{}\"", matcher.is_pattern ? "=~" : "=", replace_all(meant, "-", "_"));
-        } else if (matcher.label == "gpu" && !matcher.is_pattern && !matcher.value.empty()) {
-          alert.dead = {excerpt.span(matcher.whole), "kube-state-metrics has no `gpu` label"};
-          alert.help = "use DCGM Exporter's metrics to tell one GPU from another";
-        }
-      }
+      judge_matchers(before(needed.substr(brace + 1), "}"), excerpt, alert);
     }
   }
   constexpr std::string_view invented = "nvidia_gpu_processes_count";
@@ -86,7 +96,20 @@ void collect_alerts(const Node& node, const Object& object, std::vector<Alert>& 
   for (const Node& child : node.children()) collect_alerts(child, object, alerts);
 }
 
+void collect_embedded_alerts(const Object& config_map, std::vector<Alert>& alerts) {
+  for (const Node& text : config_map.root["data"].entries()) {
+    if (!contains(text.text(), "- alert:")) continue;
+    try {
+      collect_alerts(yaml::parse_embedded(text), config_map, alerts);
+    } catch (const InputError&) {
+      continue;  // Other text can hold those words too.
+    }
+  }
+}
+
 }  // namespace
+
+Kinds alert_kinds() { return {"PrometheusRule", "VMRule", "Rules", "ClusterRules", "GlobalRules", "ConfigMap"}; }
 
 std::string exported_name(std::string_view resource) {
   std::string name(resource);
@@ -95,19 +118,16 @@ std::string exported_name(std::string_view resource) {
   return name;
 }
 
-std::vector<Alert> read_alerts(const Objects& objects) {
+std::vector<Alert> read_alerts(const Inventory& inventory) {
+  const Kinds kinds = alert_kinds();
   std::vector<Alert> alerts;
-  for (const Object* object : objects.all()) {
-    if (object->release ||
-        is_one_of(object->kind, {"PrometheusRule", "VMRule", "Rules", "ClusterRules", "GlobalRules"})) {
-      collect_alerts(object->release ? object->release->values : object->spec(), *object, alerts);
-    }
-    for (const Node& text : object->is("", "ConfigMap") ? object->root["data"].entries() : std::span<const Node>()) {
-      try {
-        if (contains(text.text(), "- alert:")) collect_alerts(yaml::parse_embedded(text), *object, alerts);
-      } catch (const InputError&) {
-        continue;  // Other text can hold those words too.
-      }
+  for (const Object& object : inventory.all()) {
+    if (object.release) {
+      collect_alerts(object.release->values, object, alerts);
+    } else if (object.is("", "ConfigMap")) {
+      collect_embedded_alerts(object, alerts);
+    } else if (kinds.contains(object.kind)) {
+      collect_alerts(object.spec(), object, alerts);
     }
   }
   return alerts;

@@ -5,7 +5,9 @@
 
 namespace gpulint::kubernetes {
 
-std::vector<Alert> read_alerts(const Objects& objects);
+Kinds alert_kinds();
+
+std::vector<Alert> read_alerts(const Inventory& inventory);
 
 /// A resource name as kube-state-metrics exports it in the `resource` label.
 std::string exported_name(std::string_view resource);

@@ -1,279 +1,259 @@
+// The steps, in order: find the pods; describe the platform; admit each pod; group the nodes into pools by what the
+// admitted pods look at; land each pod; and gather what rules need to know besides.
 #include "kubernetes/cluster.hpp"
 
 #include <numeric>
 
-#include "catalog/kinds.hpp"
 #include "kubernetes/alerts.hpp"
+#include "kubernetes/config_faults.hpp"
 #include "kubernetes/network.hpp"
-#include "kubernetes/placement/mig_requests.hpp"
-#include "kubernetes/quota/quotas.hpp"
+#include "kubernetes/placement/obstacles.hpp"
 #include "kubernetes/resources.hpp"
-#include "kubernetes/stack/config_faults.hpp"
+#include "kubernetes/submissions.hpp"
 #include "kubernetes/workloads/finder.hpp"
-#include "kubernetes/workloads/requests.hpp"
+#include "kubernetes/workloads/live.hpp"
+#include "kubernetes/workloads/scheduling.hpp"
 #include "source/parallel.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
 
-std::vector<const Object*> pointers_to(const std::vector<Object>& objects) {
-  std::vector<const Object*> pointers;
-  pointers.reserve(objects.size());
-  for (const Object& object : objects) pointers.push_back(&object);
-  return pointers;
+FoldedPods pods_in(const Inventory& inventory, unsigned threads) {
+  const std::span<const Object> objects = inventory.all();
+  std::vector<std::vector<Pod>> by_object(objects.size());
+  for_each_parallel(objects.size(), threads, [&](size_t i) { by_object[i] = find_pods(objects[i], inventory); });
+  std::vector<Pod> pods;
+  pods.reserve(objects.size());
+  for (std::vector<Pod>& some : by_object) {
+    std::move(some.begin(), some.end(), std::back_inserter(pods));
+    some = std::vector<Pod>();
+  }
+  return fold_into_owners(std::move(pods), inventory);
 }
 
-bool is_part_of_stack(const Object& object, const Pod& pod) {
-  if (object.release && (stack_view(object) || !catalog::stack_component_of_chart(object.release->chart).empty()))
-    return true;
-  const auto runs_stack_image = [](const Container& each) {
-    return each.phase == Container::Phase::init || !catalog::stack_component_of_image(each.image.value).empty();
-  };
-  return !pod.containers.empty() && all_of(pod.containers, runs_stack_image);
-}
-
-Demand demand_of(const std::vector<PodWorkload>& members, const std::vector<Constraints>& constraints) {
-  Demand demand;
-  for (size_t i = 0; i < members.size(); ++i) {
-    for (const Request& request : members[i].workload->requests) {
-      demand.resources.emplace(request.resource, request.span);
-      demand.vendors.emplace(gpu_vendor(request.resource));
-    }
-    if (!members[i].accesses.empty()) demand.vendors.insert("nvidia");
-    for (const AntiAffinity& term : members[i].pod->anti_affinity) demand.topology_keys.insert(term.topology_key);
-    for (const SchedulingAlternative& way : constraints[i].ways) {
-      for (const Requirement& each : way.needs) {
-        auto& values = demand.selected[each.key];
-        for (const std::string& value : each.relation == Operator::in ? each.values : Strings())
-          values.emplace(value, each.span);
-      }
+/// A hard SLO can be declared on the workload, on its namespace or for its tenant, and none of them can undo it.
+Located<Slo> slo_of(const Pod& pod, const Namespace& space, const Tenant* tenant, const Policy& policy) {
+  for (const char* key : {"gpulint/slo", policy.slo_key.c_str()}) {
+    for (const Labels* marks :
+         {&pod.annotations, &pod.labels, &pod.origin.holder_marks, &space.labels, &space.annotations}) {
+      const Located<std::string>& mark = label(*marks, key);
+      if (equal_ignoring_case(mark.value, "hard")) return {Slo::hard, mark.span};
     }
   }
-  return demand;
+  return tenant != nullptr ? tenant->promised_slo() : Located<Slo>();
 }
 
-class ClusterBuilder {
- public:
-  ClusterBuilder(const Inventory& input, const Policy& policy, Cluster& cluster, Facts& facts, Diagnostics& diagnostics)
-      : settings_(*input.settings),
-        policy_(policy),
-        cluster_(cluster),
-        facts_(facts),
-        diagnostics_(diagnostics),
-        objects_(pointers_to(input.objects)),
-        tenancy_(objects_, policy, cluster, diagnostics),
-        quotas_(objects_, tenancy_, cluster),
-        queues_(objects_) {}
+/// All that can be said of a workload before it is placed.
+Workload workload_of(const SubmittedPod& submitted, const Platform& platform, const Policy& policy,
+                     const Cluster& cluster) {
+  const Pod& pod = submitted.submission.pod;
+  const GpuUse& use = submitted.submission.use;
+  const Namespace& space = *submitted.space;
+  const PodOrigin& origin = pod.origin;
+  Workload workload{.name = origin.name,
+                    .id = origin.name.id(),
+                    .title = pod.title(),
+                    .span = origin.span,
+                    .source = origin.source,
+                    .infrastructure = is_infrastructure(submitted),
+                    .doubts = use.doubts,
+                    .requests = use.requests,
+                    .isolation = use.isolation};
+  if (origin.source == WorkloadSource::possible) workload.doubts |= Doubts(Doubt::quota_stand_in, origin.span);
+  if (origin.holder != nullptr && origin.holder->release) workload.doubts |= Doubt::chart_values;
+  if (space.owner && !workload.infrastructure) workload.tenant = cluster.find_tenant(space.owner->name)->index;
+  workload.slo = slo_of(pod, space, cluster.tenant_of(workload), policy);
+  for (Request& request : workload.requests)
+    request.cap = platform.quotas().cap_on(pod, request, space, platform.queues());
+  return workload;
+}
 
-  void build(bool all_pods) {
-    facts_.stack = read_stack(objects_, diagnostics_);
-    add_workloads(all_pods);
-    add_stand_ins();
-    put_in_order();
-    add_shared_claims();
-    place();
-    for (size_t i = 0; i < facts_.members.size(); ++i) quotas_.judge(facts_.members[i], cluster_.workloads[i], queues_);
-    queues_.add_guarantees(cluster_);
-    add_priorities(objects_, queues_, facts_.members, cluster_);
-    add_network_facts(objects_, facts_.members);
-    facts_.jobs = coupled_jobs(objects_, queues_, facts_.members, cluster_);
-    facts_.lenders = queues_.lenders();
-    facts_.alerts = read_alerts(objects_);
-    facts_.namespaces = tenancy_.namespaces_by_tenant();
+/// Adds a workload for each pod, and returns the pods in the order of their workloads.
+std::vector<SubmittedPod> add_workloads(std::vector<SubmittedPod> pods, const Platform& platform, const Policy& policy,
+                                        Cluster& cluster) {
+  std::vector<Workload> workloads;
+  workloads.reserve(pods.size());
+  for (const SubmittedPod& pod : pods) workloads.push_back(workload_of(pod, platform, policy, cluster));
+  std::vector<size_t> order(pods.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](size_t left, size_t right) { return cluster.precedes(workloads[left], workloads[right]); });
+  std::vector<SubmittedPod> ordered;
+  ordered.reserve(pods.size());
+  cluster.workloads.reserve(pods.size());
+  for (const size_t number : order) {
+    cluster.workloads.add(std::move(workloads[number]));
+    ordered.push_back(std::move(pods[number]));
+  }
+  return ordered;
+}
+
+void add_quotas(const Platform& platform, Roster& roster, Cluster& cluster) {
+  // They keep the ids that the platform gave them.
+  for (const NamespaceQuota& each : platform.quotas().all()) {
+    Quota quota = each.quota;
+    if (const Tenant* tenant = cluster.find_tenant(roster.owner_of(each))) quota.tenant = tenant->index;
+    cluster.quotas.add(std::move(quota));
+  }
+  for (Quota& guarantee : platform.queues().guarantees()) cluster.quotas.add(std::move(guarantee));
+}
+
+/// Admits the probes of each class of namespaces once, and gives every space of every tenant its class's.
+std::vector<Submission> add_probes(const Platform& platform, Roster& roster, Cluster& cluster) {
+  std::vector<Submission> submissions;
+  std::map<std::string, std::vector<ProbeId>> by_class;
+  for (Tenant& tenant : cluster.tenants) {
+    if (tenant.spaces.empty()) tenant.spaces.emplace_back();
+    for (TenantSpace& space : tenant.spaces) {
+      const Namespace& described = roster.name_space(space.name);
+      std::vector<ProbeId>& probes = by_class[admission_class(described)];
+      if (probes.empty()) {
+        for (ProbePod& probe : probe_pods(described)) {
+          probes.push_back(cluster.probes.add({.way = probe.way}));
+          submissions.push_back(submit(platform, described, std::move(probe.pod)));
+        }
+      }
+      space.probes = probes;
+    }
+  }
+  return submissions;
+}
+
+/// Lands submissions on the pools. Those that ask alike land alike, and are worked out once.
+class Placer {
+ public:
+  explicit Placer(const Pools& pools) : pools_(pools) {}
+
+  const std::vector<Reach>& reach_of(const Submission& submission) {
+    const auto [known, is_new] = remembered_.try_emplace(landing_key(submission));
+    if (is_new) known->second = pools_.reach_of(submission);
+    return known->second;
+  }
+
+  void place(const Submission& submission, Workload& workload) {
+    workload.reach = reach_of(submission);
+    for (Reach& reach : workload.reach) reach.doubts |= workload.doubts;
+    for (const Located<std::string>& node : submission.pod.origin.running_on) add_running(node, workload.reach);
+    for (const Reach& reach : workload.reach) assign(reach, workload);
   }
 
  private:
-  /// A hard SLO can be declared on the workload, on its namespace or for its tenant, and none of them can undo it.
-  Located<Slo> slo_of(const Pod& pod, const Namespace& space, const Tenant* tenant) const {
-    for (const std::string_view key : {std::string_view("gpulint/slo"), std::string_view(policy_.slo_key)}) {
-      for (const Labels* marks : {&pod.annotations, &pod.labels, &pod.owner_marks, &space.labels, &space.annotations}) {
-        if (const Located<std::string>& mark = label(*marks, key); equal_ignoring_case(mark.value, "hard"))
-          return {Slo::hard, mark.span};
-      }
-    }
-    return tenant != nullptr ? tenant->promised_slo() : Located<Slo>();
+  /// A Pod that is seen on a node is there, whatever should have kept it off.
+  void add_running(const Located<std::string>& node, std::vector<Reach>& all) const {
+    const std::optional<PoolId> pool = pools_.pool_of_node(node.value);
+    if (!pool) return;
+    auto place = std::partition_point(all.begin(), all.end(), [&](const Reach& each) { return each.pool < *pool; });
+    if (place == all.end() || place->pool != *pool) place = all.insert(place, {*pool});
+    if (!place->running) *place = {*pool, {}, node.span};
   }
 
-  void add_workload(const Object& object, std::shared_ptr<const Pod> pod, bool keeps_all) {
-    const Namespace& space = tenancy_.name_space(object.name_space);
-    const std::string role = pod->role.empty() ? "" : "/" + pod->role;
-    PodWorkload member{.pod = std::move(pod),
-                       .object = object.id(),
-                       .name_space = object.name_space,
-                       .has_default_memory_limit = space.has_default_memory_limit};
-    Workload workload{.id = member.object + role,
-                      .title = format("{} {}{}", object.kind, object.name, role),
-                      .kind = object.kind,
-                      .span = object.span,
-                      .doubts = doubt_if(object.release.has_value(), Doubt::chart_values)};
-    read_gpu_use(member, workload, space, objects_, facts_.stack, diagnostics_);
-    const bool can_bypass =
-        !member.pod->node_name.value.empty() ||
-        any_of(member.pod->tolerations, [](const Toleration& each) { return each.tolerates_any_key(); });
-    const bool names_gpus = !member.pod->pod_level_amounts.empty() ||
-                            any_of(member.pod->containers, [](const Container& each) { return !each.amounts.empty(); });
-    if (!keeps_all && !workload.uses_gpu() && member.accesses.empty() && !can_bypass && !names_gpus &&
-        member.pod->mark("gpulint/serves").value.empty())
-      return;
-    workload.infrastructure = tenancy_.is_system(object.name_space) ||
-                              (is_part_of_stack(object, *member.pod) && !tenancy_.is_declared(object.name_space));
-    if (!workload.infrastructure) workload.tenant = tenancy_.tenant_of(object.name_space, object.span);
-    workload.slo = slo_of(*member.pod, space, workload.tenant);
-    cluster_.workloads.push_back(std::move(workload));
-    facts_.members.push_back(std::move(member));
-  }
-
-  void add_workloads(bool all_pods) {
-    const std::vector<const Object*>& all = objects_.all();
-    std::vector<std::shared_ptr<const std::vector<Pod>>> found(all.size());
-    for_each_parallel(all.size(), all.size() < 256 ? 1 : 0, [&](size_t i) {
-      found[i] = all[i]->pods ? all[i]->pods : std::make_shared<const std::vector<Pod>>(find_pods(*all[i], objects_));
-    });
-    for (size_t i = 0; i < all.size(); ++i) {
-      for (const Pod& pod : *found[i]) {
-        if (all_pods || pod.concerns_gpus()) add_workload(*all[i], {found[i], &pod}, all_pods);
+  void assign(const Reach& reach, Workload& workload) const {
+    const std::vector<Offer>& offers = pools_.table()[reach.pool].offers;
+    for (size_t request = 0; request < workload.requests.size(); ++request) {
+      const std::string& resource = workload.requests[request].resource;
+      if (is_device_class(resource)) workload.assignments.push_back({reach.pool, request, std::nullopt, reach.doubts});
+      for (size_t offer = 0; offer < offers.size(); ++offer) {
+        if (offers[offer].resource != resource) continue;
+        workload.assignments.push_back({reach.pool, request, offer, reach.doubts | offers[offer].doubts});
+        break;
       }
     }
   }
 
-  /// A namespace with a GPU quota and no GPU workload in the input makes them at run time.
-  void add_stand_ins() {
-    std::set<std::string_view> busy;
-    for (size_t i = 0; i < facts_.members.size(); ++i) {
-      if (cluster_.workloads[i].uses_gpu()) busy.insert(facts_.members[i].name_space);
-    }
-    std::vector<std::pair<std::string, const Quota*>> idle;
-    for (const auto& [name, quotas] : quotas_.by_namespace()) {
-      for (const Quota* quota : busy.contains(name) ? std::vector<const Quota*>() : quotas) {
-        if (quota->tenant != nullptr && quota->amount > 0.0) idle.emplace_back(name, quota);
-      }
-    }
-    for (const auto& [name, quota] : idle) {
-      const bool is_one_of_several = quotas_.by_namespace().at(name).size() > 1;
-      const Pod pod{.tolerations = {{std::string(nvidia_gpu), "", "", true}, {quota->resource, "", "", true}}};
-      facts_.members.push_back(
-          {.pod = std::make_shared<const Pod>(pod), .object = quota->object, .name_space = name, .is_stand_in = true});
-      cluster_.workloads.push_back(
-          {.id = format("{}/{}/{}{}", before(quota->object, "/"), name, after_last(quota->object, '/'),
-                        is_one_of_several ? format("/{}", after_last(quota->resource, '/')) : ""),
-           .title = format("a pod of namespace {}", name),
-           .kind = std::string(before(quota->object, "/")),
-           .span = quota->span,
-           .tenant = quota->tenant,
-           .doubts = Doubt::quota_stand_in,
-           .requests = {{.resource = quota->resource, .span = quota->span}},
-           .slo = slo_of(pod, tenancy_.name_space(name), quota->tenant)});
-    }
-  }
-
-  void put_in_order() {
-    std::vector<size_t> order(cluster_.workloads.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](size_t a, size_t b) { return precedes(cluster_.workloads[a], cluster_.workloads[b]); });
-    std::vector<Workload> workloads = std::exchange(cluster_.workloads, {});
-    std::vector<PodWorkload> members = std::exchange(facts_.members, {});
-    cluster_.workloads.reserve(order.size());
-    facts_.members.reserve(order.size());
-    for (const size_t from : order) {
-      Workload& workload = cluster_.workloads.emplace_back(std::move(workloads[from]));
-      workload.index = facts_.members.size();
-      facts_.members.emplace_back(std::move(members[from])).workload = &workload;
-    }
-  }
-
-  /// Pods that name one claim take turns on its device, with or without a sharing config.
-  void add_shared_claims() {
-    std::map<std::string, std::set<size_t>> users;
-    for (const Workload& workload : cluster_.workloads) {
-      for (const Request& request : workload.requests) {
-        if (!request.claim.empty()) users[request.claim].insert(workload.index);
-      }
-    }
-    for (const auto& [claim, indices] : users) {
-      for (const size_t index : indices.size() > 1 ? indices : std::set<size_t>()) {
-        for (Request& request : cluster_.workloads[index].requests) {
-          if (request.claim != claim ||
-              any_of(request.layers, [](const Layer& each) { return is_soft(each.mechanism); }))
-            continue;
-          request.layers.push_back(
-              {Mechanism::time_slicing, {request.span, format("{} workloads name this claim", indices.size())}, claim});
-        }
-      }
-    }
-  }
-
-  bool shows_managed_cloud(const std::vector<NodeClass>& machines) const {
-    const auto selects_cloud = [](const Selector& selector) {
-      return any_of(selector, [](const Requirement& each) { return is_managed_cloud_key(each.key); });
-    };
-    return any_of(machines,
-                  [](const NodeClass& machine) {
-                    return any_of(machine.labels, [](const auto& each) { return is_managed_cloud_key(each.first); });
-                  }) ||
-           any_of(facts_.members, [&](const PodWorkload& each) {
-             return each.workload->uses_gpu() &&
-                    (selects_cloud(each.pod->node_selector) || any_of(each.pod->affinity_terms, selects_cloud));
-           });
-  }
-
-  void place() {
-    std::vector<PodWorkload>& members = facts_.members;
-    std::vector<NodeClass> machines = described_machines(objects_, settings_, facts_.stack);
-    cluster_.pools_complete = settings_.pools_complete.value_or(any_of(machines, [](const NodeClass& each) {
-      return each.is_node || each.declared != nullptr;
-    })) && !machines.empty();
-    const bool seen_live =
-        any_of(objects_.all(), [](const Object* each) { return each->shows_automatic_toleration; }) &&
-        !any_of(objects_.of("RuntimeClass"),
-                [](const Object* each) { return !!each->root.at("scheduling.tolerations"); });
-    const Admission admission(objects_, settings_, seen_live || shows_managed_cloud(machines));
-    std::vector<Constraints> constraints;
-    constraints.reserve(members.size());
-    for (const PodWorkload& member : members) {
-      constraints.push_back(admission.admit(member, *member.workload, tenancy_.name_space(member.name_space),
-                                            queues_.flavors(member, *member.workload)));
-    }
-    Demand demand = demand_of(members, constraints);
-    for (const std::string& key : admission.pinned_keys(tenancy_)) demand.selected[key];
-    if (!cluster_.pools_complete) append(machines, assumed_machines(objects_, facts_.stack, demand));
-    judge_configs(machines, demand, cluster_, facts_);
-    machines = group_into_pools(std::move(machines), facts_.stack, demand, cluster_);
-
-    PodScheduler scheduler(cluster_, machines);
-    for (size_t i = 0; i < members.size(); ++i) {
-      scheduler.place(constraints[i], members[i], cluster_.workloads[i]);
-      if (!members[i].is_stand_in)
-        members[i].mig_miss = mig_miss(cluster_.workloads[i], constraints[i], facts_.stack, cluster_, scheduler);
-    }
-    add_repulsions(cluster_, members, constraints, tenancy_);
-    for (const auto& [tenant, names] : tenancy_.namespaces_by_tenant()) {
-      std::vector<const Namespace*> spaces;
-      for (const std::string& name : names) spaces.push_back(&tenancy_.name_space(name));
-      cluster_.tenants.at(tenant).gate = admission.gate(spaces, cluster_.pools, machines);
-    }
-  }
-
-  const ClusterSettings& settings_;
-  const Policy& policy_;
-  Cluster& cluster_;
-  Facts& facts_;
-  Diagnostics& diagnostics_;
-  Objects objects_;
-  Tenancy tenancy_;
-  Quotas quotas_;
-  Queues queues_;
+  const Pools& pools_;
+  std::map<std::string, std::vector<Reach>> remembered_;
 };
+
+/// What explains a placed pod. The pod itself is moved in later.
+PodWorkload explain(const Platform& platform, const Pools& pools, const Submission& submission, Workload& workload) {
+  PodWorkload facts{.workload = workload.index, .accesses = submission.use.accesses};
+  if (workload.source == WorkloadSource::possible) return facts;
+  facts.is_tenant_gpu_pod = !workload.infrastructure && submission.use.wants_gpus();
+  facts.taint_bypass = find_taint_bypass(pools, submission, workload.reach);
+  if (workload.uses_gpu()) {
+    workload.obstacle = find_obstacle(platform, pools, submission, workload.reach);
+    facts.mig_miss = find_mig_miss(platform, pools, submission, workload.reach);
+  } else if (workload.isolation.unmanaged) {
+    facts.approach = find_approach(pools, submission, workload.reach);
+  }
+  return facts;
+}
+
+void place_all(const Platform& platform, std::vector<SubmittedPod> pods, const std::vector<Submission>& probes,
+               BuiltCluster& built) {
+  NodeTests tests;
+  for (const SubmittedPod& pod : pods) tests.add(pod.submission);
+  for (const Submission& probe : probes) tests.add(probe);
+  const Pools pools(platform, tests);
+  Cluster& cluster = built.cluster;
+  cluster.pools = pools.table();
+
+  Placer placer(pools);
+  for (Probe& probe : cluster.probes) probe.reach = placer.reach_of(probes[probe.index.number]);
+  built.facts.pods.reserve(pods.size());
+  for (Workload& workload : cluster.workloads) {
+    const Submission& submission = pods[workload.index.number].submission;
+    placer.place(submission, workload);
+    built.facts.pods.push_back(explain(platform, pools, submission, workload));
+    built.diagnostics.take(submission.use.unread);
+  }
+  add_repulsions(pods, cluster);
+  for (PodWorkload& each : built.facts.pods) each.pod = std::move(pods[each.workload.number].submission.pod);
+}
+
+void add_scheduling_facts(const Platform& platform, Cluster& cluster, Facts& facts) {
+  const Priorities priorities(platform);
+  cluster.priorities = priorities.values();
+  for (const PodWorkload& each : facts.pods) {
+    Workload& workload = cluster.workloads[each.workload];
+    if (workload.uses_gpu()) workload.precedence = priorities.precedence_of(each.pod, cluster.placements(workload));
+  }
+  facts.jobs = coupled_jobs(platform, cluster, facts.pods);
+  for (const CoupledJob& job : facts.jobs) {
+    const Evidence distributed{job.pods_span, format("the job has {} GPU pods", job.pods)};
+    for (const WorkloadId trainer : job.trainers) cluster.workloads[trainer].distributed = distributed;
+  }
+  facts.lenders = find_lenders(platform.inventory());
+}
 
 }  // namespace
 
-void build_cluster(const Inventory& input, const Policy& policy, bool all_pods, Cluster& cluster, Facts& facts,
-                   Diagnostics& diagnostics) {
-  cluster.name = input.name;
-  cluster.named_by_policy = !input.settings->name.empty();
-  cluster.scheduler = Scheduler::kubernetes;
-  cluster.guessed_files = input.guessed_files;
-  ClusterBuilder(input, policy, cluster, facts, diagnostics).build(all_pods);
+Kinds kinds_read() {
+  Kinds kinds;
+  for (Kinds some : {Platform::kinds_read(), workload_kinds(), network_kinds(), alert_kinds()}) kinds.merge(some);
+  return kinds;
+}
+
+BuiltCluster build_cluster(const Inventory& inventory, const Policy& policy, unsigned threads) {
+  // Below this, starting threads costs more than they save.
+  constexpr size_t few_objects = 256;
+  if (inventory.all().size() < few_objects) threads = 1;
+  FoldedPods found = pods_in(inventory, threads);
+  Assumptions assumptions = assume(found.pods);
+  if (found.shows_automatic_toleration) assumptions.adds_gpu_tolerations = true;
+  const Platform platform(inventory, policy, std::move(assumptions));
+
+  BuiltCluster built{.cluster = {.name = inventory.identity().name,
+                                 .named_by_policy = !inventory.settings().name.empty(),
+                                 .scheduler = Scheduler::kubernetes,
+                                 .pools_complete = platform.has_all_nodes(),
+                                 .guessed_files = inventory.identity().guessed_files},
+                     .facts = {.stack = platform.stack(), .alerts = read_alerts(inventory)},
+                     .diagnostics = platform.unread()};
+  Cluster& cluster = built.cluster;
+  Roster roster(platform, policy, built.diagnostics);
+  std::vector<SubmittedPod> pods = submit_all(platform, std::move(found.pods), roster, threads);
+  for (const auto& [name, tenant] : roster.tenants()) cluster.tenants.add(tenant);
+  add_quotas(platform, roster, cluster);
+  pods = add_workloads(std::move(pods), platform, policy, cluster);
+  const std::vector<Submission> probes = add_probes(platform, roster, cluster);
+  place_all(platform, std::move(pods), probes, built);
+
+  add_scheduling_facts(platform, cluster, built.facts);
+  add_network_facts(inventory, built.facts.pods);
+  judge_configs(platform, built.facts);
+  cluster.mig_layouts = mig_layouts_in(platform);
+  return built;
 }
 
 }  // namespace gpulint::kubernetes

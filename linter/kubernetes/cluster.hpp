@@ -2,12 +2,20 @@
 #pragma once
 
 #include "kubernetes/facts.hpp"
-#include "objects/inventory.hpp"
 
 namespace gpulint::kubernetes {
 
-/// `cluster` and `facts` start empty. They point into each other, and must stay where they are.
-void build_cluster(const Inventory& input, const Policy& policy, bool all_pods, Cluster& cluster, Facts& facts,
-                   Diagnostics& diagnostics);
+/// Every kind that some reader here declares.
+Kinds kinds_read();
+
+struct BuiltCluster {
+  Cluster cluster;
+  /// It points into the inventory.
+  Facts facts;
+  Diagnostics diagnostics;
+};
+
+/// `threads` is 0 for one a core.
+BuiltCluster build_cluster(const Inventory& inventory, const Policy& policy, unsigned threads);
 
 }  // namespace gpulint::kubernetes

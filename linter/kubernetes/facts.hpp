@@ -1,13 +1,15 @@
 // What rules may know about a Kubernetes cluster beyond the common model.
 #pragma once
 
-#include "kubernetes/stack/stack.hpp"
+#include "kubernetes/platform/lenders.hpp"
+#include "kubernetes/platform/stack/stack.hpp"
+#include "kubernetes/pod.hpp"
 #include "model/cluster.hpp"
 
 namespace gpulint::kubernetes {
 
 /// A way in which a pod takes GPUs past the scheduler.
-struct Access {
+struct DirectAccess {
   /// The container or volume.
   std::string detail;
   /// Completes "the workload ...".
@@ -17,15 +19,30 @@ struct Access {
   bool by_runtime_class = false;
 };
 
+/// How a pod gets onto a pool whose taint it does not name.
+struct TaintBypass {
+  /// Completes "the workload ...".
+  Evidence how;
+  PoolId pool;
+  Doubts doubts{};
+};
+
+/// How a pod that asks for no GPU makes its way onto a GPU node.
+struct Approach {
+  Evidence how;
+  Doubts doubts{};
+};
+
 /// Why a MIG request cannot be met.
 struct MigMiss {
   enum class Cause : uint8_t { not_enabled, unavailable, unsupported };
   Cause cause;
-  const Request* request;
   /// Completes "but ...".
   Evidence reason;
   std::string help;
   Doubts doubts{};
+  /// Among the workload's requests.
+  size_t request = 0;
 };
 
 /// A pod that is marked `gpulint/serves`.
@@ -37,50 +54,31 @@ struct Server {
 
 /// The Kubernetes side of a workload.
 struct PodWorkload {
-  const Workload* workload = nullptr;
-  std::shared_ptr<const Pod> pod;
-  /// The id of the object that holds the template.
-  std::string object{};
-  /// Empty if unknown.
-  std::string name_space{};
-  /// It stands for the pods that a namespace with a GPU quota makes at run time.
-  bool is_stand_in = false;
+  WorkloadId workload;
+  /// After admission.
+  Pod pod;
+  /// Whether the rules about tenants' GPU pods apply: it is in the input, is no infrastructure, and wants GPUs.
+  bool is_tenant_gpu_pod = false;
 
-  std::vector<Access> accesses{};
-  /// Set if it gets onto `bypassed` only by tolerating everything, or by naming a node.
-  Evidence taint_bypass{};
-  const Pool* bypassed = nullptr;
+  std::vector<DirectAccess> accesses{};
+  std::optional<TaintBypass> taint_bypass{};
+  /// Only for an unmanaged pod that wants no GPU.
+  std::optional<Approach> approach{};
   std::optional<MigMiss> mig_miss{};
-  /// The class or queue that gives it its priority.
-  std::string priority_class{};
-  bool has_default_memory_limit = false;
   bool has_ingress_policy = false;
   std::optional<Server> server{};
-
-  /// Whether the rules about tenants' GPU pods apply.
-  bool is_tenant_gpu_pod() const {
-    return !workload->infrastructure && !is_stand_in && (workload->uses_gpu() || !accesses.empty());
-  }
 };
 
 /// A job whose GPU pods are of use only together.
 struct CoupledJob {
-  const PodWorkload* member;
+  /// The template with the most replicas, and those that train.
+  WorkloadId workload{};
+  std::vector<WorkloadId> trainers{};
   int64_t pods = 0;
   Span pods_span{};
   /// Whether a gang scheduler or a queue admits it, and the size of the gang if that is stated.
   bool is_ganged = false;
   Located<std::optional<int64_t>> gang_size{};
-};
-
-/// A queue that lends or borrows GPUs.
-struct Lender {
-  std::string object;
-  Span span;
-  /// Set if lent GPUs cannot be taken back.
-  Evidence no_reclaim{};
-  Evidence borrower{};
-  std::string help{};
 };
 
 struct Alert {
@@ -94,7 +92,7 @@ struct Alert {
 
 struct Facts {
   /// One for each workload, in the same order.
-  std::vector<PodWorkload> members{};
+  std::vector<PodWorkload> pods{};
   Stack stack{};
   /// Sharing configs that the plugin would refuse, and settings that have no effect.
   std::vector<Fault> refused_configs{};
@@ -103,8 +101,11 @@ struct Facts {
   std::vector<Lender> lenders{};
   /// Only alerts about GPUs.
   std::vector<Alert> alerts{};
-  /// The namespaces of each tenant, as far as they are known.
-  std::map<std::string, Strings> namespaces{};
+
+  /// Null on a cluster of another scheduler.
+  const PodWorkload* pod_of(const Workload& workload) const {
+    return workload.index.number < pods.size() ? &pods[workload.index.number] : nullptr;
+  }
 };
 
 }  // namespace gpulint::kubernetes

@@ -5,7 +5,9 @@
 
 namespace gpulint::kubernetes {
 
-/// Sets `has_ingress_policy` and `server` on each member.
-void add_network_facts(const Objects& objects, std::vector<PodWorkload>& members);
+Kinds network_kinds();
+
+/// Sets `has_ingress_policy` and `server` on each pod.
+void add_network_facts(const Inventory& inventory, std::vector<PodWorkload>& pods);
 
 }  // namespace gpulint::kubernetes

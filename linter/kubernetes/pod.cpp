@@ -10,42 +10,42 @@ using yaml::Node;
 void read_amounts(const Node& map, bool is_limit, std::vector<Amount>& amounts) {
   for (const Node& entry : map.entries()) {
     if (!entry.is_scalar() || is_one_of(entry.key(), {"cpu", "memory", "ephemeral-storage"})) continue;
-    if (gpu_vendor(entry.key()).empty() && !is_share_size(entry.key()) && intended_resource(entry.key()).empty())
-      continue;
-    const std::optional<double> value = entry.type() == yaml::Type::number
-                                            ? parse_quantity(format("{}", entry.number().value_or(0)))
-                                            : parse_quantity(entry.text());
+    if (!gpu_vendor(entry.key()) && !is_share_size(entry.key()) && intended_resource(entry.key()).empty()) continue;
+    const bool is_number = entry.type() == yaml::Type::number;
+    const std::optional<double> value =
+        parse_quantity(is_number ? format("{}", entry.number().value_or(0)) : entry.text());
     // Samples write counts to be replaced by hand as NUM_GPUS.
     const bool placeholder = !value && (entry.is_placeholder() || contains_any(entry.text(), {"_", "%", "{"}) ||
                                         glob_match("[A-Z][A-Z]*", entry.text()));
-    amounts.push_back(
-        {entry.key(), entry.text(), value, entry.key_span(), entry.span(), is_limit,
-         doubt_if(placeholder, Doubt::placeholder) | doubt_if(entry.is_defaulted(), Doubt::placeholder_default)});
+    const Doubts doubts = doubt_if(placeholder, Doubt::placeholder, entry.span()) |
+                          doubt_if(entry.is_defaulted(), Doubt::placeholder_default, entry.span());
+    amounts.push_back({entry.key(), entry.text(), value, entry.key_span(), entry.span(), is_limit, doubts});
   }
 }
 
 /// Kubernetes takes the user and the seccomp profile from the pod, and the other settings from the container alone.
-std::vector<Gap> hardening_gaps(const Node& own, const Node& pod) {
-  std::vector<Gap> gaps;
+std::vector<MissingSetting> missing_settings(const Node& own, const Node& pod) {
+  std::vector<MissingSetting> missing;
   const auto inherited = [&](std::string_view key) -> const Node& { return own[key].otherwise(pod[key]); };
   const auto is = [](const Node& value, bool wanted) { return value.boolean() == wanted || value.is_placeholder(); };
   if (inherited("runAsUser").integer() == 0) {
-    gaps.push_back({"a runAsUser other than 0", inherited("runAsUser").span()});
+    missing.push_back({"runAsUser", "a runAsUser other than 0", inherited("runAsUser").span()});
   } else if (!is(inherited("runAsNonRoot"), true)) {
-    gaps.push_back({"runAsNonRoot: true", inherited("runAsNonRoot").span()});
+    missing.push_back({"runAsNonRoot", "runAsNonRoot: true", inherited("runAsNonRoot").span()});
   }
-  const auto require_own = [&](const char* key, bool holds, const char* setting) {
-    if (!holds) gaps.push_back({setting, own[key].otherwise(pod[key]).span(), !own[key] && pod[key]});
+  const auto lacks_own = [&](const char* key, const char* setting) {
+    missing.push_back({key, setting, inherited(key).span(), !own[key] && pod[key]});
   };
   // The API server refuses a privileged container that forbids escalation, so there the privilege is the one fault.
-  require_own("allowPrivilegeEscalation",
-              is(own["allowPrivilegeEscalation"], false) || own["privileged"].boolean() == true,
-              "allowPrivilegeEscalation: false");
-  require_own("readOnlyRootFilesystem", is(own["readOnlyRootFilesystem"], true), "readOnlyRootFilesystem: true");
-  require_own("capabilities", has(own.at("capabilities.drop").texts(), "ALL"), "capabilities.drop: [ALL]");
-  if (const Node& type = inherited("seccompProfile")["type"]; !type || type.text() == "Unconfined")
-    gaps.push_back({"a seccompProfile", type.span()});
-  return gaps;
+  if (!is(own["allowPrivilegeEscalation"], false) && own["privileged"].boolean() != true) {
+    lacks_own("allowPrivilegeEscalation", "allowPrivilegeEscalation: false");
+  }
+  if (!is(own["readOnlyRootFilesystem"], true)) lacks_own("readOnlyRootFilesystem", "readOnlyRootFilesystem: true");
+  if (!has(own.at("capabilities.drop").texts(), "ALL")) lacks_own("capabilities", "capabilities.drop: [ALL]");
+  if (const Node& type = inherited("seccompProfile")["type"]; !type || type.text() == "Unconfined") {
+    missing.push_back({"seccompProfile", "a seccompProfile", type.span()});
+  }
+  return missing;
 }
 
 Evidence privilege_in(const Node& context) {
@@ -57,13 +57,10 @@ Evidence privilege_in(const Node& context) {
   return {};
 }
 
-Container read_container(const Node& node, const Node& spec, bool is_init) {
-  using Phase = Container::Phase;
+Container read_container(const Node& node, const Node& spec, Container::Phase phase) {
   Container container{.name = node["name"].text_or("main"),
                       .span = node["name"].span().otherwise(node.span()),
-                      .phase = !is_init                                   ? Phase::main
-                               : node["restartPolicy"].text() == "Always" ? Phase::sidecar
-                                                                          : Phase::init,
+                      .phase = phase,
                       .image = node["image"].located()};
   read_amounts(node.at("resources.limits"), true, container.amounts);
   read_amounts(node.at("resources.requests"), false, container.amounts);
@@ -73,8 +70,9 @@ Container read_container(const Node& node, const Node& spec, bool is_init) {
   for (const Node& variable : node["env"].items()) {
     const std::string& name = variable["name"].text();
     if (!contains_any(name, {"NVIDIA", "CUDA", "KEY", "AUTH", "RATE"})) continue;
-    container.environment[name] = {variable["valueFrom"] ? "$" : variable["value"].text(),
-                                   variable["name"].span().otherwise(variable.span())};
+    const Node& value = variable["value"];
+    container.environment[name] = {value.text(), variable["name"].span().otherwise(variable.span()),
+                                   variable["valueFrom"] || value.is_placeholder()};
   }
   for (const Node& source : node["envFrom"].items()) {
     if (source["configMapRef"] && !source["prefix"])
@@ -85,7 +83,7 @@ Container read_container(const Node& node, const Node& spec, bool is_init) {
   const Node& context = node["securityContext"];
   container.privileged = privilege_in(context);
   container.security_context = context.span();
-  container.gaps = hardening_gaps(context, spec["securityContext"]);
+  container.missing_settings = missing_settings(context, spec["securityContext"]);
   return container;
 }
 
@@ -102,22 +100,54 @@ AntiAffinity read_anti_affinity(const Node& term, const Labels& own) {
   return read;
 }
 
-void read_scheduling(const Node& spec, Pod& pod) {
+void read_containers(const Node& spec, Pod& pod) {
+  using Phase = Container::Phase;
+  pod.containers.clear();
+  for (const Node& container : spec["containers"].items()) {
+    pod.containers.push_back(read_container(container, spec, Phase::main));
+  }
+  for (const Node& container : spec["initContainers"].items()) {
+    const Phase phase = container["restartPolicy"].text() == "Always" ? Phase::sidecar : Phase::init;
+    pod.containers.push_back(read_container(container, spec, phase));
+  }
+  pod.pod_level_amounts.clear();
+  read_amounts(spec.at("resources.limits").otherwise(spec.at("resources.requests")), true, pod.pod_level_amounts);
+}
+
+void read_affinity(const Node& affinity, Pod& pod) {
   constexpr std::string_view required = "requiredDuringSchedulingIgnoredDuringExecution";
-  pod.node_selector = read_label_map(spec["nodeSelector"]);
-  for (const Node& term : spec.at("affinity.nodeAffinity")[required]["nodeSelectorTerms"].items()) {
+  pod.affinity_terms.clear();
+  for (const Node& term : affinity["nodeAffinity"][required]["nodeSelectorTerms"].items()) {
     Selector& all = pod.affinity_terms.emplace_back(read_expressions(term["matchExpressions"]));
     append(all, read_expressions(term["matchFields"]));
     if (all.empty()) all.push_back({.relation = Operator::never, .span = term.span()});
   }
-  for (const Node& term : spec.at("affinity.podAntiAffinity")[required].items())
+  pod.anti_affinity.clear();
+  for (const Node& term : affinity["podAntiAffinity"][required].items()) {
     pod.anti_affinity.push_back(read_anti_affinity(term, pod.labels));
-  pod.tolerations = read_tolerations(spec["tolerations"]);
-  if (!spec["nodeName"].is_placeholder()) pod.node_name = spec["nodeName"].located();
-  pod.runtime_class = spec["runtimeClassName"].located();
-  pod.priority_class = spec["priorityClassName"].located();
-  pod.priority = {spec["priority"].integer(), spec["priority"].span()};
-  pod.scheduler = spec["schedulerName"].located();
+  }
+}
+
+void read_host_access(const Node& spec, Pod& pod) {
+  pod.host_namespaces.clear();
+  for (const char* key : {"hostPID", "hostIPC", "hostNetwork"}) {
+    if (spec[key].boolean() == true) pod.host_namespaces.push_back({key, spec[key].span()});
+  }
+  pod.host_paths.clear();
+  for (const Node& volume : spec["volumes"].items()) {
+    const Node& host = volume["hostPath"];
+    if (host) pod.host_paths.push_back({host["path"].text(), host["path"].otherwise(host).span()});
+  }
+}
+
+std::vector<ClaimReference> read_claims(const Node& list) {
+  std::vector<ClaimReference> claims;
+  for (const Node& item : list.items()) {
+    const Node& claim = item["source"].otherwise(item);
+    const Node& name = claim["resourceClaimName"].otherwise(claim["resourceClaimTemplateName"]);
+    if (name) claims.push_back({name.text(), !claim["resourceClaimName"], name.span()});
+  }
+  return claims;
 }
 
 }  // namespace
@@ -126,44 +156,48 @@ const Amount* Container::amount(std::string_view resource) const {
   return first_where(amounts, [&](const Amount& each) { return each.resource == resource; });
 }
 
-const Located<std::string>& Pod::mark(std::string_view key) const {
-  return label(annotations.contains(key) ? annotations : labels.contains(key) ? labels : owner_marks, key);
+/// Trees share the parts that an edit leaves alone, so those are told by their address, and are not read again.
+void Pod::set_spec(Node tree) {
+  const auto differs = [&](std::string_view key) { return tree[key].children().data() != spec[key].children().data(); };
+  if (differs("containers") || differs("initContainers") || differs("securityContext") || differs("resources")) {
+    read_containers(tree, *this);
+  }
+  if (differs("nodeSelector")) node_selector = read_label_map(tree["nodeSelector"]);
+  if (differs("affinity")) read_affinity(tree["affinity"], *this);
+  if (differs("tolerations")) tolerations = read_tolerations(tree["tolerations"]);
+  if (differs("resourceClaims")) claims = read_claims(tree["resourceClaims"]);
+  read_host_access(tree, *this);
+  node_name = tree["nodeName"].is_placeholder() ? Located<std::string>() : tree["nodeName"].located();
+  runtime_class = tree["runtimeClassName"].located();
+  priority_class = tree["priorityClassName"].located();
+  priority = {tree["priority"].integer(), tree["priority"].span()};
+  scheduler = tree["schedulerName"].located();
+  spec = std::move(tree);
 }
 
-bool Pod::concerns_gpus() const {
-  const auto asks = [](const Container& each) {
-    return !each.amounts.empty() || each.environment.contains("NVIDIA_VISIBLE_DEVICES");
-  };
+const Located<std::string>& Pod::mark(std::string_view key) const {
+  if (annotations.contains(key)) return label(annotations, key);
+  return label(labels.contains(key) ? labels : origin.holder_marks, key);
+}
+
+std::string Pod::title() const {
+  if (origin.source == WorkloadSource::possible) return "a pod of namespace " + name_space();
+  return origin.name.kind + " " + origin.name.with_role();
+}
+
+bool Pod::asks_for_gpus() const {
+  const auto asks = [](const Container& each) { return !each.amounts.empty(); };
   return any_of(containers, asks) || !pod_level_amounts.empty() || !claims.empty() ||
-         annotations.contains("gpu-fraction") || annotations.contains("gpu-memory") || !runtime_class.value.empty() ||
-         !node_name.value.empty() || !mark("gpulint/serves").value.empty() ||
-         any_of(tolerations, [](const Toleration& each) { return each.tolerates_any_key(); }) ||
-         any_of(host_paths, [](const auto& path) { return contains(path.value, "nvidia"); });
+         annotations.contains("gpu-fraction") || annotations.contains("gpu-memory");
 }
 
 Pod read_pod(const Node& metadata, const Node& spec) {
-  Pod pod{.span = spec.span(),
-          .labels = read_labels(metadata["labels"]),
-          .annotations = read_labels(metadata["annotations"])};
-  std::erase_if(pod.annotations, [](const auto& each) { return each.first.starts_with("kubectl.kubernetes.io/"); });
-  for (const Node& container : spec["containers"].items())
-    pod.containers.push_back(read_container(container, spec, false));
-  for (const Node& container : spec["initContainers"].items())
-    pod.containers.push_back(read_container(container, spec, true));
-  read_scheduling(spec, pod);
-  read_amounts(spec.at("resources.limits").otherwise(spec.at("resources.requests")), true, pod.pod_level_amounts);
-  for (const char* key : {"hostPID", "hostIPC", "hostNetwork"}) {
-    if (spec[key].boolean() == true) pod.host_namespaces.push_back({key, spec[key].span()});
+  Pod pod{.origin = {.spec = spec}, .labels = read_labels(metadata["labels"])};
+  for (const Node& entry : metadata["annotations"].entries()) {
+    const bool is_of_use = entry.is_scalar() && !entry.key().starts_with("kubectl.kubernetes.io/");
+    if (is_of_use) pod.annotations.emplace(entry.key(), entry.located());
   }
-  for (const Node& volume : spec["volumes"].items()) {
-    if (const Node& host = volume["hostPath"])
-      pod.host_paths.push_back({host["path"].text(), host["path"].otherwise(host).span()});
-  }
-  for (const Node& item : spec["resourceClaims"].items()) {
-    const Node& claim = item["source"].otherwise(item);
-    const Node& name = claim["resourceClaimName"].otherwise(claim["resourceClaimTemplateName"]);
-    if (name) pod.claims.push_back({name.text(), !claim["resourceClaimName"], name.span()});
-  }
+  pod.set_spec(spec);
   return pod;
 }
 

@@ -1,10 +1,13 @@
 // What a pod template says, apart from any cluster.
 #pragma once
 
-#include "model/pool.hpp"
+#include "catalog/kinds.hpp"
+#include "model/workload.hpp"
 #include "objects/object.hpp"
 
 namespace gpulint::kubernetes {
+
+using catalog::PodTrait;
 
 /// An entry under `limits` or `requests` that concerns GPUs.
 struct Amount {
@@ -19,8 +22,10 @@ struct Amount {
 };
 
 /// A hardening setting that a container lacks.
-struct Gap {
-  std::string setting;
+struct MissingSetting {
+  /// The field, and what to write.
+  const char* field;
+  const char* setting;
   /// The value that undoes it, or the place where it has no effect; nowhere if it is just absent.
   Span span{};
   bool misplaced = false;
@@ -37,14 +42,14 @@ struct Container {
   bool has_memory_limit = false;
   /// It names CPU or memory, which keeps its pod from being BestEffort.
   bool asks_for_compute = false;
-  /// Variables with a literal value, or with `$` for one that comes from elsewhere.
+  /// The variables that rules read. One whose value comes from elsewhere is unknown.
   Labels environment{};
   /// The ConfigMaps of its `envFrom`.
   std::vector<Located<std::string>> environment_sources{};
   Strings command{};
   Evidence privileged{};
   Span security_context{};
-  std::vector<Gap> gaps{};
+  std::vector<MissingSetting> missing_settings{};
 
   /// The limit of this resource, or else its request.
   const Amount* amount(std::string_view resource) const;
@@ -65,14 +70,42 @@ struct ClaimReference {
   Span span{};
 };
 
-struct Pod {
-  /// What tells it from the object's other templates.
-  std::string role{};
+/// Where a pod comes from. Admission changes none of it.
+struct PodOrigin {
+  WorkloadName name{};
+  WorkloadSource source = WorkloadSource::written;
+  /// The object of the inventory that holds the template; null for a possible pod.
+  const Object* holder = nullptr;
   Span span{};
+  /// The labels and annotations of the holder.
+  Labels holder_marks{};
+  /// The spec before admission.
+  yaml::Node spec{};
+
+  Located<int64_t> replicas{1};
+  PodTrait trait = PodTrait::none;
+  /// Set for a virtual machine.
+  std::optional<Tier> machine_tier{};
+  /// Helm values or a patch: what is absent may be stated elsewhere.
+  bool partial = false;
+  /// An operator builds the real pod, and may harden it.
+  bool completed_elsewhere = false;
+
+  /// The nodes on which a dump shows it running.
+  std::vector<Located<std::string>> running_on{};
+  /// A live Pod with no controller: it is admitted already, and stays on its node.
+  bool is_settled = false;
+  /// A possible pod whose `nodeName` is that of whichever node it is tried on.
+  bool names_any_node = false;
+};
+
+struct Pod {
+  PodOrigin origin{};
   Labels labels{};
   Labels annotations{};
-  /// The labels and annotations of the object that holds the template.
-  Labels owner_marks{};
+
+  /// The fields below are all read from this, by `set_spec`.
+  yaml::Node spec{};
   std::vector<Container> containers{};
   /// GPUs in the pod's own `resources`, where the API server takes none.
   std::vector<Amount> pod_level_amounts{};
@@ -82,9 +115,8 @@ struct Pod {
   std::vector<Selector> affinity_terms{};
   std::vector<Toleration> tolerations{};
   std::vector<AntiAffinity> anti_affinity{};
+  /// Empty for a placeholder.
   Located<std::string> node_name{};
-  /// Where the scheduler put a live Pod.
-  Located<std::string> running_on{};
   Located<std::string> runtime_class{};
   Located<std::string> priority_class{};
   Located<std::optional<int64_t>> priority{};
@@ -95,20 +127,16 @@ struct Pod {
   std::vector<Located<std::string>> host_paths{};
   std::vector<ClaimReference> claims{};
 
-  Located<int64_t> replicas{1};
-  /// As in rules/data/workload-kinds.tsv.
-  std::string trait{};
-  /// Set for a virtual machine.
-  std::optional<Tier> machine_tier{};
-  /// Helm values or a patch: what is absent may be stated elsewhere.
-  bool partial = false;
-  /// An operator builds the real pod, and may harden it.
-  bool completed_elsewhere = false;
+  void set_spec(yaml::Node tree);
 
-  /// A label or annotation of the template or of its owner.
+  /// Empty if unknown.
+  const std::string& name_space() const { return origin.name.scope; }
+  /// How a sentence names it: "Deployment chat".
+  std::string title() const;
+  /// A label or annotation of the template or of its holder.
   const Located<std::string>& mark(std::string_view key) const;
-  /// Whether it has anything that a rule about GPUs can report. The screen parses at least every such pod.
-  bool concerns_gpus() const;
+  /// Whether it names a GPU resource, a claim or a share.
+  bool asks_for_gpus() const;
 };
 
 Pod read_pod(const yaml::Node& metadata, const yaml::Node& spec);

@@ -24,13 +24,25 @@ bool is_device_class(std::string_view resource) {
                    {"gpu.nvidia.com", "mig.nvidia.com", "vfio.gpu.nvidia.com", "gpu.amd.com", "gpu.intel.com"});
 }
 
-std::string_view gpu_vendor(std::string_view resource) {
-  if (resource.starts_with("nvidia.com/")) return is_nvidia_gpu_name(after(resource, "/")) ? "nvidia" : "";
-  if (is_one_of(resource, {"amd.com/gpu", "gpu.amd.com"}) || glob_match("amd.com/?px_nps?", resource)) return "amd";
-  if (is_one_of(resource, {"gpu.intel.com/i915", "gpu.intel.com/xe", "gpu.intel.com"})) return "intel";
-  const bool shares = is_one_of(
+std::optional<Vendor> gpu_vendor(std::string_view resource) {
+  if (resource.starts_with("nvidia.com/")) {
+    if (!is_nvidia_gpu_name(after(resource, "/"))) return std::nullopt;
+    return Vendor::nvidia;
+  }
+  if (is_one_of(resource, {"amd.com/gpu", "gpu.amd.com"}) || glob_match("amd.com/?px_nps?", resource)) {
+    return Vendor::amd;
+  }
+  if (is_one_of(resource, {"gpu.intel.com/i915", "gpu.intel.com/xe", "gpu.intel.com"})) return Vendor::intel;
+  const bool is_share = is_one_of(
       resource, {"volcano.sh/vgpu-number", "volcano.sh/gpu-number", "volcano.sh/gpu-memory", "aliyun.com/gpu-mem"});
-  return shares || is_device_class(resource) ? "nvidia" : "";
+  if (is_share || is_device_class(resource)) return Vendor::nvidia;
+  return std::nullopt;
+}
+
+std::string without_shared(std::string_view resource) {
+  constexpr std::string_view suffix = ".shared";
+  if (resource.ends_with(suffix)) resource.remove_suffix(suffix.size());
+  return std::string(resource);
 }
 
 bool is_share_size(std::string_view resource) {
@@ -39,10 +51,9 @@ bool is_share_size(std::string_view resource) {
 }
 
 std::string intended_resource(std::string_view name) {
-  if (name.size() < 3 || is_one_of(name, {"cpu", "memory"}) || !gpu_vendor(name).empty() || is_share_size(name))
-    return "";
+  if (name.size() < 3 || is_one_of(name, {"cpu", "memory"}) || gpu_vendor(name) || is_share_size(name)) return "";
   std::string plain = lower(name);
-  if (!gpu_vendor(plain).empty()) return plain;
+  if (gpu_vendor(plain)) return plain;
   if (is_one_of(plain, {"gpu", "gpus", "nvidia/gpu", "nvidia.gpu", "nvidia-gpu", "nvidia_com_gpu", "nvidia.io/gpu"}))
     return std::string(nvidia_gpu);
   if (const std::string profile = catalog::mig_profile_in(replace_all(plain, "-", ".") + "b");

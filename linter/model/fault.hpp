@@ -18,8 +18,12 @@ class Fault {
  public:
   struct Parts {
     std::string object;
+    /// The object that holds it, if it is one of several templates.
+    std::string holder{};
     /// The container or setting that tells this fault from others of its rule on the object.
     std::string detail{};
+    /// A baseline that accepts this rule on the object with no detail accepts this fault too.
+    bool is_covered_by_object = false;
     Doubts doubts{};
     Evidence headline{};
     std::string label{};
@@ -33,7 +37,8 @@ class Fault {
     std::optional<Severity> severity{};
   };
 
-  explicit Fault(std::string object, Doubts doubts = {}) : parts{.object = std::move(object), .doubts = doubts} {}
+  explicit Fault(std::string object, Doubts doubts = {})
+      : parts{.object = std::move(object), .doubts = std::move(doubts)} {}
 
   /// The line to change, and what is wrong.
   template <typename... A>
@@ -77,7 +82,7 @@ class Fault {
   Fault& owned_by(const Owner& tenant) {
     return set(parts.owner, tenant.name).tenants({tenant.name});
   }
-  Fault& assuming(Doubts doubts) { return set(parts.doubts, parts.doubts | doubts); }
+  Fault& assuming(const Doubts& doubts) { return set(parts.doubts, parts.doubts | doubts); }
   /// Departs from the rule's usual severity.
   Fault& rated(Severity severity, bool condition = true) { return condition ? set(parts.severity, {severity}) : *this; }
 

@@ -3,16 +3,37 @@
 
 #include "catalog/mig.hpp"
 #include "model/fault.hpp"
+#include "model/id.hpp"
 
 namespace gpulint {
+
+/// What brings workloads together on a divided GPU. On one pool, they meet only if their channels are equal.
+struct Channel {
+  enum class Kind : uint8_t {
+    /// The pool's own set-up, which takes in all who ask for the named resource.
+    pool,
+    /// The named scheduler hands out shares that pods ask for as resources.
+    scheduler,
+    /// A scheduler hands out shares that pods ask for by annotation, and that no quota can count.
+    annotation,
+    /// An MPS server behind the named directory of the host.
+    host_directory,
+    /// The named DRA claim.
+    claim,
+  };
+
+  Kind kind = Kind::pool;
+  std::string name{};
+
+  auto operator<=>(const Channel&) const = default;
+};
 
 /// One way in which a GPU is divided. Layers stack, and the weakest decides.
 struct Layer {
   Mechanism mechanism = Mechanism::whole;
   /// Where it is set up, in words such as "each GPU there is split 4 ways with MPS".
   Evidence source{};
-  /// Workloads on one pool can meet in this layer if their channels are equal.
-  std::string channel{};
+  Channel channel{};
   /// For replicas of one GPU: whether a container that asks for several is refused.
   std::optional<bool> refuses_several{};
 };
@@ -44,6 +65,7 @@ struct PoolSource {
 };
 
 struct Pool {
+  PoolId index{};
   std::string name;
   /// How a sentence names these nodes.
   std::string title{};
@@ -52,14 +74,13 @@ struct Pool {
   std::vector<PoolSource> sources{};
   Strings nodes{};
   std::optional<int64_t> node_count{};
-  std::string vendor{};
+  Vendor vendor = Vendor::nvidia;
   Located<std::string> product{};
   catalog::GpuModels models{};
   std::vector<Offer> offers{};
   /// Whether a taint or gate keeps ordinary workloads off; unknown if that is not stated.
   std::optional<bool> fenced{};
-  /// `on`, `ppcie`, `devtools` or `off`; empty if unknown.
-  Located<std::string> confidential_mode{};
+  Located<std::optional<ConfidentialMode>> confidential_mode{};
   Located<Strings> dedicated_to{};
   /// Admission that gpulint cannot evaluate, vouched for by the policy.
   Evidence enforced_by{};
@@ -70,6 +91,7 @@ struct Pool {
   Strings unsure_keys{};
 
   bool is_assumed() const { return sources.empty(); }
+  bool is_dedicated() const { return !dedicated_to.value.empty(); }
   const Offer* offer(std::string_view resource) const;
 };
 

@@ -3,9 +3,9 @@
 namespace gpulint {
 
 Located<Tier> Tenant::required_tier() const {
-  const Tier implied = trust.value == Trust::confidential ? Tier::confidential_vm
-                       : trust.value == Trust::external   ? Tier::vm
-                                                          : Tier::process;
+  Tier implied = Tier::process;
+  if (trust.value == Trust::external) implied = Tier::vm;
+  if (trust.value == Trust::confidential) implied = Tier::confidential_vm;
   if (min_tier.value && *min_tier.value > implied) return {*min_tier.value, min_tier.span};
   return {implied, trust.span};
 }
@@ -20,6 +20,20 @@ Located<std::vector<Mechanism>> Tenant::allowed_mechanisms() const {
   if (tenant_class.value == TenantClass::training) return {{Mechanism::whole}, tenant_class.span};
   if (tenant_class.value == TenantClass::serving) return {{Mechanism::whole, Mechanism::mig}, tenant_class.span};
   return {};
+}
+
+bool Tenant::rules_out(Mechanism mechanism) const {
+  const std::vector<Mechanism> allowed = allowed_mechanisms().value;
+  if (!allowed.empty() && !has(allowed, mechanism)) return true;
+  return is_soft(mechanism) && promised_slo().value == Slo::hard;
+}
+
+Strings Tenant::namespaces() const {
+  Strings names;
+  for (const TenantSpace& space : spaces) {
+    if (!space.name.empty()) names.push_back(space.name);
+  }
+  return names;
 }
 
 }  // namespace gpulint

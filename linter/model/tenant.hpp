@@ -4,15 +4,19 @@
 
 namespace gpulint {
 
-/// Admission that holds a tenant to some pools, whatever its workloads say.
-struct Gate {
-  /// `unknown` if the admission may be switched off.
-  Separation strength = Separation::enforced;
-  std::vector<const Pool*> open_pools{};
-  Evidence source{};
+/// A place in which a tenant can create pods: on Kubernetes, a namespace.
+struct TenantSpace {
+  /// Empty if the input shows no namespace of the tenant, so that nothing is known to restrict it.
+  std::string name;
+  Span span{};
+  /// The admission that restricts its pods, if any does.
+  Evidence restriction{};
+  /// What could be submitted there. Spaces that admission treats alike have the same probes.
+  std::vector<ProbeId> probes{};
 };
 
 struct Tenant {
+  TenantId index{};
   std::string name;
   std::string domain{};
   Span span{};
@@ -26,7 +30,8 @@ struct Tenant {
   /// Empty allows any.
   Located<std::vector<Mechanism>> mechanisms{};
   Located<std::optional<Tier>> min_tier{};
-  std::optional<Gate> gate{};
+  /// Empty on Slurm, where partitions grant whatever can be submitted.
+  std::vector<TenantSpace> spaces{};
 
   /// The tier that it needs beside another domain, and the line that calls for it.
   Located<Tier> required_tier() const;
@@ -34,6 +39,10 @@ struct Tenant {
   Located<Slo> promised_slo() const;
   /// What its class and its own list allow.
   Located<std::vector<Mechanism>> allowed_mechanisms() const;
+  /// Whether its class, its own list or a hard SLO forbids the mechanism.
+  bool rules_out(Mechanism mechanism) const;
+  /// The names of its spaces.
+  Strings namespaces() const;
 };
 
 }  // namespace gpulint

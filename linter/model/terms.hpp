@@ -17,8 +17,11 @@ enum class TenantClass : uint8_t { training, serving, research, batch };
 enum class Slo : uint8_t { soft, hard };
 enum class Confidence : uint8_t { possible, likely, proven };
 enum class Severity : uint8_t { note, warning, error };
-/// Why two domains do not meet, weakest first.
-enum class Separation : uint8_t { unknown, voluntary, enforced };
+enum class Vendor : uint8_t { nvidia, amd, intel };
+/// NVIDIA's confidential computing mode of a GPU. Only the last two protect it from the host.
+enum class ConfidentialMode : uint8_t { off, failed, devtools, ppcie, on };
+/// A workload is written in a file, running in a dump of a cluster, or stands for what a tenant could submit.
+enum class WorkloadSource : uint8_t { written, live, possible };
 /// `none` holds what belongs to no scheduler, such as a set-up script.
 enum class Scheduler : uint8_t { kubernetes, slurm, none };
 
@@ -34,7 +37,9 @@ constexpr auto names_of(TenantClass /*any*/) { return std::array{"training", "se
 constexpr auto names_of(Slo /*any*/) { return std::array{"soft", "hard"}; }
 constexpr auto names_of(Confidence /*any*/) { return std::array{"possible", "likely", "proven"}; }
 constexpr auto names_of(Severity /*any*/) { return std::array{"note", "warning", "error"}; }
-constexpr auto names_of(Separation /*any*/) { return std::array{"unknown", "voluntary", "enforced"}; }
+constexpr auto names_of(Vendor /*any*/) { return std::array{"nvidia", "amd", "intel"}; }
+constexpr auto names_of(ConfidentialMode /*any*/) { return std::array{"off", "failed", "devtools", "ppcie", "on"}; }
+constexpr auto names_of(WorkloadSource /*any*/) { return std::array{"written", "live", "possible"}; }
 constexpr auto names_of(Scheduler /*any*/) { return std::array{"kubernetes", "slurm", "none"}; }
 
 template <typename Term>
@@ -57,13 +62,16 @@ std::optional<Term> term_named(std::string_view name) {
 
 /// The mechanism as a sentence names it: "through MPS", "through time-slicing".
 constexpr const char* in_words(Mechanism mechanism) {
-  return std::array{"whole GPUs",
-                    "MIG",
-                    "vGPU",
-                    "MPS",
-                    "time-slicing",
-                    "fractional shares",
-                    "access past the scheduler"}[static_cast<size_t>(mechanism)];
+  switch (mechanism) {
+    case Mechanism::whole: return "whole GPUs";
+    case Mechanism::mig: return "MIG";
+    case Mechanism::vgpu: return "vGPU";
+    case Mechanism::mps: return "MPS";
+    case Mechanism::time_slicing: return "time-slicing";
+    case Mechanism::fractional: return "fractional shares";
+    case Mechanism::unmanaged: return "access past the scheduler";
+  }
+  return "";
 }
 
 }  // namespace gpulint

@@ -1,18 +1,25 @@
-// Something that a tenant runs, what it asks for, and where it can land.
+// Something that a tenant runs or could run, what it asks for, and where it can land.
 #pragma once
 
 #include <memory>
 
 #include "model/tenant.hpp"
-#include "model/workload_set.hpp"
 
 namespace gpulint {
 
-struct Quota;
+/// What limits one request.
+struct Cap {
+  /// Whether a quota or queue caps it; unknown if that lies outside the input.
+  std::optional<bool> holds{};
+  /// A quota that was meant for the tenant's GPUs and does not cover this request.
+  std::optional<QuotaId> missed_quota{};
+  /// The key by which a quota would cap it; empty if only a queue can.
+  std::string key{};
+};
 
 struct Request {
   std::string resource;
-  /// Unknown for a placeholder, and for a tenant's admission to a partition.
+  /// Unknown for a placeholder, and for a possible workload.
   std::optional<double> amount{};
   Span span{};
   std::string container{};
@@ -20,38 +27,34 @@ struct Request {
   std::vector<Layer> layers{};
   /// The workload stands for jobs that may ask for this, or may not.
   bool optional = false;
-  /// Whether a quota or queue caps it; unknown if that lies outside the input.
-  std::optional<bool> capped{};
-  /// A quota that was meant for the tenant's GPUs and does not cover this request.
-  const Quota* missed_quota = nullptr;
-  /// The key by which a quota would cap it; empty if only a queue can.
-  std::string quota_key{};
   /// The DRA claim that it names, which other workloads may name too.
   std::string claim{};
+  Cap cap{};
 };
 
 /// A pool whose nodes a workload can run on.
 struct Reach {
-  const Pool* pool;
-  Doubts doubts;
+  PoolId pool;
+  Doubts doubts{};
+  /// Set if a dump shows it running there: the line that names the node.
+  Span running{};
 };
 
-/// GPUs that a request can be given.
-struct Placement {
-  const Pool* pool;
-  const Request* request;
-  const Offer* offer;
-  Doubts doubts;
-
-  /// The offer's layers, then the request's.
-  std::vector<const Layer*> layers() const;
-  /// Null for whole GPUs.
-  const Layer* weakest_layer() const;
-  Mechanism mechanism() const;
+/// GPUs that a request can be given. `Cluster::placements` shows it with its ids looked up.
+struct Assignment {
+  PoolId pool;
+  /// Among the workload's requests.
+  size_t request = 0;
+  /// Among the pool's offers; nothing for a claim's device, which no resource name stands for.
+  std::optional<size_t> offer{};
+  Doubts doubts{};
 };
 
 /// Keeps a workload off any node that holds one of `targets`, whichever comes first.
 struct Repulsion {
+  enum class Cause : uint8_t { anti_affinity, contradicting_selectors, exclusive_nodes };
+
+  Cause cause;
   std::shared_ptr<const WorkloadSet> targets;
   Evidence source;
   /// It acts only on nodes with this label; empty for everywhere.
@@ -62,65 +65,97 @@ struct Repulsion {
 
 /// Why a workload lands nowhere.
 struct Obstacle {
-  /// The pool that comes closest; null if admission refuses the workload itself.
-  const Pool* nearest = nullptr;
+  /// The pool that comes closest; nothing if admission refuses the workload itself.
+  std::optional<PoolId> nearest{};
   Evidence cause{};
   std::string help{};
   Doubts doubts{};
 };
 
-struct Workload {
-  std::string id;
-  /// How a sentence names it: "Deployment chat".
-  std::string title{};
-  std::string kind{};
-  Span span{};
-  /// Its place in the cluster's list.
-  size_t index = 0;
-  /// Null for infrastructure, and where the namespace is unknown.
-  const Tenant* tenant = nullptr;
-  bool infrastructure = false;
+/// What stands between a workload and the others on its node.
+struct Isolation {
+  Located<Tier> tier{Tier::container};
   Doubts doubts{};
-
-  std::vector<Request> requests{};
+  /// Set if its confidential VM is of a kind that protects the CPU side alone.
+  Span cpu_only{};
   /// Set if it reaches every GPU of its node.
   Evidence unmanaged{};
-  Located<Tier> tier{Tier::container};
-  /// Doubts about the tier.
-  Doubts tier_doubts{};
-  /// Set if its confidential VM is of a kind that protects the CPU side alone.
-  Span cpu_only_confidential{};
-  Located<Slo> slo{};
+};
+
+/// How a workload fares when GPUs are short.
+struct Precedence {
   Located<std::optional<int64_t>> priority{};
   /// Whether it evicts workloads of lower priority.
   bool preempts = false;
   /// Set if its queue, partition or nodes can take its GPUs away.
   Evidence evictable{};
+};
+
+/// What a workload is called. The text of an id is for people and fingerprints, and is never taken apart again.
+struct WorkloadName {
+  std::string kind;
+  /// Its namespace or, on Slurm, its tenant; empty if unknown.
+  std::string scope;
+  std::string name;
+  /// What tells it from the object's other templates.
+  std::string role{};
+
+  /// `Kind/scope/name`, with `-` for an unknown scope.
+  std::string object() const { return format("{}/{}/{}", kind, scope.empty() ? "-" : scope, name); }
+  std::string with_role() const { return role.empty() ? name : name + "/" + role; }
+  std::string id() const { return role.empty() ? object() : object() + "/" + role; }
+};
+
+struct Workload {
+  WorkloadId index{};
+  WorkloadName name;
+  /// `name.id()`.
+  std::string id;
+  /// How a sentence names it: "Deployment chat".
+  std::string title{};
+  Span span{};
+  WorkloadSource source = WorkloadSource::written;
+  /// For a possible workload: the configuration itself gives the tenant this place, as a Slurm partition does.
+  bool is_granted = false;
+  /// Nothing for infrastructure, and where the namespace is unknown.
+  std::optional<TenantId> tenant{};
+  bool infrastructure = false;
+  Doubts doubts{};
+
+  std::vector<Request> requests{};
+  Isolation isolation{};
+  Located<Slo> slo{};
+  Precedence precedence{};
   /// Set if it is part of a training job that spans several pods or nodes.
   Evidence distributed{};
 
   std::vector<Reach> reach{};
-  std::vector<Placement> placements{};
+  std::vector<Assignment> assignments{};
   std::vector<Repulsion> repulsions{};
   std::optional<Obstacle> obstacle{};
 
   bool uses_gpu() const { return !requests.empty(); }
+  /// It asks for GPUs, or is known to land where it can take them past the scheduler.
+  bool holds_gpus() const {
+    return uses_gpu() ||
+           (isolation.unmanaged && any_of(reach, [](const Reach& each) { return each.doubts.is_firm(); }));
+  }
+  /// Nothing in the input runs it or grants it; a tenant merely could submit it.
+  bool is_hypothetical() const { return source == WorkloadSource::possible && !is_granted; }
   /// Its first GPU request, or else its name.
   Span request_span() const { return requests.empty() ? span : requests[0].span; }
+};
 
-  /// The best-proven placement that `accept` takes; null if there is none.
-  template <typename Accept>
-  const Placement* firmest_placement(Accept accept) const {
-    const Placement* best = nullptr;
-    for (const Placement& placement : placements) {
-      if ((best == nullptr || placement.doubts.firmer_than(best->doubts)) && accept(placement)) best = &placement;
-    }
-    return best;
-  }
-  template <typename Accept>
-  const Placement* placement_on(Accept accept_mechanism) const {
-    return firmest_placement([&](const Placement& each) { return accept_mechanism(each.mechanism()); });
-  }
+/// What a tenant writes in a pod to get it somewhere, the least first.
+enum class WayIn : uint8_t { plain_pod, toleration, node_name };
+
+/// A possible workload that is sent through admission and placement only to see where it gets. It asks for no GPU and
+/// names no runtime class, so it runs at the container tier.
+struct Probe {
+  ProbeId index{};
+  WayIn way = WayIn::plain_pod;
+  /// In order of pool.
+  std::vector<Reach> reach{};
 };
 
 }  // namespace gpulint

@@ -1,14 +1,8 @@
 // A Kubernetes object, or a file of Helm values, ready to be modelled.
 #pragma once
 
-#include <memory>
-
 #include "objects/selector.hpp"
 #include "source/format.hpp"
-
-namespace gpulint::kubernetes {
-struct Pod;
-}
 
 namespace gpulint {
 
@@ -24,12 +18,31 @@ bool is_slurm_release(const Release& release);
 
 bool mentions_gpus(std::string_view text);
 
+/// The controller that made an object. It is in the same namespace, or in none.
+struct Owner {
+  std::string kind;
+  std::string name;
+
+  auto operator<=>(const Owner&) const = default;
+};
+
+/// What the API server says of an object that a dump holds.
+struct LiveState {
+  std::string uid{};
+  int64_t resource_version = 0;
+  std::optional<Owner> owner{};
+  /// For a Pod: the nodes on which it, and the replicas that it stands for, are running.
+  std::vector<Located<std::string>> nodes{};
+  /// For a Pod with an owner: equal for replicas that differ in nothing that gpulint reads.
+  std::string replica_key{};
+};
+
 struct Object {
-  /// Missing once `pods` has been read from it.
   yaml::Node root;
   std::string group{};
-  /// `Values` for a document that has no kind.
+  /// Shown as `Values` for a document that has no kind.
   std::string kind{};
+  bool has_kind = true;
   std::string name{};
   /// Empty if unknown.
   std::string name_space{};
@@ -42,17 +55,15 @@ struct Object {
   /// Something that gpulint cannot apply may change it.
   bool partial = false;
   std::optional<Release> release{};
-  /// The controller that made it, as `Kind/name`.
-  std::string owner{};
-  /// Its live Pods have a GPU toleration that its template lacks, so admission adds those.
-  bool shows_automatic_toleration = false;
-  /// For a live Pod, so that a large dump need not keep its trees.
-  std::shared_ptr<const std::vector<kubernetes::Pod>> pods{};
+  /// Nothing for an object that is written or rendered.
+  std::optional<LiveState> live{};
 
   bool is(std::string_view in_group, std::string_view of_kind) const { return kind == of_kind && group == in_group; }
   /// A document with no kind, which is taken for Helm values.
-  bool is_values() const { return kind == "Values"; }
+  bool is_values() const { return !has_kind; }
   bool is_called(std::string_view wanted) const { return name == wanted || has(former_names, wanted); }
+  /// Null if nothing owns it.
+  const Owner* owner() const { return live && live->owner ? &*live->owner : nullptr; }
   const yaml::Node& spec() const { return root["spec"]; }
   const std::string& path() const { return span.file->path; }
   /// `Kind/namespace/name`, with `-` for an unknown namespace.
@@ -64,22 +75,5 @@ struct Object {
 };
 
 Object make_object(yaml::Node root);
-
-/// The objects of one cluster, by kind.
-class Objects {
- public:
-  explicit Objects(std::vector<const Object*> objects);
-
-  const std::vector<const Object*>& all() const { return all_; }
-  /// Of any group, if none is given.
-  std::vector<const Object*> of(std::string_view kind, std::optional<std::string_view> group = std::nullopt) const;
-  /// One in that namespace, or else one where either namespace is unknown.
-  const Object* find(std::string_view kind, std::string_view name, std::string_view name_space = "") const;
-
- private:
-  std::vector<const Object*> all_;
-  std::map<std::string_view, std::vector<const Object*>> by_kind_;
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<const Object*>> by_name_;
-};
 
 }  // namespace gpulint

@@ -8,9 +8,24 @@ namespace {
 constexpr std::array operator_names{"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "never"};
 
 /// A placeholder may turn out to be any value.
-Requirement requirement_on(std::string key, Operator relation, Strings values, Span span) {
-  const bool unknown = yaml::is_placeholder(key) || any_of(values, yaml::is_placeholder);
-  return {std::move(key), relation, std::move(values), span, doubt_if(unknown, Doubt::placeholder)};
+Requirement requirement_on(std::string key, Operator relation, Strings values, Span span, bool is_unknown) {
+  return {std::move(key), relation, std::move(values), span, doubt_if(is_unknown, Doubt::placeholder, span)};
+}
+
+/// One of `a=b`, `c!=d`, `e`, `!f`, `g in (h,i)` and `j notin (k)`.
+Requirement parse_requirement(std::string_view part, Span span) {
+  const bool is_unknown = yaml::is_placeholder(part);
+  const size_t key_end = std::min(part.find_first_of(" =!(", 1), part.size());
+  const std::string key(part.substr(0, key_end));
+  const std::string_view tail = trim(part.substr(key_end));
+  if (tail.empty() && key.starts_with('!')) {
+    return requirement_on(key.substr(1), Operator::does_not_exist, {}, span, is_unknown);
+  }
+  if (tail.empty()) return requirement_on(key, Operator::exists, {}, span, is_unknown);
+  const Strings values =
+      contains(tail, "(") ? split(after(tail, "("), ",)") : Strings{std::string(trim(after_last(tail, '=')))};
+  const bool is_negated = tail.starts_with('!') || tail.starts_with("notin");
+  return requirement_on(key, is_negated ? Operator::not_in : Operator::in, values, span, is_unknown);
 }
 
 /// Google's APIs spell effects NO_SCHEDULE.
@@ -61,8 +76,10 @@ const Located<std::string>& label(const Labels& labels, std::string_view key) {
 
 Selector read_label_map(const yaml::Node& map) {
   Selector selector;
-  for (const auto& [key, value] : read_labels(map))
-    selector.push_back(requirement_on(key, Operator::in, {value.value}, value.span));
+  for (const auto& [key, value] : read_labels(map)) {
+    const bool is_unknown = value.is_unknown || yaml::is_placeholder(key);
+    selector.push_back(requirement_on(key, Operator::in, {value.value}, value.span, is_unknown));
+  }
   return selector;
 }
 
@@ -70,8 +87,11 @@ Selector read_expressions(const yaml::Node& list) {
   Selector selector;
   for (const yaml::Node& item : list.items()) {
     const auto* const name = std::find(operator_names.begin(), operator_names.end() - 1, item["operator"].text());
+    const yaml::Node& values = item["values"];
+    const bool is_unknown = item["key"].is_placeholder() || values.is_placeholder() ||
+                            any_of(values.items(), [](const yaml::Node& each) { return each.is_placeholder(); });
     selector.push_back(requirement_on(item["key"].text(), static_cast<Operator>(name - operator_names.begin()),
-                                      item["values"].texts(), item["key"].span().otherwise(item.span())));
+                                      values.texts(), item["key"].span().otherwise(item.span()), is_unknown));
   }
   return selector;
 }
@@ -86,23 +106,12 @@ Selector read_label_selector(const yaml::Node& selector) {
 Selector parse_selector(const Located<std::string>& text) {
   Selector selector;
   for (std::string_view rest = trim(text.value); !rest.empty();) {
-    const size_t comma = rest.find(',', rest.find('(') < rest.find(',') ? std::min(rest.find(')'), rest.size()) : 0);
+    // A comma between parentheses ends no requirement.
+    const size_t list_end = rest.find('(') < rest.find(',') ? std::min(rest.find(')'), rest.size()) : 0;
+    const size_t comma = std::min(rest.find(',', list_end), rest.size());
     const std::string_view part = trim(rest.substr(0, comma));
-    rest = comma == std::string::npos ? "" : rest.substr(comma + 1);
-    const size_t key_end = std::min(part.find_first_of(" =!(", 1), part.size());
-    const std::string key(part.substr(0, key_end));
-    const std::string_view tail = trim(part.substr(key_end));
-    if (key.empty()) continue;
-    if (tail.empty()) {
-      selector.push_back(key[0] == '!' ? requirement_on(key.substr(1), Operator::does_not_exist, {}, text.span)
-                                       : requirement_on(key, Operator::exists, {}, text.span));
-    } else {
-      const Strings values =
-          contains(tail, "(") ? split(after(tail, "("), ",)") : Strings{std::string(trim(after_last(tail, '=')))};
-      selector.push_back(
-          requirement_on(key, tail.starts_with('!') || tail.starts_with("notin") ? Operator::not_in : Operator::in,
-                         values, text.span));
-    }
+    if (!part.empty()) selector.push_back(parse_requirement(part, text.span));
+    rest.remove_prefix(std::min(comma + 1, rest.size()));
   }
   return selector;
 }
@@ -116,18 +125,27 @@ bool selects(const Selector& selector, const Labels& labels) {
 
 bool Toleration::tolerates(const Taint& taint) const {
   if (!effect.empty() && effect != taint.effect) return false;
-  if (doubts.has(Doubt::placeholder)) return key == taint.key || yaml::is_placeholder(key);
-  return (key.empty() ? any_value : key == taint.key) && (any_value || value == taint.value);
+  if (doubts.has(Doubt::placeholder)) return key == taint.key || is_key_unknown;
+  const bool matches_key = key.empty() ? any_value : key == taint.key;
+  return matches_key && (any_value || value == taint.value);
+}
+
+bool Toleration::covers(const Toleration& other) const {
+  if (!effect.empty() && effect != other.effect) return false;
+  if (key.empty() && any_value) return true;
+  return key == other.key && (any_value || (!other.any_value && value == other.value));
 }
 
 std::vector<Toleration> read_tolerations(const yaml::Node& list) {
   std::vector<Toleration> tolerations;
+  tolerations.reserve(list.items().size());
   for (const yaml::Node& item : list.items()) {
+    const yaml::Node& key = item["key"];
     const bool any_value = item["operator"].text() == "Exists";
-    tolerations.push_back(
-        {item["key"].text(), item["value"].text(), item["effect"].text(), any_value,
-         any_value && !item["key"] ? item["operator"].span() : item.span(),
-         doubt_if(item["key"].is_placeholder() || item["value"].is_placeholder(), Doubt::placeholder)});
+    const Span span = any_value && !key ? item["operator"].span() : item.span();
+    const bool is_unknown = key.is_placeholder() || item["value"].is_placeholder();
+    tolerations.push_back({key.text(), item["value"].text(), item["effect"].text(), any_value, span,
+                           doubt_if(is_unknown, Doubt::placeholder, span), key.is_placeholder()});
   }
   return tolerations;
 }

@@ -52,9 +52,13 @@ struct Toleration {
   Span span{};
   /// If any, admission may not add it.
   Doubts doubts{};
+  bool is_key_unknown = false;
 
   bool tolerates(const Taint& taint) const;
   bool tolerates_any_key() const { return key.empty() && any_value && effect != "PreferNoSchedule"; }
+  bool tolerates_everything() const { return key.empty() && any_value && effect.empty(); }
+  /// Whether it tolerates all that `other` does, as a whitelist is checked.
+  bool covers(const Toleration& other) const;
 };
 
 std::vector<Toleration> read_tolerations(const yaml::Node& list);

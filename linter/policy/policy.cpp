@@ -29,6 +29,11 @@ bool ClusterSettings::covers(std::string_view path) const {
                 [&](const std::string& each) { return is_within(path, each) || path_matches(each, path.substr(1)); });
 }
 
+bool Policy::switches_off(std::string_view rule) const {
+  const std::optional<Severity>* chosen = lookup(rules, rule);
+  return chosen != nullptr && !chosen->has_value();
+}
+
 bool Policy::excludes(std::string_view path) const {
   if (exclude.empty()) return false;
   const std::string relative = relative_path(path, folder);
@@ -58,14 +63,6 @@ Tenant Policy::tenant_of_its_own(Patterns DeclaredTenant::*names, const Located<
       namesake != nullptr || any_of(tenants, [&](const auto& each) { return each.second.tenant.domain == name.value; });
   const std::string own = taken ? name.value + " (undeclared)" : name.value;
   return {.name = namesake != nullptr ? own : name.value, .domain = own, .span = name.span};
-}
-
-bool Policy::concerns_all_pods() const {
-  const auto dedicates = [](const ClusterSettings& settings) {
-    return any_of(settings.pools, [](const DeclaredPool& pool) { return !pool.dedicated_to.value.empty(); });
-  };
-  return dedicates(defaults) || any_of(clusters, dedicates) ||
-         any_of(tenants, [](const auto& each) { return each.second.tenant.required_tier().value > Tier::process; });
 }
 
 bool is_date(std::string_view text) {

@@ -112,6 +112,13 @@ struct CustomRule {
   std::vector<Condition> forbid{};
 };
 
+/// The lowest severity that fails a run, the strictest first.
+enum class FailOn : uint8_t { note, warning, error, never };
+constexpr FailOn default_fail_on = FailOn::warning;
+
+constexpr auto names_of(FailOn /*any*/) { return std::array{"note", "warning", "error", "never"}; }
+constexpr bool fails(Severity severity, FailOn level) { return static_cast<int>(severity) >= static_cast<int>(level); }
+
 struct Policy {
   /// Null if there is no policy file.
   const SourceFile* file = nullptr;
@@ -126,20 +133,19 @@ struct Policy {
   std::vector<ClusterSettings> clusters;
   /// Nothing means off.
   std::map<std::string, std::optional<Severity>, std::less<>> rules;
-  std::string fail_on;
+  std::optional<FailOn> fail_on;
   Strings exclude;
   std::vector<Exception> exceptions;
   bool inline_ignores = true;
   std::vector<CustomRule> custom_rules;
 
+  bool switches_off(std::string_view rule) const;
   bool excludes(std::string_view path) const;
   /// The tenant that claims a namespace, account or group; null if none does. Two claims are a problem.
   const DeclaredTenant* claimant(Patterns DeclaredTenant::*names, const std::string& name,
                                  Diagnostics& diagnostics) const;
   /// The tenant of an unclaimed name. It never takes the place or the domain of a declared one that left it out.
   Tenant tenant_of_its_own(Patterns DeclaredTenant::*names, const Located<std::string>& name) const;
-  /// Whether anything declared depends on workloads that use no GPU.
-  bool concerns_all_pods() const;
 };
 
 /// Whether the text is a real date, written YYYY-MM-DD.

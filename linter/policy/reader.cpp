@@ -37,7 +37,7 @@ class PolicyReader : private Fields {
       }
     }
     if (is_choice(root["fail-on"], "level", {"error", "warning", "note", "never"})) {
-      policy_.fail_on = root["fail-on"].text();
+      policy_.fail_on = term_named<FailOn>(root["fail-on"].text());
     }
     policy_.exclude = texts(root["exclude"]);
     for (const Node& exception : items(root["exceptions"])) read_exception(exception);
@@ -95,10 +95,9 @@ class PolicyReader : private Fields {
     if (offer.resource.empty()) refuse(node, "an offer needs a `resource`, such as nvidia.com/gpu");
     for (const Mechanism mechanism : mechanisms(node["mechanisms"])) {
       if (mechanism == Mechanism::whole) continue;
-      offer.layers.push_back(
-          {mechanism,
-           {node["mechanisms"].span(), format("the GPUs there are divided with {}", in_words(mechanism))},
-           mechanism > Mechanism::vgpu && mechanism != Mechanism::unmanaged ? offer.resource : ""});
+      Layer& layer = offer.layers.emplace_back(Layer{mechanism});
+      layer.source = {node["mechanisms"].span(), format("the GPUs there are divided with {}", in_words(mechanism))};
+      if (mechanism > Mechanism::vgpu && mechanism != Mechanism::unmanaged) layer.channel.name = offer.resource;
     }
     return offer;
   }

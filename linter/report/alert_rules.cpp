@@ -88,9 +88,9 @@ std::string namespace_records(const std::vector<const ClusterModel*>& sites) {
   std::map<std::string, const Tenant*> owners;
   std::string records;
   for (const ClusterModel* site : sites) {
-    for (const auto& [name, spaces] : site->kubernetes.namespaces) {
-      const Tenant& tenant = site->cluster.tenants.at(name);
-      for (const std::string& space : spaces) {
+    for (const Tenant& tenant : site->cluster.tenants) {
+      const std::string& name = tenant.name;
+      for (const std::string& space : tenant.namespaces()) {
         const Tenant* first_owner = owners.try_emplace(space, &tenant).first->second;
         if (first_owner->name == name) continue;
         records += format("      # In cluster {}, namespace {} belongs to {}; write its rules from its files alone.\n",
@@ -111,8 +111,8 @@ std::string namespace_records(const std::vector<const ClusterModel*>& sites) {
 std::string tenant_record(const std::vector<const ClusterModel*>& sites) {
   Strings system{"kube-system"};
   for (const ClusterModel* site : sites) {
-    for (const kubernetes::PodWorkload& member : site->kubernetes.members) {
-      if (member.workload->infrastructure && !member.name_space.empty()) system.push_back(member.name_space);
+    for (const Workload& workload : site->cluster.workloads) {
+      if (workload.infrastructure && !workload.name.scope.empty()) system.push_back(workload.name.scope);
     }
   }
   return format(R"promql(      # A namespace that the input did not show is a tenant and a domain of its own.
@@ -127,12 +127,6 @@ std::string tenant_record(const std::vector<const ClusterModel*>& sites) {
                 any_name(system));
 }
 
-bool rules_out(const Tenant& tenant, Mechanism mechanism) {
-  const std::vector<Mechanism> allowed = tenant.allowed_mechanisms().value;
-  if (!allowed.empty() && !has(allowed, mechanism)) return true;
-  return is_soft(mechanism) && tenant.promised_slo().value == Slo::hard;
-}
-
 /// Where one tenant may hold one resource. The same name can be a whole GPU on one pool and a time slice on another.
 struct ResourcePermission {
   bool is_ever_allowed = false;
@@ -144,11 +138,11 @@ std::map<std::string, ResourcePermission> resource_permissions(const Tenant& ten
                                                                const std::vector<const ClusterModel*>& sites) {
   std::map<std::string, ResourcePermission> permissions;
   for (const ClusterModel* site : sites) {
-    if (!site->cluster.tenants.contains(tenant.name)) continue;
+    if (site->cluster.find_tenant(tenant.name) == nullptr) continue;
     for (const Pool& pool : site->cluster.pools) {
       for (const Offer& offer : pool.offers) {
         ResourcePermission& permission = permissions[kubernetes::exported_name(offer.resource)];
-        if (offer.is_presumed || !rules_out(tenant, std::ranges::max(offer.mechanisms()))) {
+        if (offer.is_presumed || !tenant.rules_out(std::ranges::max(offer.mechanisms()))) {
           permission.is_ever_allowed = true;
         } else {
           append(permission.barred_nodes, pool.nodes);
@@ -164,9 +158,9 @@ std::map<std::string, ResourcePermission> resource_permissions(const Tenant& ten
 Strings ruled_out_limits(const Tenant& tenant, const std::vector<const ClusterModel*>& sites) {
   // These names tell their mechanism even on nodes that the input does not show.
   Strings resources;
-  if (rules_out(tenant, Mechanism::mps) && rules_out(tenant, Mechanism::time_slicing)) {
+  if (tenant.rules_out(Mechanism::mps) && tenant.rules_out(Mechanism::time_slicing)) {
     resources.emplace_back("nvidia_com_.+_shared");
-    if (rules_out(tenant, Mechanism::mig)) resources.emplace_back("nvidia_com_mig_.+");
+    if (tenant.rules_out(Mechanism::mig)) resources.emplace_back("nvidia_com_mig_.+");
   }
   Strings matchers;
   for (const auto& [resource, permission] : resource_permissions(tenant, sites)) {
@@ -184,9 +178,9 @@ Strings ruled_out_limits(const Tenant& tenant, const std::vector<const ClusterMo
 std::string ruled_out_alert(const std::vector<const ClusterModel*>& sites) {
   std::map<std::string, const Tenant*> restricted;
   for (const ClusterModel* site : sites) {
-    for (const auto& [name, tenant] : site->cluster.tenants) {
+    for (const Tenant& tenant : site->cluster.tenants) {
       if (!tenant.allowed_mechanisms().value.empty() || tenant.promised_slo().value == Slo::hard) {
-        restricted.emplace(name, &tenant);
+        restricted.emplace(tenant.name, &tenant);
       }
     }
   }
@@ -259,10 +253,10 @@ std::string xid_alert() {
 
 }  // namespace
 
-std::string alert_rules(const Model& survey, bool as_object) {
+std::string alert_rules(const Model& model, bool as_object) {
   std::vector<const ClusterModel*> sites;
-  for (const auto& site : survey.sites) {
-    if (site->cluster.scheduler == Scheduler::kubernetes) sites.push_back(site.get());
+  for (const ClusterModel& site : model.clusters) {
+    if (site.cluster.scheduler == Scheduler::kubernetes) sites.push_back(&site);
   }
   std::string rules = namespace_records(sites) + device_records + tenant_record(sites);
   if (sites.empty()) {

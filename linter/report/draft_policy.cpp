@@ -1,5 +1,5 @@
 // A first .gpulint.yaml. It states the tenants that were found; whatever could change a verdict stays a comment.
-#include "report/overview.hpp"
+#include "analysis/walls.hpp"
 #include "report/prose.hpp"
 #include "report/views.hpp"
 #include "source/path.hpp"
@@ -47,19 +47,20 @@ void add_slurm_names(const slurm::Facts& facts, const std::string& name, DraftTe
 }
 
 /// Tenants of one name in several clusters become one entry.
-std::map<std::string, DraftTenant> found_tenants(const Model& survey) {
+std::map<std::string, DraftTenant> found_tenants(const Model& model) {
   std::map<std::string, DraftTenant> drafts;
   std::map<std::string, Strings> owners;
-  for (const auto& site : survey.sites) {
-    for (const auto& [name, tenant] : site->cluster.tenants) {
+  for (const ClusterModel& site : model.clusters) {
+    for (const Tenant& tenant : site.cluster.tenants) {
       if (tenant.anonymous) continue;
+      const std::string& name = tenant.name;
       DraftTenant& draft = drafts[name];
-      if (site->cluster.scheduler == Scheduler::slurm) add_slurm_names(site->slurm, name, draft);
-      if (const Strings* spaces = lookup(site->kubernetes.namespaces, name)) {
-        append(draft.namespaces, *spaces);
-        for (const std::string& space : *spaces) add_once(owners[space], name);
+      if (site.cluster.scheduler == Scheduler::slurm) add_slurm_names(site.slurm, name, draft);
+      for (const std::string& space : tenant.namespaces()) {
+        draft.namespaces.push_back(space);
+        add_once(owners[space], name);
       }
-      for (const auto& [pool, use] : pools_used(site->cluster, tenant)) append(draft.mechanisms, use.mechanisms);
+      for (const auto& [pool, use] : pools_used(site.cluster, tenant)) append(draft.mechanisms, use.mechanisms);
     }
   }
   for (auto& [name, draft] : drafts) {
@@ -84,7 +85,7 @@ std::string drafted_tenant(const std::string& name, const DraftTenant& draft) {
   return text;
 }
 
-std::string drafted_tenants(const Model& survey) {
+std::string drafted_tenants(const Model& model) {
   std::string text = R"(
 # Each tenant is a trust domain of its own. Say more of one with these keys:
 #   domain: corp       tenants of one domain trust each other, and may share anything
@@ -92,7 +93,7 @@ std::string drafted_tenants(const Model& survey) {
 #   class: serving     training, serving, research or batch: implies mechanisms, SLO and quota
 #   slo: hard          needs a whole GPU or a MIG instance
 )";
-  const std::map<std::string, DraftTenant> drafts = found_tenants(survey);
+  const std::map<std::string, DraftTenant> drafts = found_tenants(model);
   if (drafts.empty()) {
     return text + R"(# No tenant was found. A namespace or a Slurm account makes one:
 # tenants:
@@ -104,16 +105,16 @@ std::string drafted_tenants(const Model& survey) {
   return text;
 }
 
-std::string drafted_clusters(const Model& survey, const Context& context) {
+std::string drafted_clusters(const Model& model, const Context& context) {
   std::string entries;
   std::map<std::string, size_t> uses;
-  for (const auto& site : survey.sites) {
+  for (const ClusterModel& site : model.clusters) {
     Strings paths;
-    for (const std::string& path : site->inferred_paths) {
+    for (const std::string& path : site.inferred_paths) {
       paths.push_back(yaml_scalar(path == context.folder ? "." : relative_path(path, context.folder)));
     }
     if (paths.empty()) continue;
-    std::string name = site->cluster.name;
+    std::string name = site.cluster.name;
     if (const size_t use = ++uses[name]; use > 1) name += format("-{}", use);
     entries += format("#   {}: {{paths: [{}]}}\n", yaml_scalar(name), join(paths, ", "));
   }
@@ -155,19 +156,19 @@ constexpr const char* exceptions_advice = R"(
 
 }  // namespace
 
-std::string draft_policy(const Model& survey, const Context& context) {
+std::string draft_policy(const Model& model, const Context& context) {
   bool has_kubernetes = false;
   bool has_unseen_pools = false;
   bool has_slurm = false;
-  for (const auto& site : survey.sites) {
-    const Cluster& cluster = site->cluster;
+  for (const ClusterModel& site : model.clusters) {
+    const Cluster& cluster = site.cluster;
     if (cluster.scheduler == Scheduler::slurm) has_slurm = true;
     if (cluster.scheduler != Scheduler::kubernetes) continue;
     has_kubernetes = true;
     if (!cluster.pools_complete) has_unseen_pools = true;
   }
   std::string text = "# Who the GPU tenants are, and what each is promised. Every key is optional.\nversion: 1\n";
-  text += drafted_tenants(survey) + drafted_clusters(survey, context);
+  text += drafted_tenants(model) + drafted_clusters(model, context);
   if (has_unseen_pools) text += pools_advice;
   if (has_kubernetes) text += kubernetes_advice;
   if (has_slurm) text += slurm_advice;

@@ -1,4 +1,4 @@
-// The output formats of `gpulint check`, one file each.
+// The output formats of `gpulint check`.
 #pragma once
 
 #include "engine/check.hpp"

@@ -1,5 +1,6 @@
 // schemas/model.schema.json describes this.
 #include "report/json_stream.hpp"
+#include "report/prose.hpp"
 #include "report/views.hpp"
 #include "source/path.hpp"
 
@@ -13,27 +14,21 @@ void add_source(Json& entry, Span span, const Context& context) {
   entry["location"]["line"] = location.line;
 }
 
-Strings public_names(const std::vector<Mechanism>& mechanisms) {
-  Strings names;
-  for (const Mechanism each : mechanisms) add_once(names, std::string(name_of(each)));
-  return names;
-}
-
-Json tenant_json(const Tenant& tenant, const ClusterModel& site) {
+Json tenant_json(const Tenant& tenant) {
   Json entry = json_object();
   entry["name"] = tenant.name;
   entry["domain"] = tenant.domain;
   entry["trust"] = name_of(tenant.trust.value);
   entry["declared"] = tenant.declared;
   if (tenant.tenant_class.value) entry["class"] = name_of(*tenant.tenant_class.value);
-  if (const Strings* namespaces = lookup(site.kubernetes.namespaces, tenant.name)) entry["namespaces"] = *namespaces;
+  if (const Strings namespaces = tenant.namespaces(); !namespaces.empty()) entry["namespaces"] = namespaces;
   return entry;
 }
 
 Json offer_json(const Offer& offer) {
   Json entry = json_object();
   entry["resource"] = offer.resource;
-  entry["mechanisms"] = public_names(offer.mechanisms());
+  entry["mechanisms"] = mechanism_names(offer.mechanisms());
   if (offer.count) entry["count"] = *offer.count;
   return entry;
 }
@@ -43,7 +38,7 @@ Json pool_json(const Pool& pool, const Context& context) {
   entry["name"] = pool.name;
   entry["nodes"] = pool.nodes;
   entry["assumed"] = pool.is_assumed();
-  entry["vendor"] = pool.vendor;
+  entry["vendor"] = name_of(pool.vendor);
   if (!pool.product.value.empty()) entry["model"] = pool.product.value;
   if (pool.fenced) entry["fenced"] = *pool.fenced;
   entry["dedicated_to"] = pool.dedicated_to.value;
@@ -53,24 +48,25 @@ Json pool_json(const Pool& pool, const Context& context) {
   return entry;
 }
 
-Json workload_json(const Workload& workload, const Context& context) {
+Json workload_json(const Cluster& cluster, const Workload& workload, const Context& context) {
   Strings pools;
-  for (const Reach& reach : workload.reach) pools.push_back(reach.pool->name);
+  for (const Reach& reach : workload.reach) pools.push_back(cluster.pools[reach.pool].name);
   std::vector<Mechanism> mechanisms;
-  for (const Placement& placement : workload.placements) mechanisms.push_back(placement.mechanism());
-  if (workload.unmanaged) mechanisms.push_back(Mechanism::unmanaged);
+  for (const Placement& placement : cluster.placements(workload)) mechanisms.push_back(placement.mechanism());
+  if (workload.isolation.unmanaged) mechanisms.push_back(Mechanism::unmanaged);
   sort_unique(mechanisms);
   Strings resources;
   for (const Request& request : workload.requests) add_once(resources, request.resource);
 
   Json entry = json_object();
   entry["id"] = workload.id;
-  entry["tenant"] = workload.tenant != nullptr ? Json(workload.tenant->name) : Json(nullptr);
-  entry["tier"] = name_of(workload.tier.value);
+  entry["tenant"] = workload.tenant ? Json(cluster.tenants[*workload.tenant].name) : Json(nullptr);
+  entry["source"] = name_of(workload.source);
+  entry["tier"] = name_of(workload.isolation.tier.value);
   entry["slo"] = name_of(workload.slo.value);
   entry["infrastructure"] = workload.infrastructure;
   entry["resources"] = resources;
-  entry["mechanisms"] = public_names(mechanisms);
+  entry["mechanisms"] = mechanism_names(mechanisms);
   entry["pools"] = pools;
   add_source(entry, workload.span, context);
   return entry;
@@ -127,20 +123,43 @@ void write_slurm(JsonStream& out, const slurm::Config& config) {
 }
 
 /// Each two workloads that can share a node, with the pools where they can.
-void write_pairs(JsonStream& out, const ClusterModel& site) {
-  const std::vector<Workload>& workloads = site.cluster.workloads;
+void write_pairs(JsonStream& out, const Analysis& analysis) {
+  std::vector<Exposures::Attendances> attendances;
+  for (const Workload& workload : analysis.cluster.workloads) {
+    attendances.push_back(analysis.exposures.attendances(Workloads{&workload}));
+  }
   out.open_list("pairs");
-  for (size_t i = 0; i < workloads.size(); ++i) {
-    for (size_t j = i + 1; j < workloads.size(); ++j) {
+  for (const Workload& one : analysis.cluster.workloads) {
+    for (size_t other = one.index.number + 1; other < attendances.size(); ++other) {
       Strings pools;
-      for (const Meeting& meeting : site.exposures->meetings(workloads[i], workloads[j])) {
+      for (const Meeting& meeting : analysis.exposures.meetings(attendances[one.index.number], attendances[other])) {
         if (meeting.mechanism == Mechanism::whole) pools.push_back(meeting.own->pool->name);
       }
       if (pools.empty()) continue;
       Json pair = json_object();
-      pair["workloads"] = Strings{workloads[i].id, workloads[j].id};
+      pair["workloads"] = Strings{one.id, analysis.cluster.workloads[{other}].id};
       pair["pools"] = pools;
       out.item(pair);
+    }
+  }
+  out.close();
+}
+
+/// What stands between each two tenants.
+void write_relations(JsonStream& out, const Analysis& analysis) {
+  std::vector<Party> parties;
+  for (const Tenant* tenant : gpu_tenants(analysis.cluster)) {
+    if (!tenant->anonymous) parties.push_back(analysis.party(*tenant));
+  }
+  out.open_list("relations");
+  for (size_t one = 0; one < parties.size(); ++one) {
+    for (size_t other = one + 1; other < parties.size(); ++other) {
+      const Standing standing = analysis.standing(parties[one], parties[other]);
+      Json entry = json_object();
+      entry["tenants"] = Strings{parties[one].name, parties[other].name};
+      entry["wall"] = name_of(standing.wall);
+      if (standing.meets()) entry["confidence"] = name_of(standing.confidence);
+      out.item(entry);
     }
   }
   out.close();
@@ -154,8 +173,8 @@ void write_cluster(JsonStream& out, const ClusterModel& site, bool with_pairs, c
   out.field("pools_complete", cluster.pools_complete);
 
   out.open_list("tenants");
-  for (const auto& [name, tenant] : cluster.tenants) {
-    if (!tenant.anonymous) out.item(tenant_json(tenant, site));
+  for (const Tenant& tenant : cluster.tenants) {
+    if (!tenant.anonymous) out.item(tenant_json(tenant));
   }
   out.close();
 
@@ -163,24 +182,28 @@ void write_cluster(JsonStream& out, const ClusterModel& site, bool with_pairs, c
 
   out.open_list("workloads");
   for (const Workload& workload : cluster.workloads) {
-    if (workload.tenant == nullptr || !workload.tenant->anonymous) out.item(workload_json(workload, context));
+    const Tenant* tenant = cluster.tenant_of(workload);
+    if (tenant == nullptr || !tenant->anonymous) out.item(workload_json(cluster, workload, context));
   }
   out.close();
 
   if (cluster.scheduler == Scheduler::slurm) write_slurm(out, site.slurm.config);
-  if (with_pairs) write_pairs(out, site);
+  if (with_pairs) {
+    write_pairs(out, site.analysis);
+    write_relations(out, site.analysis);
+  }
   out.close();
 }
 
 }  // namespace
 
-std::string model_json(const Model& survey, bool with_pairs, const Context& context) {
+std::string model_json(const Model& model, bool with_pairs, const Context& context) {
   JsonStream out;
   out.open_object();
   out.field("version", 1);
   out.open_list("clusters");
-  for (const std::unique_ptr<ClusterModel>& site : survey.sites) {
-    if (site->cluster.scheduler != Scheduler::none) write_cluster(out, *site, with_pairs, context);
+  for (const ClusterModel& site : model.clusters) {
+    if (site.cluster.scheduler != Scheduler::none) write_cluster(out, site, with_pairs, context);
   }
   out.close();  // clusters
   out.close();

@@ -1,5 +1,6 @@
 // The model as a Mermaid flowchart. Arrows run from tenants to pools, so it grows with the tenants and not their pairs.
-#include "report/overview.hpp"
+#include "analysis/walls.hpp"
+#include "report/prose.hpp"
 #include "report/views.hpp"
 
 namespace gpulint::report {
@@ -29,14 +30,13 @@ std::string mermaid_label(const Strings& lines) {
 /// A box for each pool, coloured by the weakest way in which trust domains can meet there.
 std::string mermaid_pools(const ClusterModel& site, const std::string& prefix) {
   std::map<const Pool*, std::vector<Mechanism>> across_domains;
-  for (const SharedPlace& place : shared_places(site)) {
+  for (const SharedPlace& place : shared_places(site.analysis)) {
     if (place.crosses_domains && place.confidence != Confidence::possible) {
       add_once(across_domains[place.pool], place.mechanism);
     }
   }
   std::string nodes;
-  for (size_t i = 0; i < site.cluster.pools.size(); ++i) {
-    const Pool& pool = site.cluster.pools[i];
+  for (const Pool& pool : site.cluster.pools) {
     Strings lines{pool.is_assumed() ? pool.name + " (assumed)" : pool.name};
     for (const Offer& offer : pool.offers) lines.push_back(offer_in_brief(offer));
     const std::vector<Mechanism>& shared = across_domains[&pool];
@@ -46,7 +46,7 @@ std::string mermaid_pools(const ClusterModel& site, const std::string& prefix) {
       lines.push_back("domains can share " + shared_thing(weakest));
       style = is_soft(weakest) ? ":::soft" : ":::hard";
     }
-    nodes += format("    {}p{}[{}]{}\n", prefix, i, mermaid_label(lines), style);
+    nodes += format("    {}p{}[{}]{}\n", prefix, pool.index.number, mermaid_label(lines), style);
   }
   return nodes;
 }
@@ -54,9 +54,8 @@ std::string mermaid_pools(const ClusterModel& site, const std::string& prefix) {
 /// A box for each tenant, with an arrow to each pool that it can land on. The arrow is dotted unless that is proven.
 std::string mermaid_tenants(const Cluster& cluster, const std::string& prefix) {
   std::string nodes;
-  size_t number = 0;
-  for (const auto& [key, tenant] : cluster.tenants) {
-    const std::string id = format("{}t{}", prefix, number++);
+  for (const Tenant& tenant : cluster.tenants) {
+    const std::string id = format("{}t{}", prefix, tenant.index.number);
     Strings lines{tenant.name};
     if (tenant.domain != tenant.name) lines.push_back("domain " + tenant.domain);
     if (tenant.trust.value != Trust::internal) lines.emplace_back(name_of(tenant.trust.value));
@@ -65,8 +64,8 @@ std::string mermaid_tenants(const Cluster& cluster, const std::string& prefix) {
       const bool is_proven = use.confidence == Confidence::proven;
       std::string how = use.mechanisms.empty() ? "no GPU" : join(mechanism_names(use.mechanisms), ", ");
       if (!is_proven) how += format(" ({})", name_of(use.confidence));
-      nodes += format("    {} {}|{}| {}p{}\n", id, is_proven ? "-->" : "-.->", mermaid_label({how}), prefix,
-                      pool - cluster.pools.data());
+      nodes +=
+          format("    {} {}|{}| {}p{}\n", id, is_proven ? "-->" : "-.->", mermaid_label({how}), prefix, pool.number);
     }
   }
   return nodes;
@@ -74,19 +73,19 @@ std::string mermaid_tenants(const Cluster& cluster, const std::string& prefix) {
 
 }  // namespace
 
-std::string model_mermaid(const Model& survey) {
+std::string model_mermaid(const Model& model) {
   std::string chart =
       "flowchart LR\n"
       "  classDef soft fill:#fde2e1,stroke:#b42318,color:#000\n"
       "  classDef hard fill:#fef3c7,stroke:#a15c07,color:#000\n";
   size_t number = 0;
-  for (const auto& site : survey.sites) {
-    const Cluster& cluster = site->cluster;
+  for (const ClusterModel& site : model.clusters) {
+    const Cluster& cluster = site.cluster;
     if (cluster.scheduler == Scheduler::none) continue;
     const std::string prefix = format("c{}", number++);
     const std::string title = format("{} ({})", cluster.name, name_of(cluster.scheduler));
     chart += format("  subgraph {}[{}]\n    direction LR\n", prefix, mermaid_label({title}));
-    chart += mermaid_pools(*site, prefix);
+    chart += mermaid_pools(site, prefix);
     chart += mermaid_tenants(cluster, prefix);
     chart += "  end\n";
   }

@@ -1,6 +1,6 @@
-// The model as three tables for each cluster: tenants, pools, and who shares what.
+// The model as tables for each cluster: tenants, pools, who shares what, and who is kept apart.
+#include "analysis/walls.hpp"
 #include "report/escape.hpp"
-#include "report/overview.hpp"
 #include "report/prose.hpp"
 #include "report/views.hpp"
 
@@ -34,19 +34,20 @@ std::string aligned_table(std::vector<Strings> rows) {
 
 std::string or_dash(const std::string& cell) { return cell.empty() ? "-" : cell; }
 
-const char* weakest_tier_cell(const Workloads& workloads) {
+const char* weakest_tier_cell(std::span<const Workload> workloads) {
   if (workloads.empty()) return "-";
   Tier weakest = Tier::confidential_vm;
-  for (const Workload* workload : workloads) weakest = std::min(weakest, workload->tier.value);
+  for (const Workload& workload : workloads) weakest = std::min(weakest, workload.isolation.tier.value);
   return name_of(weakest);
 }
 
 Strings row_of_tenant(const Cluster& cluster, const Tenant& tenant) {
-  const Workloads workloads = workloads_of(cluster, tenant);
+  const std::span<const Workload> workloads = cluster.workloads_of(tenant);
   Strings pools;
   std::vector<Mechanism> mechanisms;
   for (const auto& [pool, use] : pools_used(cluster, tenant)) {
-    pools.push_back(use.confidence == Confidence::possible ? pool->name + " (possible)" : pool->name);
+    const std::string& name = cluster.pools[pool].name;
+    pools.push_back(use.confidence == Confidence::possible ? name + " (possible)" : name);
     append(mechanisms, use.mechanisms);
   }
   sort_unique(mechanisms);
@@ -62,7 +63,7 @@ Strings row_of_tenant(const Cluster& cluster, const Tenant& tenant) {
 
 std::string table_of_tenants(const Cluster& cluster) {
   std::vector<Strings> rows{{"TENANT", "DOMAIN", "TRUST", "CLASS", "WORKLOADS", "TIER", "MECHANISMS", "POOLS"}};
-  for (const auto& [key, tenant] : cluster.tenants) rows.push_back(row_of_tenant(cluster, tenant));
+  for (const Tenant& tenant : cluster.tenants) rows.push_back(row_of_tenant(cluster, tenant));
   return aligned_table(std::move(rows));
 }
 
@@ -93,7 +94,7 @@ std::string table_of_pools(const Cluster& cluster, const Context& context) {
 std::string table_of_sharing(const ClusterModel& site) {
   constexpr size_t tenants_named = 8;
   std::vector<Strings> rows{{"ON POOL", "CAN SHARE", "DOMAINS", "CONFIDENCE", "TENANTS"}};
-  for (const SharedPlace& place : shared_places(site)) {
+  for (const SharedPlace& place : shared_places(site.analysis)) {
     Strings names;
     for (const Tenant* tenant : place.tenants) names.push_back(tenant->name);
     rows.push_back({place.pool->name, shared_thing(place.mechanism), place.crosses_domains ? "across" : "within",
@@ -104,14 +105,31 @@ std::string table_of_sharing(const ClusterModel& site) {
   return "\n  No two tenants meet on what the input shows; `gpulint why A B` says what keeps them apart.\n";
 }
 
+/// The pairs of different domains that do not meet, where there are few enough to list.
+std::string table_of_separations(const Analysis& analysis) {
+  constexpr size_t most_tenants = 6;
+  const std::vector<const Tenant*> tenants = gpu_tenants(analysis.cluster);
+  if (tenants.size() > most_tenants) return "";
+  std::vector<Strings> rows{{"APART", "SEPARATION"}};
+  const Walls walls = find_walls(analysis, tenants);
+  for (const Boundary& boundary : walls.boundaries) {
+    const Standing standing = boundary.relation.standing;
+    if (standing.meets() || standing.same_domain) continue;
+    const Tenant& one = *walls.groups[boundary.one].tenants[0];
+    const Tenant& other = *walls.groups[boundary.other].tenants[0];
+    rows.push_back({format("{} and {}", one.name, other.name), name_of(standing.wall)});
+  }
+  return rows.size() > 1 ? aligned_table(std::move(rows)) : "";
+}
+
 /// What the tables leave out.
 std::string gaps_in_tables(const Cluster& cluster) {
   Strings ownerless;
   Strings stranded;
   for (const Workload& workload : cluster.workloads) {
     if (workload.infrastructure || !workload.uses_gpu()) continue;
-    if (workload.tenant == nullptr) ownerless.push_back(workload.id);
-    if (workload.placements.empty()) stranded.push_back(workload.id);
+    if (!workload.tenant) ownerless.push_back(workload.id);
+    if (workload.assignments.empty()) stranded.push_back(workload.id);
   }
   std::string notes;
   const auto note = [&](const std::string& sentence) { notes += "  " + terminal_text(sentence) + '\n'; };
@@ -128,10 +146,10 @@ std::string gaps_in_tables(const Cluster& cluster) {
 
 }  // namespace
 
-std::string model_text(const Model& survey, const Context& context) {
+std::string model_text(const Model& model, const Context& context) {
   Strings sections;
-  for (const auto& site : survey.sites) {
-    const Cluster& cluster = site->cluster;
+  for (const ClusterModel& site : model.clusters) {
+    const Cluster& cluster = site.cluster;
     if (cluster.scheduler == Scheduler::none) continue;
     const std::string title = format("Cluster {} ({}): {}, {}, {}", cluster.name, name_of(cluster.scheduler),
                                      counted(cluster.tenants.size(), "tenant"), counted(cluster.pools.size(), "pool"),
@@ -139,7 +157,8 @@ std::string model_text(const Model& survey, const Context& context) {
     std::string section = terminal_text(title) + '\n';
     if (!cluster.tenants.empty()) section += table_of_tenants(cluster);
     if (!cluster.pools.empty()) section += table_of_pools(cluster, context);
-    sections.push_back(section + table_of_sharing(*site) + gaps_in_tables(cluster));
+    sections.push_back(section + table_of_sharing(site) + table_of_separations(site.analysis) +
+                       gaps_in_tables(cluster));
   }
   return sections.empty() ? "The input holds no Kubernetes or Slurm cluster.\n" : join(sections, "\n");
 }

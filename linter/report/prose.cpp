@@ -42,6 +42,23 @@ Strings severity_counts(const std::vector<Finding>& findings) {
 
 std::string severity_tally(const std::vector<Finding>& findings) { return prose_list(severity_counts(findings)); }
 
+Strings mechanism_names(const std::vector<Mechanism>& mechanisms) {
+  Strings names;
+  for (const Mechanism mechanism : mechanisms) add_once(names, std::string(name_of(mechanism)));
+  return names;
+}
+
+std::string shared_thing(Mechanism mechanism) {
+  if (mechanism == Mechanism::unmanaged) return "any GPU of a node, past the scheduler";
+  return mechanism == Mechanism::whole ? "a node" : format("a GPU through {}", in_words(mechanism));
+}
+
+std::string offer_in_brief(const Offer& offer) {
+  const std::string count = offer.count ? format(" x{}", *offer.count) : "";
+  const std::string division = offer.is_presumed ? "presumed whole" : join(mechanism_names(offer.mechanisms()), " + ");
+  return format("{}{} ({})", offer.resource, count, division);
+}
+
 std::string shortened(std::string_view text, size_t most) {
   if (text.size() <= most) return std::string(text);
   constexpr std::string_view ellipsis = "...";

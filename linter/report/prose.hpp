@@ -25,6 +25,12 @@ Strings severity_counts(const std::vector<Finding>& findings);
 /// "2 errors and 1 note"; empty if there is no finding.
 std::string severity_tally(const std::vector<Finding>& findings);
 
+Strings mechanism_names(const std::vector<Mechanism>& mechanisms);
+/// "a node", "a GPU through MPS".
+std::string shared_thing(Mechanism mechanism);
+/// "nvidia.com/gpu x8 (mps)".
+std::string offer_in_brief(const Offer& offer);
+
 /// At most `most` bytes of the text, ending in "..." if it was cut. No character is split.
 std::string shortened(std::string_view text, size_t most);
 

@@ -5,8 +5,21 @@
 
 namespace gpulint::slurm {
 
-/// `facts` holds the config and the accounts. It and `cluster` point into each other, and must stay where they are.
-void build_cluster(const std::vector<Script>& scripts, const Policy& policy, const ClusterSettings& settings,
-                   Cluster& cluster, Facts& facts, Diagnostics& diagnostics);
+/// The files that go together.
+struct Installation {
+  Config config;
+  const ClusterSettings* settings;
+  std::optional<Accounts> accounts{};
+  std::vector<Script> scripts{};
+};
+
+struct BuiltCluster {
+  /// Its name is left to the caller.
+  Cluster cluster{};
+  Facts facts{};
+  Diagnostics diagnostics{};
+};
+
+BuiltCluster build_cluster(Installation installation, const Policy& policy);
 
 }  // namespace gpulint::slurm

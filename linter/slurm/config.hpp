@@ -94,12 +94,13 @@ struct Partition {
   Located<int64_t> tier{1};
   /// What happens to its jobs when they are preempted: `off`, `cancel`, `requeue` or `suspend`.
   Located<std::string> preempt_mode{};
-  /// Its GPU nodes.
-  std::vector<const Pool*> pools{};
+  /// Its GPU nodes, in order.
+  std::vector<PoolId> pools{};
 
   std::string id() const { return "Partition/" + name; }
   /// The list that narrows who may enter; null if it is open to all.
   const AccessList* gate() const;
+  bool holds(PoolId pool) const { return std::binary_search(pools.begin(), pools.end(), pool); }
   bool serves_gpus() const { return usable && !pools.empty(); }
 };
 

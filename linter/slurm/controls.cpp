@@ -3,26 +3,41 @@
 namespace gpulint::slurm {
 namespace {
 
-/// Slurm searches the text before the first colon for `noselect`, `ondemandselect` and `select`, in that order.
+/// Whether MCSParameters keeps labels on different nodes. Slurm searches the text before the first colon for
+/// `noselect`, `ondemandselect` and `select`, in that order.
+bool selects_nodes(std::string_view parameters) {
+  return contains(parameters, "select") && !contains_any(parameters, {"noselect", "ondemandselect"});
+}
+
+/// Labels that only hide jobs from each other were never meant to part them.
+bool only_hides_jobs(std::string_view parameters) {
+  return contains(parameters, "privatedata") && (!contains(parameters, "select") || contains(parameters, "noselect"));
+}
+
 void read_mcs(const Config& config, Controls& controls) {
   controls.mcs = config.lists("mcsplugin", {"user", "account", "group", "label"});
-  controls.mcs_separates = {controls.mcs.is_on() ? std::nullopt : controls.mcs.on,
-                            config.settings.span("mcsparameters").otherwise(controls.mcs.span), controls.mcs.doubts};
-  const Pair* parameters = config.settings.find("mcsparameters");
-  if (!controls.mcs.is_on() || (parameters == nullptr ? !config.is_complete : parameters->unknown)) return;
-  const std::string text(before(config.settings.value("mcsparameters"), ":"));
-  const bool selects = contains(text, "select") && !contains_any(text, {"noselect", "ondemandselect"});
-  if (!contains(text, "enforced"))
-    controls.mcs_flaw = "labels only the jobs that ask, since MCSParameters lacks `enforced`";
-  if (!selects) controls.mcs_flaw = "does not keep labels on different nodes, since MCSParameters lacks `select`";
-  if (controls.mcs_flaw.empty() && config.lists("mcsplugin", {"label"}).is_on()) {
-    if (config.settings.find("jobsubmitplugins") != nullptr || !config.is_complete) return;
-    controls.mcs_flaw = "takes any label that a user types, and no job submit plugin checks it";
+  controls.mcs_separates = controls.mcs;
+  controls.mcs_separates.span = config.settings.span("mcsparameters").otherwise(controls.mcs.span);
+  if (!controls.mcs.is_on()) return;
+
+  controls.mcs_separates.on = std::nullopt;
+  const Pair* written = config.settings.find("mcsparameters");
+  const bool is_unknown = written != nullptr ? written->unknown : !config.is_complete;
+  if (is_unknown) return;
+
+  const std::string parameters(before(config.settings.value("mcsparameters"), ":"));
+  std::string flaw;
+  if (!selects_nodes(parameters)) {
+    flaw = "does not keep labels on different nodes, since MCSParameters lacks `select`";
+  } else if (!contains(parameters, "enforced")) {
+    flaw = "labels only the jobs that ask, since MCSParameters lacks `enforced`";
+  } else if (config.lists("mcsplugin", {"label"}).is_on()) {
+    const bool may_check_labels = config.settings.find("jobsubmitplugins") != nullptr || !config.is_complete;
+    if (may_check_labels) return;
+    flaw = "takes any label that a user types, and no job submit plugin checks it";
   }
-  controls.mcs_separates.on = controls.mcs_flaw.empty();
-  // Labels that only hide jobs from each other were never meant to part them.
-  if (contains(text, "privatedata") && (!contains(text, "select") || contains(text, "noselect")))
-    controls.mcs_flaw.clear();
+  controls.mcs_separates.on = flaw.empty();
+  if (!only_hides_jobs(parameters)) controls.mcs_flaw = flaw;
 }
 
 Switch device_constraint(const Config& config) {
@@ -93,30 +108,31 @@ std::vector<Fault> unmet_needs(const Config& config, const Controls& controls) {
   return faults;
 }
 
-std::optional<bool> Facts::bills_gpus(const Partition& partition) const {
+std::optional<bool> Facts::bills_gpus(const Partition& partition, const Table<Pool>& pools) const {
   const Pair* weights = partition.settings.find("tresbillingweights");
   if (weights == nullptr) return config.is_complete ? std::optional(false) : std::nullopt;
   if (weights->unknown) return std::nullopt;
   Strings priced;
   for (const std::string& term : partition.settings.list("tresbillingweights")) {
-    if (after(term, "=").find_first_of("123456789") != std::string::npos) priced.emplace_back(trim(before(term, "=")));
+    const bool is_free = after(term, "=").find_first_of("123456789") == std::string::npos;
+    if (!is_free) priced.emplace_back(trim(before(term, "=")));
   }
-  return priced.empty() || all_of(partition.pools, [&](const Pool* pool) {
-           return all_of(pool->offers, [&](const Offer& offer) {
-             return !offer.serves("gres/gpu") || any_of(priced, [&](const std::string& each) {
-               return each == "gres/gpu" || equal_ignoring_case(each, offer.resource);
-             });
-           });
-         });
+  if (priced.empty() || has(priced, "gres/gpu")) return true;
+  for (const PoolId pool : partition.pools) {
+    for (const Offer& offer : pools[pool].offers) {
+      if (offer.serves("gres/gpu") && !has(priced, lower(offer.resource))) return false;
+    }
+  }
+  return true;
 }
 
 const Partition* Facts::preemptor(const Partition& victim) const {
   if (!controls.preempts_by_tier.is_on() || victim.preempt_mode.value == "off") return nullptr;
-  return first_where(config.partitions, [&](const Partition& other) {
-    return other.usable && other.tier.value > victim.tier.value && any_of(other.pools, [&](const Pool* pool) {
-             return std::binary_search(victim.pools.begin(), victim.pools.end(), pool);
-           });
-  });
+  for (const Partition& other : config.partitions) {
+    if (!other.usable || other.tier.value <= victim.tier.value) continue;
+    if (any_of(other.pools, [&](PoolId pool) { return victim.holds(pool); })) return &other;
+  }
+  return nullptr;
 }
 
 }  // namespace gpulint::slurm

@@ -45,9 +45,10 @@ std::vector<Fault> unmet_needs(const Config& config, const Controls& controls);
 
 /// A restricted partition, and an open one that holds some of its GPU nodes.
 struct Overlap {
-  const Partition* restricted;
-  const Partition* open;
-  const Pool* pool;
+  /// Among the config's partitions.
+  size_t restricted;
+  size_t open;
+  PoolId pool;
 };
 
 struct Facts {
@@ -63,7 +64,7 @@ struct Facts {
   bool has_gpus = false;
 
   /// Whether the partition's billing weights put a price on its GPUs, or on nothing at all; unknown in partial input.
-  std::optional<bool> bills_gpus(const Partition& partition) const;
+  std::optional<bool> bills_gpus(const Partition& partition, const Table<Pool>& pools) const;
   /// A partition whose jobs can preempt this one's on its GPU nodes; null if none can.
   const Partition* preemptor(const Partition& victim) const;
 };

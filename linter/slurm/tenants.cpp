@@ -1,15 +1,22 @@
 #include "slurm/tenants.hpp"
 
+#include <set>
+
 namespace gpulint::slurm {
 namespace {
 
+/// Each with the first line that names it.
 using Names = std::map<std::string, Span>;
 
-Strings lineage_of(const Facts& facts, const std::string& account) {
-  return facts.accounts ? facts.accounts->lineage(account) : Strings{account};
+void add_literal_names(const Policy& policy, Patterns DeclaredTenant::*field, Names& names) {
+  for (const auto& [name, declared] : policy.tenants) {
+    for (const Pattern& pattern : declared.*field) {
+      if (pattern.is_literal()) names.emplace(pattern.text, pattern.span);
+    }
+  }
 }
 
-Names known_accounts(const Facts& facts, const std::vector<Script>& scripts) {
+Names known_accounts(const Facts& facts, const std::vector<Script>& scripts, const Policy& policy) {
   Names names;
   for (const Partition& partition : facts.config.partitions) {
     for (const AccessList* list : {&partition.allow_accounts, &partition.deny_accounts}) {
@@ -25,103 +32,126 @@ Names known_accounts(const Facts& facts, const std::vector<Script>& scripts) {
   for (const Script& script : scripts) names.emplace(script.account.value, script.account.span);
   std::erase_if(
       names, [](const auto& each) { return each.first.empty() || each.first == "root" || contains(each.first, "="); });
+  add_literal_names(policy, &DeclaredTenant::accounts, names);
   return names;
 }
 
-/// Whether the tenant passes one kind of gate: surely, not at all, or unknown.
-std::optional<bool> passes(const AccessList& allow, const AccessList& deny, const std::vector<Strings>& held) {
-  if (allow.value.empty() && deny.value.empty()) return true;
-  if (held.empty()) return allow.value.empty() ? std::optional(true) : std::nullopt;
-  // An Allow list silences the Deny list of its kind.
-  const Strings& list = allow.value.empty() ? deny.value : allow.value;
-  return any_of(held, [&](const Strings& names) {
-    return any_of(names, [&](const std::string& name) { return has(list, name); }) != allow.value.empty();
-  });
+Names known_groups(const Facts& facts, const Policy& policy) {
+  Names names;
+  for (const Partition& partition : facts.config.partitions) {
+    for (const std::string& name : partition.allow_groups.value) names.emplace(name, partition.allow_groups.span);
+  }
+  names.erase("root");
+  add_literal_names(policy, &DeclaredTenant::groups, names);
+  return names;
 }
+
+/// Gathers the tenants by name, and each one's accounts and groups.
+class Members {
+ public:
+  Members(const Facts& facts, const Policy& policy, Diagnostics& diagnostics)
+      : facts_(facts), policy_(policy), diagnostics_(diagnostics) {}
+
+  void add_account(const Located<std::string>& account) {
+    identity_of(owner_of(account)).accounts.push_back(account.value);
+  }
+
+  void add_group(const Located<std::string>& group) {
+    const DeclaredTenant* owner = policy_.claimant(&DeclaredTenant::groups, group.value, diagnostics_);
+    const Tenant tenant = owner != nullptr ? owner->tenant : policy_.tenant_of_its_own(&DeclaredTenant::groups, group);
+    identity_of(tenant).groups.push_back(group.value);
+  }
+
+  /// Adds a declared tenant that the input does not mention. One that lists no account and no group submits under its
+  /// own name. If it lists namespaces instead, it may be a tenant of Kubernetes alone, and a dump without it says so.
+  void add_if_absent(const DeclaredTenant& declared) {
+    if (members_.contains(declared.tenant.name)) return;
+    if (!declared.accounts.empty() || !declared.groups.empty()) {
+      identity_of(declared.tenant);
+      return;
+    }
+    const bool has_namespaces = !declared.namespaces.empty();
+    if (has_namespaces && facts_.accounts) return;
+    Identity& identity = identity_of(declared.tenant);
+    identity.accounts = {lower(declared.tenant.name)};
+    identity.doubts = doubt_if(has_namespaces, Doubt::unknown_membership, declared.tenant.span);
+  }
+
+  /// Tenants that the policy puts in one domain are all there are; a lone account that a gate names is not.
+  void add_anonymous() {
+    std::set<std::string> domains;
+    size_t known = 0;
+    bool are_all_declared = true;
+    for (const auto& [name, member] : members_) {
+      if (!member.identity.doubts.empty()) continue;
+      ++known;
+      domains.insert(member.tenant.domain);
+      are_all_declared = are_all_declared && member.tenant.declared;
+    }
+    if (domains.size() >= 2 || (known >= 2 && are_all_declared)) return;
+    if (domains.empty()) add_anonymous("any account");
+    add_anonymous("any other account");
+  }
+
+  std::vector<Identity> enter_in(Cluster& cluster) {
+    std::vector<Identity> identities;
+    identities.reserve(members_.size());
+    for (auto& [name, member] : members_) {
+      member.identity.tenant = cluster.tenants.add(std::move(member.tenant));
+      identities.push_back(std::move(member.identity));
+    }
+    return identities;
+  }
+
+ private:
+  struct Member {
+    Tenant tenant;
+    Identity identity{};
+  };
+
+  Identity& identity_of(const Tenant& tenant) {
+    return members_.try_emplace(tenant.name, Member{tenant}).first->second.identity;
+  }
+
+  void add_anonymous(const char* name) {
+    identity_of({.name = name, .domain = name, .span = facts_.config.span, .anonymous = true}).is_anonymous = true;
+  }
+
+  /// The tenant that claims the account or the nearest one above it, or else is its namesake.
+  Tenant owner_of(const Located<std::string>& account) const {
+    const Strings lineage = lineage_of(facts_, account.value);
+    for (const std::string& name : lineage) {
+      const DeclaredTenant* owner = policy_.claimant(&DeclaredTenant::accounts, name, diagnostics_);
+      if (owner != nullptr) return owner->tenant;
+    }
+    for (const std::string& name : lineage) {
+      for (const auto& [key, declared] : policy_.tenants) {
+        if (declared.accounts.empty() && equal_ignoring_case(key, name)) return declared.tenant;
+      }
+    }
+    return policy_.tenant_of_its_own(&DeclaredTenant::accounts, account);
+  }
+
+  const Facts& facts_;
+  const Policy& policy_;
+  Diagnostics& diagnostics_;
+  std::map<std::string, Member> members_;
+};
 
 }  // namespace
 
-std::vector<Identity> find_tenants(const Facts& facts, const std::vector<Script>& scripts, const Policy& policy,
-                                   Cluster& cluster, Diagnostics& diagnostics) {
-  Names accounts = known_accounts(facts, scripts);
-  Names groups;
-  for (const Partition& partition : facts.config.partitions) {
-    for (const std::string& name : partition.allow_groups.value) groups.emplace(name, partition.allow_groups.span);
-  }
-  groups.erase("root");
-  std::map<std::string, Identity> identities;
-  const auto identity_of = [&](const Tenant& tenant) -> Identity& {
-    return identities
-        .try_emplace(tenant.name, Identity{&cluster.tenants.try_emplace(tenant.name, tenant).first->second})
-        .first->second;
-  };
-  for (const auto& [name, declared] : policy.tenants) {
-    if (!declared.accounts.empty() || !declared.groups.empty()) identity_of(declared.tenant);
-    for (const auto& [patterns, names] :
-         {std::pair(&declared.accounts, &accounts), std::pair(&declared.groups, &groups)}) {
-      for (const Pattern& each : *patterns) {
-        if (each.is_literal()) names->emplace(each.text, each.span);
-      }
-    }
-  }
-  for (const auto& [name, span] : accounts) {
-    const DeclaredTenant* owner = nullptr;
-    for (const std::string& above : lineage_of(facts, name))
-      owner = owner != nullptr ? owner : policy.claimant(&DeclaredTenant::accounts, above, diagnostics);
-    identity_of(owner != nullptr ? owner->tenant : policy.tenant_of_its_own(&DeclaredTenant::accounts, {name, span}))
-        .accounts.push_back(name);
-  }
-  for (const auto& [name, span] : groups) {
-    const DeclaredTenant* owner = policy.claimant(&DeclaredTenant::groups, name, diagnostics);
-    identity_of(owner != nullptr ? owner->tenant : policy.tenant_of_its_own(&DeclaredTenant::groups, {name, span}))
-        .groups.push_back(name);
-  }
-  // Tenants that the policy puts in one domain are all there are; a lone account that a gate names is not.
-  const bool all_declared =
-      identities.size() > 1 && all_of(identities, [](const auto& each) { return each.second.tenant->declared; });
-  const size_t known = cluster.count_domains();
-  for (const char* name : known >= 2 || all_declared || cluster.pools.empty() ? std::vector<const char*>()
-                          : known == 1                                        ? std::vector{"any other account"}
-                                       : std::vector{"any account", "any other account"}) {
-    identity_of({.name = name, .domain = name, .span = facts.config.span, .anonymous = true});
-  }
-  std::vector<Identity> all;
-  all.reserve(identities.size());
-  for (auto& [name, identity] : identities) all.push_back(std::move(identity));
-  return all;
+Strings lineage_of(const Facts& facts, const std::string& account) {
+  return facts.accounts ? facts.accounts->lineage(account) : Strings{account};
 }
 
-std::optional<Doubts> admits(const Facts& facts, const Partition& partition, const Identity& identity) {
-  const std::optional<bool> recent = facts.config.is_at_least(23, 2);
-  std::vector<Strings> accounts;
-  std::vector<Strings> qos;
-  const bool gates_qos = !partition.allow_qos.value.empty() || !partition.deny_qos.value.empty();
-  for (const std::string& account : identity.accounts) {
-    accounts.push_back(recent == false ? Strings{account} : lineage_of(facts, account));
-    const std::optional<Strings> granted = facts.accounts && gates_qos ? facts.accounts->qos_of(account) : std::nullopt;
-    for (const std::string& name : granted.value_or(Strings())) qos.push_back({name});
-  }
-  std::optional<bool> by_account = passes(partition.allow_accounts, partition.deny_accounts, accounts);
-  const std::optional<bool> by_group =
-      passes(partition.allow_groups, {},
-             identity.groups.empty() ? std::vector<Strings>() : std::vector<Strings>{identity.groups});
-  const std::optional<bool> by_qos =
-      facts.controls.qos.is_off() ? true : passes(partition.allow_qos, partition.deny_qos, qos);
-  const bool named_by_account = by_account == true && !partition.allow_accounts.value.empty();
-  const bool named_by_group = by_group == true && !partition.allow_groups.value.empty();
-
-  Doubts doubts = partition.doubts;
-  // From 23.02 the account lists are skipped unless associations are enforced.
-  if (by_account != true && facts.controls.associations.is_off() && recent != false) {
-    by_account = true;
-    doubts |= doubt_if(!recent, Doubt::recent_slurm) | facts.controls.associations.doubts;
-  }
-  if (by_account == false || by_group == false || by_qos == false) return std::nullopt;
-  if (identity.tenant->anonymous)
-    return by_account && by_group ? std::optional(doubts | Doubt::unknown_tenants) : std::nullopt;
-  if (by_account && by_group && by_qos) return doubts;
-  return doubts |
-         (named_by_account || (named_by_group && by_account) ? Doubt::named_by_gate : Doubt::unknown_membership);
+std::vector<Identity> find_tenants(const Facts& facts, const std::vector<Script>& scripts, const Policy& policy,
+                                   Cluster& cluster, Diagnostics& diagnostics) {
+  Members members(facts, policy, diagnostics);
+  for (const auto& [name, span] : known_accounts(facts, scripts, policy)) members.add_account({name, span});
+  for (const auto& [name, span] : known_groups(facts, policy)) members.add_group({name, span});
+  for (const auto& [name, declared] : policy.tenants) members.add_if_absent(declared);
+  if (!cluster.pools.empty()) members.add_anonymous();
+  return members.enter_in(cluster);
 }
 
 }  // namespace gpulint::slurm

@@ -1,4 +1,4 @@
-// Accounts and groups as tenants, and which partitions admit each.
+// Accounts and groups as tenants.
 #pragma once
 
 #include "model/cluster.hpp"
@@ -10,16 +10,21 @@ namespace gpulint::slurm {
 
 /// The names under which a tenant submits. An empty list means unknown.
 struct Identity {
-  const Tenant* tenant;
+  TenantId tenant{};
   Strings accounts{};
   Strings groups{};
+  /// It stands for whoever else an open partition admits.
+  bool is_anonymous = false;
+  /// If any, the tenant may not use this cluster at all.
+  Doubts doubts{};
 };
 
-/// Adds the tenants to the cluster. With fewer than two domains known, anonymous ones stand for everyone else.
+/// Adds the tenants to the cluster, and gives their identities in the same order. With fewer than two domains known,
+/// anonymous tenants stand for everyone else.
 std::vector<Identity> find_tenants(const Facts& facts, const std::vector<Script>& scripts, const Policy& policy,
                                    Cluster& cluster, Diagnostics& diagnostics);
 
-/// The doubts with which the partition admits the tenant; nothing if it does not.
-std::optional<Doubts> admits(const Facts& facts, const Partition& partition, const Identity& identity);
+/// The account and those above it, nearest first.
+Strings lineage_of(const Facts& facts, const std::string& account);
 
 }  // namespace gpulint::slurm

@@ -41,7 +41,7 @@ struct Diagnostic {
   std::string path;
   int line = 1;
   std::string message;
-  Unread code = Unread::invalid;
+  Unread code;
 
   auto operator<=>(const Diagnostic&) const = default;
 };
@@ -50,7 +50,6 @@ struct Diagnostic {
 struct InputError : std::runtime_error {
   InputError(Unread why, Span where, const std::string& message)
       : std::runtime_error(message), code(why), span(where) {}
-  InputError(Span where, const std::string& message) : InputError(Unread::invalid, where, message) {}  // TRANSITIONAL
 
   Unread code;
   Span span;
@@ -69,9 +68,6 @@ struct Diagnostics {
   void skip(Unread code, Span span, std::string message);
   void skip(Unread code, std::string path, std::string message);
   void take(const Diagnostics& other);
-
-  void problem(Span span, std::string message) { problem(Unread::invalid, span, std::move(message)); }  // TRANSITIONAL
-  void skip(Span span, std::string message) { skip(Unread::invalid, span, std::move(message)); }        // TRANSITIONAL
 };
 
 }  // namespace gpulint

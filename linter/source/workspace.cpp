@@ -1,6 +1,7 @@
 #include "source/workspace.hpp"
 
 #include "source/path.hpp"
+#include "source/sha256.hpp"
 
 namespace gpulint {
 namespace {
@@ -45,7 +46,16 @@ const SourceFile& Workspace::open(const std::string& path) {
     if (const auto* known = lookup(by_path_, path)) return **known;
   }
   if (files.type(path) == FileType::special) throw FileError("it is not a regular file");
-  return keep(std::make_unique<SourceFile>(path, files.read(path, whole_file)));
+  return keep(path, files.read(path, whole_file));
+}
+
+const SourceFile& Workspace::keep(const std::string& path, std::string bytes) {
+  if (records_digests) {
+    std::string digest = sha256(bytes);
+    const std::lock_guard lock(mutex_);
+    digests_.emplace(path, std::move(digest));
+  }
+  return keep(std::make_unique<SourceFile>(path, std::move(bytes)));
 }
 
 const SourceFile& Workspace::keep(std::unique_ptr<SourceFile> file) {

@@ -28,11 +28,16 @@ class Workspace {
 
   /// Reads `path` once. Throws FileError. Safe to call from several threads, as is `keep`.
   const SourceFile& open(const std::string& path);
+  /// Keeps bytes that the caller has read.
+  const SourceFile& keep(const std::string& path, std::string bytes);
   /// Keeps `file` for as long as the workspace lives.
   const SourceFile& keep(std::unique_ptr<SourceFile> file);
   /// Every file kept so far, by path. Rendered text is left out.
   const std::map<std::string, const SourceFile*>& opened() const { return by_path_; }
+  /// The SHA-256 of each of those files, taken from the bytes that were read; empty unless `records_digests` is set.
+  const std::map<std::string, std::string>& digests() const { return digests_; }
 
+  bool records_digests = false;
   const FileSystem& files;
   const std::string folder;
   /// The repository's root; outside git, the working folder.
@@ -43,6 +48,7 @@ class Workspace {
   std::mutex mutex_;
   std::vector<std::unique_ptr<SourceFile>> kept_;
   std::map<std::string, const SourceFile*> by_path_;
+  std::map<std::string, std::string> digests_;
 };
 
 struct InputPath {

@@ -5,7 +5,7 @@ namespace gpulint {
 void hard_slo_on_soft_sharing(const Scope& scope, Findings& findings) {
   for (const Workload& workload : scope.cluster.workloads) {
     if (workload.slo.value == Slo::hard) findings.examined_landing(workload, false);
-    if (const Placement* soft = soft_placement_under_hard_slo(workload)) {
+    if (const std::optional<Placement> soft = soft_placement_under_hard_slo(scope.cluster, workload)) {
       findings.add(workload, doubts_of(*soft))
           .at(soft->request->span, "{} is promised a hard SLO but can land on {}", workload.title,
               in_words(soft->mechanism()))

@@ -13,22 +13,23 @@ void ineffective_gpu_quota(const Scope& scope, Findings& findings) {
                        .at(quota.span, "the quota `{}` limits nothing", quota.key)
                        .harm("Kubernetes accepts it, but counts GPUs only under `requests.`")
                        .help("write `{}`", quota.working_key);
-    if (quota.tenant != nullptr) fault.owned_by(*quota.tenant);
+    if (quota.tenant) fault.owned_by(scope.cluster.tenants[*quota.tenant]);
   }
-  std::set<std::pair<const Quota*, std::string>> reported;
+  std::set<std::pair<QuotaId, std::string>> reported;
   for (const Workload& workload : scope.cluster.workloads) {
     for (const Request& request : workload.requests) {
-      const Quota* quota = request.missed_quota;
-      if (quota == nullptr || quota->resource == request.resource || !reported.emplace(quota, request.resource).second)
-        continue;
-      Fault& fault = findings.add(quota->object, workload.doubts)
+      if (!request.cap.missed_quota) continue;
+      const Quota& quota = scope.cluster.quotas[*request.cap.missed_quota];
+      if (quota.resource == request.resource || !reported.emplace(quota.index, request.resource).second) continue;
+      const Tenant* tenant = scope.cluster.tenant_of(workload);
+      Fault& fault = findings.add(quota.object, workload.doubts)
                          .about(request.resource)
-                         .at(quota->span, "this quota caps {} but not {}, which {} can use", quota->resource,
-                             request.resource, workload.tenant != nullptr ? workload.tenant->name : workload.title)
+                         .at(quota.span, "this quota caps {} but not {}, which {} can use", quota.resource,
+                             request.resource, tenant != nullptr ? tenant->name : workload.title)
                          .because(request.span, "{} asks for it", workload.title)
                          .harm("it can take GPUs without limit under that name")
-                         .help("add `{}` beside it", request.quota_key);
-      if (workload.tenant != nullptr) fault.owned_by(*workload.tenant);
+                         .help("add `{}` beside it", request.cap.key);
+      if (tenant != nullptr) fault.owned_by(*tenant);
     }
   }
 }

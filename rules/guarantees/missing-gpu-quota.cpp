@@ -3,33 +3,44 @@
 #include "rules/queries.hpp"
 
 namespace gpulint {
+namespace {
+
+bool stays_on_own_pools(const Cluster& cluster, const Tenant& tenant, const Workload& workload) {
+  return !workload.reach.empty() && all_of(workload.reach, [&](const Reach& each) {
+    const Pool& pool = cluster.pools[each.pool];
+    return pool.is_dedicated() && !cluster.is_outsider(tenant, pool);
+  });
+}
+
+std::string how_to_cap(const Cap& cap, Scheduler scheduler) {
+  if (cap.key.empty()) return "give its queue a GPU limit";
+  return format("cap it with `{}` {}", cap.key,
+                scheduler == Scheduler::slurm ? "on its account" : "in a ResourceQuota");
+}
+
+}  // namespace
 
 void missing_gpu_quota(const Scope& scope, Findings& findings) {
   const Cluster& cluster = scope.cluster;
   if (cluster.count_declared_tenants() < 2) return findings.not_applicable("fewer than two tenants are declared");
-  std::set<std::pair<const Tenant*, std::string>> reported;
+  std::set<std::pair<TenantId, std::string>> reported;
   for (const Workload& workload : cluster.workloads) {
-    for (const Request& request :
-         is_declared_gpu_work(workload) ? std::span(workload.requests) : std::span<const Request>()) {
-      findings.examined("Tenant/" + workload.tenant->name, request.span,
-                        request.capped ? "" : "its queue or QOS limits are not in the input");
-      const auto is_own = [&](const Reach& each) {
-        return !each.pool->dedicated_to.value.empty() && !cluster.is_outsider(*workload.tenant, *each.pool);
-      };
-      const bool has_own_pool = !workload.reach.empty() && all_of(workload.reach, is_own);
-      if (request.capped != false || request.missed_quota != nullptr || has_own_pool ||
-          !reported.emplace(workload.tenant, request.resource).second)
-        continue;
-      findings.add("Tenant/" + workload.tenant->name, workload.doubts)
-          .owned_by(*workload.tenant)
+    const Tenant* tenant = declared_gpu_tenant(cluster, workload);
+    if (tenant == nullptr) continue;
+    const std::string object = "Tenant/" + tenant->name;
+    for (const Request& request : workload.requests) {
+      const Cap& cap = request.cap;
+      findings.examined(object, request.span, cap.holds ? "" : "its queue or QOS limits are not in the input");
+      // ineffective-gpu-quota reports a quota that misses the request.
+      if (cap.holds != false || cap.missed_quota || stays_on_own_pools(cluster, *tenant, workload)) continue;
+      if (!reported.emplace(tenant->index, request.resource).second) continue;
+      findings.add(object, workload.doubts)
+          .owned_by(*tenant)
           .about(request.resource)
-          .at(request.span, "no quota or queue caps how much {} {} can take", request.resource, workload.tenant->name)
-          .see(workload.tenant->span, "declared here")
+          .at(request.span, "no quota or queue caps how much {} {} can take", request.resource, tenant->name)
+          .see(tenant->span, "declared here")
           .harm("it can take them all, and leave the other tenants waiting")
-          .help("{}", request.quota_key.empty()
-                          ? "give its queue a GPU limit"
-                          : format("cap it with `{}` {}", request.quota_key,
-                                   cluster.scheduler == Scheduler::slurm ? "on its account" : "in a ResourceQuota"));
+          .help("{}", how_to_cap(cap, cluster.scheduler));
     }
   }
 }

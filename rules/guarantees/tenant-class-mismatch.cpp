@@ -3,31 +3,30 @@
 namespace gpulint {
 namespace {
 
-void check_class_mechanisms(const Workload& workload, Findings& findings) {
-  const Located<std::vector<Mechanism>> allowed = workload.tenant->allowed_mechanisms();
-  const Placement* ruled_out = workload.firmest_placement([&](const Placement& each) {
+void check_class_mechanisms(const Cluster& cluster, const Tenant& tenant, const Workload& workload,
+                            Findings& findings) {
+  const Located<std::vector<Mechanism>> allowed = tenant.allowed_mechanisms();
+  const std::optional<Placement> ruled_out = cluster.firmest_placement(workload, [&](const Placement& each) {
     // hard-slo-on-soft-sharing reports the soft ones.
     return !allowed.value.empty() && !has(allowed.value, each.mechanism()) &&
            !(workload.slo.value == Slo::hard && is_soft(each.mechanism()));
   });
-  if (ruled_out == nullptr) return;
+  if (!ruled_out) return;
   Strings names;
   for (const Mechanism each : allowed.value) names.emplace_back(in_words(each));
   // Where the input does not show how GPUs are divided, a plain request may well be a MIG instance.
-  findings
-      .add(workload, doubts_of(*ruled_out) | doubt_if(ruled_out->offer->is_presumed && ruled_out->pool->is_assumed() &&
-                                                          ruled_out->request->layers.empty(),
-                                                      Doubt::unseen_stack))
+  const bool is_guess =
+      ruled_out->offer->is_presumed && ruled_out->pool->is_assumed() && ruled_out->request->layers.empty();
+  findings.add(workload, doubts_of(*ruled_out) | doubt_if(is_guess, Doubt::unseen_stack))
       .about("mechanism")
       .at(ruled_out->request->span, "{} can get {}, but {} may use only {}", workload.title,
-          in_words(ruled_out->mechanism()), workload.tenant->name, join(names, " or "))
+          in_words(ruled_out->mechanism()), tenant.name, join(names, " or "))
       .label("it can land on {}", ruled_out->pool->title)
       .because(allowed.span, "declared here")
       .help("request a resource, or select a pool, that gives {}", join(names, " or "));
 }
 
-void check_class_terms(const Cluster& cluster, const Workload& workload, Findings& findings) {
-  const Tenant& tenant = *workload.tenant;
+void check_class_terms(const Cluster& cluster, const Tenant& tenant, const Workload& workload, Findings& findings) {
   if (!tenant.tenant_class.value) return;
   const char* name = name_of(*tenant.tenant_class.value);
   if (workload.slo.value == Slo::hard && tenant.promised_slo().value == Slo::soft) {
@@ -39,12 +38,12 @@ void check_class_terms(const Cluster& cluster, const Workload& workload, Finding
         .help("remove the claim, or move the workload to a `serving` tenant");
   }
   if (tenant.tenant_class.value == TenantClass::batch && !cluster.priorities.empty() &&
-      workload.priority.value > cluster.priorities.front()) {
+      workload.precedence.priority.value > cluster.priorities.front()) {
     findings.add(workload)
         .about("priority")
-        .at(workload.priority.span.otherwise(workload.span),
+        .at(workload.precedence.priority.span.otherwise(workload.span),
             "{} has priority {}, but the class batch of {} takes the lowest", workload.title,
-            workload.priority.value.value_or(0), tenant.name)
+            workload.precedence.priority.value.value_or(0), tenant.name)
         .because(tenant.tenant_class.span, "declared here")
         .help("give it the lowest priority, {}", cluster.priorities.front());
   }
@@ -56,13 +55,14 @@ void tenant_class_mismatch(const Scope& scope, Findings& findings) {
   const auto has_terms = [](const Tenant& tenant) {
     return tenant.tenant_class.value || !tenant.mechanisms.value.empty();
   };
-  if (!any_of(scope.cluster.tenants, [&](const auto& each) { return has_terms(each.second); }))
+  if (!any_of(scope.cluster.tenants, has_terms))
     return findings.not_applicable("no tenant has a `class` or `mechanisms`");
   for (const Workload& workload : scope.cluster.workloads) {
-    if (!is_declared_gpu_work(workload) || !has_terms(*workload.tenant)) continue;
+    const Tenant* tenant = declared_gpu_tenant(scope.cluster, workload);
+    if (tenant == nullptr || !has_terms(*tenant)) continue;
     findings.examined_landing(workload, false);
-    check_class_mechanisms(workload, findings);
-    check_class_terms(scope.cluster, workload, findings);
+    check_class_mechanisms(scope.cluster, *tenant, workload, findings);
+    check_class_terms(scope.cluster, *tenant, workload, findings);
   }
 }
 

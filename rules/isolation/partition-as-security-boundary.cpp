@@ -1,21 +1,22 @@
-#include "engine/rule.hpp"
+#include "rules/queries.hpp"
 
 namespace gpulint {
 
 void partition_as_security_boundary(const Scope& scope, Findings& findings) {
-  if (all_of(scope.cluster.tenants, [](const auto& each) { return each.second.trust.value == Trust::internal; })) {
+  if (are_all_internal(scope.cluster)) {
     return findings.not_applicable("no tenant is declared external or confidential");
   }
   for (const Workload& workload : scope.cluster.workloads) {
-    if (workload.tenant == nullptr || workload.tenant->trust.value == Trust::internal) continue;
+    const Tenant* tenant = scope.cluster.tenant_of(workload);
+    if (tenant == nullptr || tenant->trust.value == Trust::internal) continue;
     findings.examined_landing(workload, true);
-    std::optional<Meeting> meeting = scope.exposures.meeting(workload, Mechanism::mig);
-    if (!meeting) meeting = scope.exposures.meeting(workload, Mechanism::vgpu);
+    std::optional<Meeting> meeting = scope.analysis.exposures.meeting(workload, Mechanism::mig);
+    if (!meeting) meeting = scope.analysis.exposures.meeting(workload, Mechanism::vgpu);
     if (!meeting) continue;
-    const Located<Trust>& trust = workload.tenant->trust;
+    const Located<Trust>& trust = tenant->trust;
     findings.add(*meeting)
-        .rated(Severity::note, trust.value == Trust::external && workload.tier.value >= Tier::vm)
-        .saying("{} is {}, and can share a card with {} through {}", workload.tenant->name, name_of(trust.value),
+        .rated(Severity::note, trust.value == Trust::external && workload.isolation.tier.value >= Tier::vm)
+        .saying("{} is {}, and can share a card with {} through {}", tenant->name, name_of(trust.value),
                 prose_list(meeting->others, 3), in_words(meeting->mechanism))
         .because(trust.span, "declared here")
         .harm(

@@ -1,80 +1,123 @@
-#include <set>
-
+#include "analysis/promises.hpp"
 #include "engine/rule.hpp"
 
 namespace gpulint {
 namespace {
 
-/// What calls for the tenant to be alone on the pool; nothing if nothing does.
-Evidence claim_on(const Cluster& cluster, const Workload& workload, const Pool& pool) {
-  const Tenant& tenant = *workload.tenant;
-  if (tenant.trust.value == Trust::internal || workload.tier.value >= Tier::vm || !workload.uses_gpu()) return {};
-  if (!pool.dedicated_to.value.empty() && !cluster.is_outsider(tenant, pool)) return {};
-  return {tenant.trust.span, format("{} is {} and runs below the vm tier", tenant.name, name_of(tenant.trust.value))};
+/// Past this many outsiders of one pool, the rest share a finding.
+constexpr size_t most_outsiders = 5;
+
+constexpr const char* pinning_help =
+    "pin {} to its own nodes at admission, as the namespace's node-selector annotation does under PodNodeSelector";
+
+/// Gives whether there is any promise to examine.
+bool examine_promises(const Cluster& cluster, Findings& findings) {
+  const char* gap = cluster.pools_complete ? "" : "the input does not show all the GPU nodes";
+  bool has_promise = false;
+  for (const Pool& pool : cluster.pools) {
+    if (!pool.is_dedicated()) continue;
+    has_promise = true;
+    findings.examined("Pool/" + pool.name, pool.dedicated_to.span);
+  }
+  for (const Tenant& tenant : cluster.tenants) {
+    if (!needs_keeping_in(cluster, tenant)) continue;
+    has_promise = true;
+    findings.examined("Tenant/" + tenant.name, tenant.required_tier().span, gap);
+  }
+  return has_promise;
 }
 
-/// Adds a fault if one of the outsiders is kept off the pool by nothing but its own pods.
-template <typename IsOutsider>
-void report_open_pool(const Scope& scope, const Pool& pool, Fault fault, IsOutsider is_outsider, Findings& findings) {
-  Strings free;
-  bool is_certain = false;
-  for (const auto& [name, tenant] : scope.cluster.tenants) {
-    const Separation separation = is_outsider(tenant) ? kept_off(scope.cluster, tenant, pool) : Separation::enforced;
-    if (separation != Separation::enforced) free.push_back(name);
-    is_certain = is_certain || separation == Separation::voluntary;
+/// Adds how the tenant gets onto the pool, the admission that fails to stop it, and the doubts about both.
+void cite_entry(const Scope& scope, const Tenant& tenant, const Pool& pool, Fault& fault) {
+  const Entry entry = scope.analysis.entries.entry(tenant, pool);
+  fault.assuming(entry.doubts).because(entry.way_in(tenant, pool));
+  if (entry.passage == Passage::unknown && entry.doubts.is_firm()) fault.assuming(Doubt::unknown_admission);
+  if (entry.space == nullptr || !entry.space->restriction) return;
+  fault.see(entry.space->restriction.span, "{}, which does not stop that", entry.space->restriction.text);
+}
+
+/// `detail` tells it from the pool's other findings. The first of the outsiders is the example.
+void report_outsiders(const Scope& scope, std::span<const Loophole> loopholes, std::string_view detail,
+                      Findings& findings) {
+  const Pool& pool = *loopholes[0].pool;
+  Strings outsiders;
+  for (const Loophole& loophole : loopholes) outsiders.push_back(loophole.tenant->name);
+  Strings tenants = pool.dedicated_to.value;
+  for (const std::string& name : outsiders) {
+    if (tenants.size() < Exposures::most_tenants) tenants.push_back(name);
   }
-  if (free.empty()) return;
-  findings.add(fault.assuming(doubt_if(!is_certain, Doubt::unknown_admission))
-                   .saying("only their own selectors and tolerations keep {} off {}", prose_list(free, 3), pool.title)
-                   .harm("one edit to one of their pods puts it there")
-                   .help("pin each namespace to its pool at admission, with the node-selector annotation; or name what "
-                         "does in the pool's `enforced-by`"));
+  sort_unique(tenants);
+
+  const bool is_one = outsiders.size() == 1;
+  Fault& fault =
+      findings.add("Pool/" + pool.name)
+          .about(detail)
+          .tenants(tenants)
+          .at(pool.dedicated_to.span, "only {} own pods keep {} off {}", is_one ? "its" : "their",
+              prose_list(outsiders, 3), pool.title)
+          .harm("one edit to a pod puts it on nodes that are dedicated to {}", prose_list(pool.dedicated_to.value, 3))
+          .help("{}; or name the control that keeps others off in the pool's `enforced-by`",
+                format(pinning_help, is_one ? outsiders[0] : "each"));
+  fault.parts.is_covered_by_object = true;
+  cite_entry(scope, *loopholes[0].tenant, pool, fault);
+  if (!pool.is_assumed()) fault.see(pool.span, "{} is described here", pool.sources[0].title);
+}
+
+/// The loopholes are all of one pool. Declared tenants come first, and then the surest.
+void report_dedication(const Scope& scope, std::vector<Loophole>& loopholes, Findings& findings) {
+  std::stable_sort(loopholes.begin(), loopholes.end(), [](const Loophole& left, const Loophole& right) {
+    return std::pair(left.passage, left.tenant->declared) > std::pair(right.passage, right.tenant->declared);
+  });
+  const std::span<const Loophole> all = loopholes;
+  const size_t named = std::min(all.size(), most_outsiders);
+  for (size_t i = 0; i < named; ++i) report_outsiders(scope, all.subspan(i, 1), all[i].tenant->name, findings);
+  if (all.size() > named) report_outsiders(scope, all.subspan(named), "other tenants", findings);
+}
+
+void report_tier(const Scope& scope, const Loophole& loophole, Findings& findings) {
+  const Tenant& tenant = *loophole.tenant;
+  const Pool& pool = *loophole.pool;
+  const Located<Tier> required = tenant.required_tier();
+  Strings neighbors;
+  for (const Tenant* neighbor : loophole.neighbors) neighbors.push_back(neighbor->name);
+
+  const Workload* resident = loophole.resident;
+  Fault& fault = resident != nullptr ? findings.add(*resident) : findings.add("Tenant/" + tenant.name).owned_by(tenant);
+  fault.about(pool.name);
+  if (resident != nullptr) {
+    fault.at(resident->request_span(), "only their own pods keep {} off {}", prose_list(neighbors, 3), pool.title)
+        .because(required.span, "{} needs the {} tier beside other domains, and runs below it there", tenant.name,
+                 name_of(required.value))
+        .harm("one edit to one of their pods puts it on the same kernel")
+        .help("{}; or dedicate the pool, and name the control that keeps others off in its `enforced-by`",
+              format(pinning_help, "each tenant"));
+  } else {
+    fault
+        .at(required.span.otherwise(tenant.span), "nothing keeps {} off {}, which {} can use too", tenant.name,
+            pool.title, prose_list(neighbors, 3))
+        .label("this calls for the {} tier beside other domains", name_of(required.value))
+        .harm("one edit to one of its pods puts it on their kernel")
+        .help(pinning_help, tenant.name);
+  }
+  if (resident == nullptr) cite_entry(scope, tenant, pool, fault);
+  cite_entry(scope, *loophole.neighbors[0], pool, fault);
 }
 
 }  // namespace
 
 void separation_not_enforced(const Scope& scope, Findings& findings) {
-  const Cluster& cluster = scope.cluster;
-  std::set<const Pool*> breached;
-  std::set<std::pair<const Tenant*, const Pool*>> judged;
-  for (const Workload& workload : cluster.workloads) {
-    for (const Reach& reach : workload.tenant != nullptr ? std::span(workload.reach) : std::span<const Reach>()) {
-      const Pool& pool = *reach.pool;
-      if (cluster.is_outsider(*workload.tenant, pool) && reach.doubts.confidence() != Confidence::possible)
-        breached.insert(&pool);
-      const Evidence claim = claim_on(cluster, workload, pool);
-      if (!claim || !judged.emplace(workload.tenant, &pool).second) continue;
-      findings.examined(workload.id, workload.request_span(), pool.is_assumed() ? "its nodes are not described" : "");
-      const std::optional<Meeting> meeting = scope.exposures.meeting(workload, Mechanism::whole);
-      // Its own required anti-affinity is nothing that others can undo.
-      const bool guards_itself =
-          any_of(workload.repulsions, [](const Repulsion& each) { return !each.topology_key.empty(); });
-      if (guards_itself || (meeting && meeting->doubts.confidence() != Confidence::possible)) continue;
-      report_open_pool(
-          scope, pool,
-          Fault(workload.id, reach.doubts)
-              .owned_by(*workload.tenant)
-              .about(pool.name)
-              .at(workload.request_span(), "")
-              .because(claim),
-          [&](const Tenant& other) { return other.domain != workload.tenant->domain; }, findings);
+  if (!examine_promises(scope.cluster, findings)) {
+    return findings.not_applicable("no pool is dedicated, and no tenant relies on its own nodes for its tier");
+  }
+  std::map<PoolId, std::vector<Loophole>> by_dedicated_pool;
+  for (Loophole& loophole : find_loopholes(scope.analysis)) {
+    if (loophole.promise == Loophole::Promise::tier) {
+      report_tier(scope, loophole, findings);
+    } else {
+      by_dedicated_pool[loophole.pool->index].push_back(std::move(loophole));
     }
   }
-  for (const Pool& pool : cluster.pools) {
-    if (pool.dedicated_to.value.empty()) continue;
-    findings.examined("Pool/" + pool.name, pool.dedicated_to.span);
-    if (breached.contains(&pool)) continue;
-    report_open_pool(
-        scope, pool,
-        Fault("Pool/" + pool.name)
-            .tenants(pool.dedicated_to.value)
-            .at(pool.dedicated_to.span, "")
-            .see(pool.span, "{} is described here", pool.sources[0].title),
-        [&](const Tenant& other) { return cluster.is_outsider(other, pool); }, findings);
-  }
-  if (all_of(cluster.pools, [](const Pool& each) { return each.dedicated_to.value.empty(); }) && judged.empty()) {
-    findings.not_applicable("no pool is dedicated, and no external or confidential tenant runs below the vm tier");
-  }
+  for (auto& [pool, loopholes] : by_dedicated_pool) report_dedication(scope, loopholes, findings);
 }
 
 }  // namespace gpulint

@@ -2,24 +2,35 @@
 #include "engine/rule.hpp"
 
 namespace gpulint {
+namespace {
+
+/// Some flaws need CDI, and others the legacy runtime.
+bool meets_condition(const catalog::Advisory& advisory, const kubernetes::Component& component,
+                     const kubernetes::Stack& stack) {
+  if (advisory.condition.empty()) return true;
+  return advisory.condition == "cdi" ? component.cdi : !stack.cdi_runtime;
+}
+
+}  // namespace
 
 void vulnerable_gpu_stack(const Scope& scope, Findings& findings) {
   const kubernetes::Stack& stack = scope.kubernetes.stack;
   for (const kubernetes::Component& component : stack.components) {
     const catalog::Version version = catalog::parse_version(component.version.value);
-    findings.examined(component.object, component.version.span.otherwise(stack.span),
-                      version.size() < 3 ? format("the {} version is unknown", component.name) : "");
+    const Span span = component.version.span.otherwise(stack.span);
+    if (version.size() < 3) {
+      findings.examined(component.object, span, format("the {} version is unknown", component.name));
+      continue;
+    }
+    findings.examined(component.object, span);
     Strings cves;
     const catalog::Advisory* latest = nullptr;
     for (const catalog::Advisory& advisory : catalog::all_advisories()) {
-      const bool holds =
-          advisory.condition.empty() || (advisory.condition == "cdi" ? component.cdi : !stack.cdi_runtime);
-      if (advisory.component != component.name || version.size() < 3 || version < advisory.introduced ||
-          version >= catalog::parse_version(advisory.fixed) || !holds)
-        continue;
+      const catalog::Version fixed = catalog::parse_version(advisory.fixed);
+      if (advisory.component != component.name || version < advisory.introduced || version >= fixed) continue;
+      if (!meets_condition(advisory, component, stack)) continue;
       append(cves, advisory.cves);
-      if (latest == nullptr || catalog::parse_version(advisory.fixed) > catalog::parse_version(latest->fixed))
-        latest = &advisory;
+      if (latest == nullptr || fixed > catalog::parse_version(latest->fixed)) latest = &advisory;
     }
     if (latest == nullptr) continue;
     findings.add(component.object)

@@ -10,11 +10,11 @@ void mig_geometry_invalid(const Scope& scope, Findings& findings) {
     const int64_t gpus = layout.gpus.value_or(most_gpus);
     const catalog::GpuModel* model = catalog::misfit_model(layout.models, layout.cut, gpus);
     if (model == nullptr) continue;
-    const std::string place = layout.models.empty() ? "any GPU" : "the " + model->name;
+    std::string place = layout.models.empty() ? "any GPU" : "the " + model->name;
+    if (gpus != 1) place = format("{} GPUs of {}", gpus, layout.models.empty() ? "any model" : place);
     findings.add(layout.object, layout.doubts)
         .about(layout.name)
-        .at(layout.span, "the MIG layout {} does not fit {}: {}", catalog::describe(layout.cut),
-            gpus == 1 ? place : format("{} GPUs of {}", gpus, layout.models.empty() ? "any model" : place),
+        .at(layout.span, "the MIG layout {} does not fit {}: {}", catalog::describe(layout.cut), place,
             catalog::why_not_fit(*model, layout.cut, gpus))
         .because(layout.models.empty() ? Evidence() : layout.model_source)
         .harm("it cannot be applied, so those instances never appear")

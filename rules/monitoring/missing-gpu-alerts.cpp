@@ -8,8 +8,7 @@ void missing_gpu_alerts(const Scope& scope, Findings& findings) {
   if (const kubernetes::Alert* alert =
           first_where(scope.kubernetes.alerts, [](const kubernetes::Alert& each) { return !each.dead; }))
     return findings.examined(alert->object, alert->span);
-  const Tenant& first =
-      first_where(scope.cluster.tenants, [](const auto& each) { return each.second.declared; })->second;
+  const Tenant& first = *first_where(scope.cluster.tenants, [](const Tenant& each) { return each.declared; });
   findings.add("Alerts/gpu")
       .at(first.span, "{} trust domains are declared, and no alert in the input watches GPU use",
           scope.cluster.count_declared_domains())

@@ -1,6 +1,18 @@
 #include "engine/rule.hpp"
 
 namespace gpulint {
+namespace {
+
+const char* usual_taint(Vendor vendor) {
+  switch (vendor) {
+    case Vendor::amd: return "amd.com/gpu=true";
+    case Vendor::intel: return "gpu.intel.com/i915=true";
+    case Vendor::nvidia: break;
+  }
+  return "nvidia.com/gpu=true";
+}
+
+}  // namespace
 
 void gpu_node_missing_taint(const Scope& scope, Findings& findings) {
   for (const Pool& pool : scope.cluster.pools) {
@@ -10,9 +22,7 @@ void gpu_node_missing_taint(const Scope& scope, Findings& findings) {
       findings.add(source.object)
           .at(source.span, "GPU {} has no NoSchedule or NoExecute taint", source.title)
           .harm("any pod can run there, taking CPU and memory from GPU work and sharing its kernel")
-          .help("add a taint such as {}:NoSchedule", pool.vendor == "amd"     ? "amd.com/gpu=true"
-                                                     : pool.vendor == "intel" ? "gpu.intel.com/i915=true"
-                                                                              : "nvidia.com/gpu=true");
+          .help("add a taint such as {}:NoSchedule", usual_taint(pool.vendor));
     }
   }
 }

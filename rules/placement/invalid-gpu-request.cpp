@@ -1,55 +1,74 @@
+#include <cmath>
+
 #include "engine/rule.hpp"
 #include "kubernetes/resources.hpp"
 
 namespace gpulint {
 namespace {
 
-/// What is wrong with the entry, and the fix; empty if nothing is.
-std::pair<std::string, std::string> flaw_in(const kubernetes::Amount& amount, const kubernetes::Container& container,
-                                            bool partial) {
+struct RequestFlaw {
+  /// Completes "the container ...".
+  std::string what;
+  std::string fix;
+};
+
+bool is_whole_number(std::optional<double> value) { return value && *value >= 0 && *value == std::floor(*value); }
+
+/// `is_whole` is false if something else may add the limit.
+std::optional<RequestFlaw> flaw_in(const kubernetes::Amount& amount, const kubernetes::Container& container,
+                                   bool is_whole) {
   if (const std::string meant = kubernetes::intended_resource(amount.resource); !meant.empty()) {
-    return {format("asks for `{}`, which no GPU node offers", amount.resource), "write " + meant};
+    return RequestFlaw{format("asks for `{}`, which no GPU node offers", amount.resource), "write " + meant};
   }
-  if (amount.doubts.has(Doubt::placeholder) || kubernetes::is_share_size(amount.resource)) return {};
-  if (!amount.value || *amount.value < 0 || *amount.value != static_cast<double>(static_cast<int64_t>(*amount.value))) {
-    return {format("asks for {} of {}, which is not a whole number", amount.text, amount.resource),
-            "request a whole number; for part of a GPU, use MIG or a sharing config"};
+  if (amount.doubts.has(Doubt::placeholder) || kubernetes::is_share_size(amount.resource)) return std::nullopt;
+  if (!is_whole_number(amount.value)) {
+    return RequestFlaw{format("asks for {} of {}, which is not a whole number", amount.text, amount.resource),
+                       "request a whole number; for part of a GPU, use MIG or a sharing config"};
   }
-  const kubernetes::Amount* limit = container.amount(amount.resource);
-  if (!limit->is_limit)
-    return partial ? std::pair<std::string, std::string>()
-                   : std::pair(format("requests {} without a limit", amount.resource),
-                               std::string("move it to `limits`, which sets the request too"));
-  if (limit->value && limit->value != amount.value)
-    return {format("requests {} of {} but limits it to {}", amount.text, amount.resource, limit->text),
-            "keep only the limit, which sets the request too"};
-  return {};
+  const kubernetes::Amount& limit = *container.amount(amount.resource);
+  if (!limit.is_limit && is_whole) {
+    return RequestFlaw{format("requests {} without a limit", amount.resource),
+                       "move it to `limits`, which sets the request too"};
+  }
+  if (limit.is_limit && limit.value && limit.value != amount.value) {
+    return RequestFlaw{format("requests {} of {} but limits it to {}", amount.text, amount.resource, limit.text),
+                       "keep only the limit, which sets the request too"};
+  }
+  return std::nullopt;
+}
+
+void check_container(const Workload& workload, const kubernetes::Container& container, bool is_whole,
+                     Findings& findings) {
+  Strings reported;
+  for (const kubernetes::Amount& amount : container.amounts) {
+    if (amount.is_limit) findings.examined(workload.id, amount.span);
+    const std::optional<RequestFlaw> flaw = flaw_in(amount, container, is_whole);
+    if (!flaw || has(reported, amount.resource)) continue;
+    reported.push_back(amount.resource);
+    findings.add(workload, amount.doubts | workload.doubts)
+        .about(container.name + "/" + amount.resource)
+        .at(amount.span, "container {} of {} {}", container.name, workload.title, flaw->what)
+        .harm("its pods are refused, or never scheduled")
+        .help("{}", flaw->fix);
+  }
 }
 
 }  // namespace
 
 void invalid_gpu_request(const Scope& scope, Findings& findings) {
-  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
-    for (const kubernetes::Amount& amount : member.pod->pod_level_amounts) {
-      findings.add(*member.workload)
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.pods) {
+    const Workload& workload = scope.workload_of(member);
+    if (workload.is_hypothetical()) continue;
+    for (const kubernetes::Amount& amount : member.pod.pod_level_amounts) {
+      findings.add(workload)
           .about(amount.resource)
-          .at(amount.span, "{} asks for {} in the pod's own resources", member.workload->title, amount.resource)
+          .at(amount.span, "{} asks for {} in the pod's own resources", workload.title, amount.resource)
           .harm("the API server refuses it")
           .help("move it to a container's `resources.limits`");
     }
-    for (const kubernetes::Container& container : member.pod->containers) {
-      Strings reported;
-      for (const kubernetes::Amount& amount : container.amounts) {
-        if (amount.is_limit) findings.examined(member.workload->id, amount.span);
-        const auto [flaw, fix] = flaw_in(amount, container, member.pod->partial || member.pod->completed_elsewhere);
-        if (flaw.empty() || has(reported, amount.resource)) continue;
-        reported.push_back(amount.resource);
-        findings.add(*member.workload, amount.doubts | member.workload->doubts)
-            .about(container.name + "/" + amount.resource)
-            .at(amount.span, "container {} of {} {}", container.name, member.workload->title, flaw)
-            .harm("its pods are refused, or never scheduled")
-            .help("{}", fix);
-      }
+    const bool is_whole = !member.pod.origin.partial && !member.pod.origin.completed_elsewhere;
+    for (const kubernetes::Container& container : member.pod.containers) {
+      check_container(workload, container, is_whole, findings);
     }
   }
 }

@@ -4,19 +4,19 @@ namespace gpulint {
 
 void taint_bypass(const Scope& scope, Findings& findings) {
   const bool knows_taints = any_of(scope.cluster.pools, [](const Pool& each) { return each.fenced.has_value(); });
-  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
-    const Workload& workload = *member.workload;
-    if (workload.infrastructure || member.is_stand_in || !knows_taints) continue;
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.pods) {
+    const Workload& workload = scope.workload_of(member);
+    if (workload.infrastructure || workload.is_hypothetical() || !knows_taints) continue;
     findings.examined(workload.id, workload.span);
     if (!member.taint_bypass) continue;
-    findings
-        .add(workload,
-             first_where(workload.reach, [&](const Reach& each) { return each.pool == member.bypassed; })->doubts)
-        .at(member.taint_bypass.span, "{} {}", workload.title, member.taint_bypass.text)
-        .label("it can land on {}", member.bypassed->title)
-        .because(member.bypassed->span, "the GPU nodes are described here")
+    const kubernetes::TaintBypass& bypass = *member.taint_bypass;
+    const Pool& pool = scope.cluster.pools[bypass.pool];
+    findings.add(workload, bypass.doubts)
+        .at(bypass.how.span, "{} {}", workload.title, bypass.how.text)
+        .label("it can land on {}", pool.title)
+        .because(pool.span, "the GPU nodes are described here")
         .harm("the taint keeps nothing of this tenant's off those GPU nodes")
-        .help("{}", member.pod->node_name.value.empty()
+        .help("{}", member.pod.node_name.value.empty()
                         ? "tolerate only the taints that it needs; if it is infrastructure, list its namespace in "
                           "`system-namespaces`"
                         : "replace nodeName with a node selector, so that the scheduler decides");

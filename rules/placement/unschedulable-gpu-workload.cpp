@@ -4,9 +4,9 @@ namespace gpulint {
 
 void unschedulable_gpu_workload(const Scope& scope, Findings& findings) {
   const bool describes_pools = any_of(scope.cluster.pools, [](const Pool& each) { return !each.is_assumed(); });
-  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
-    const Workload& workload = *member.workload;
-    if (!workload.uses_gpu() || member.is_stand_in || !describes_pools) continue;
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.pods) {
+    const Workload& workload = scope.workload_of(member);
+    if (!workload.uses_gpu() || workload.is_hypothetical() || !describes_pools) continue;
     findings.examined(workload);
     if (!workload.obstacle || member.mig_miss) continue;
     const Obstacle& obstacle = *workload.obstacle;
@@ -14,11 +14,11 @@ void unschedulable_gpu_workload(const Scope& scope, Findings& findings) {
                        .because(obstacle.cause)
                        .harm("its pods never start")
                        .help("{}", obstacle.help);
-    if (obstacle.nearest == nullptr) {
+    if (!obstacle.nearest) {
       fault.at(workload.request_span(), "admission refuses the pods of {}: {}", workload.title, obstacle.cause.text);
     } else {
       fault.at(workload.request_span(), "no described pool takes {}: the nearest, {}, {}", workload.title,
-               obstacle.nearest->title, obstacle.cause.text);
+               scope.cluster.pools[*obstacle.nearest].title, obstacle.cause.text);
     }
   }
 }

@@ -1,28 +1,38 @@
 #include "engine/rule.hpp"
 
 namespace gpulint {
+namespace {
+
+/// The finding stands at a value that undoes a setting, if there is one.
+void report_unhardened(const Workload& workload, const kubernetes::Container& container, Findings& findings) {
+  Fault& fault = findings.add(workload).about(container.name);
+  Span span = container.security_context.otherwise(container.span);
+  Strings missing;
+  for (const kubernetes::MissingSetting& each : container.missing_settings) {
+    missing.emplace_back(each.setting);
+    if (each.misplaced) {
+      fault.see(each.span, "`{}` has no effect on the pod; it belongs on the container", each.field);
+    } else {
+      span = each.span.otherwise(span);
+    }
+  }
+  fault.at(span, "container {} of {} lacks {}", container.name, workload.title, prose_list(missing))
+      .harm("code in it starts with more of the kernel in reach than GPU work needs")
+      .help("set {} in the container's securityContext", missing.size() == 1 ? "it" : "them");
+}
+
+}  // namespace
 
 void missing_security_context(const Scope& scope, Findings& findings) {
-  for (const kubernetes::PodWorkload& member : scope.kubernetes.members) {
-    if (!member.is_tenant_gpu_pod() || member.pod->machine_tier) continue;
-    const bool is_whole = !member.pod->partial && !member.pod->completed_elsewhere;
-    for (const kubernetes::Container& container : member.pod->containers) {
-      findings.examined(member.workload->id, container.security_context.otherwise(container.span),
+  for (const kubernetes::PodWorkload& member : scope.kubernetes.pods) {
+    const kubernetes::PodOrigin& origin = member.pod.origin;
+    if (!member.is_tenant_gpu_pod || origin.machine_tier) continue;
+    const Workload& workload = scope.workload_of(member);
+    const bool is_whole = !origin.partial && !origin.completed_elsewhere;
+    for (const kubernetes::Container& container : member.pod.containers) {
+      findings.examined(workload.id, container.security_context.otherwise(container.span),
                         is_whole ? "" : "a chart or an operator completes its pods");
-      if (!is_whole || container.gaps.empty()) continue;
-      Strings missing;
-      Span span = container.security_context.otherwise(container.span);
-      Fault& fault = findings.add(*member.workload).about(container.name);
-      for (const kubernetes::Gap& gap : container.gaps) {
-        missing.push_back(gap.setting);
-        if (gap.misplaced)
-          fault.see(gap.span, "`{}` has no effect on the pod; it belongs on the container",
-                    before(before(gap.setting, ":"), "."));
-        span = gap.misplaced ? span : gap.span.otherwise(span);
-      }
-      fault.at(span, "container {} of {} lacks {}", container.name, member.workload->title, prose_list(missing))
-          .harm("code in it starts with more of the kernel in reach than GPU work needs")
-          .help("set {} in the container's securityContext", missing.size() == 1 ? "it" : "them");
+      if (is_whole && !container.missing_settings.empty()) report_unhardened(workload, container, findings);
     }
   }
 }

@@ -6,8 +6,9 @@ void training_on_shared_gpu(const Scope& scope, Findings& findings) {
   for (const Workload& workload : scope.cluster.workloads) {
     if (!workload.distributed) continue;
     findings.examined_landing(workload, false);
-    const Placement* divided = workload.placement_on([](Mechanism each) { return each != Mechanism::whole; });
-    if (divided == nullptr) continue;
+    const std::optional<Placement> divided =
+        scope.cluster.placement_on(workload, [](Mechanism each) { return each != Mechanism::whole; });
+    if (!divided) continue;
     findings.add(workload, divided->doubts)
         .at(divided->request->span, "{} is distributed training, and can land on GPUs divided by {}", workload.title,
             in_words(divided->mechanism()))

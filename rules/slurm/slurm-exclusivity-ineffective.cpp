@@ -1,6 +1,27 @@
 #include "engine/rule.hpp"
 
 namespace gpulint {
+namespace {
+
+/// For a partition that turns out not to be exclusive.
+void check_exclusive_user(const slurm::Partition& partition, Findings& findings) {
+  const auto add = [&]() -> Fault& {
+    return findings.add(partition.id(), partition.doubts).harm("different users share its GPU nodes");
+  };
+  if (partition.settings.boolean("exclusiveuser") == true) {
+    add()
+        .at(partition.span, "partition {} sets ExclusiveUser, but Exclusive= cancels it", partition.name)
+        .because(partition.exclusivity.span, "this has the last word")
+        .help("write Exclusive=USER");
+  } else if (partition.lost_exclusive_user) {
+    add()
+        .at(partition.span, "partition {} does not inherit ExclusiveUser from the DEFAULT line", partition.name)
+        .because(partition.lost_exclusive_user, "Slurm accepts this, and passes it to no partition")
+        .help("repeat ExclusiveUser=YES on this line");
+  }
+}
+
+}  // namespace
 
 void slurm_exclusivity_ineffective(const Scope& scope, Findings& findings) {
   const slurm::Controls& controls = scope.slurm.controls;
@@ -13,16 +34,7 @@ void slurm_exclusivity_ineffective(const Scope& scope, Findings& findings) {
       findings.examined(partition.id(), partition.exclusivity.span.otherwise(partition.span));
     if (is_exclusive) continue;
     shared = &partition;
-    const bool is_cancelled = partition.settings.boolean("exclusiveuser") == true;
-    if (!partition.lost_exclusive_user && !is_cancelled) continue;
-    findings.add(partition.id(), partition.doubts)
-        .at(partition.span, "partition {} {}", partition.name,
-            is_cancelled ? "sets ExclusiveUser, but Exclusive= cancels it"
-                         : "does not inherit ExclusiveUser from the DEFAULT line")
-        .because(is_cancelled ? partition.exclusivity.span : partition.lost_exclusive_user, "{}",
-                 is_cancelled ? "this has the last word" : "Slurm accepts this, and passes it to no partition")
-        .harm("different users share its GPU nodes")
-        .help("{}", is_cancelled ? "write Exclusive=USER" : "repeat ExclusiveUser=YES on this line");
+    check_exclusive_user(partition, findings);
   }
   if (controls.mcs.is_on()) findings.examined(scope.slurm.config.id(), controls.mcs_separates.span);
   if (shared == nullptr || controls.mcs_flaw.empty()) return;

@@ -24,23 +24,35 @@ std::pair<Evidence, std::string> inert_fair_share(const slurm::Config& config, c
   return {};
 }
 
+/// Set if some partition admits two tenants, not all of them held by hard quotas.
+std::optional<Doubts> contest_for_gpus(const Cluster& cluster) {
+  struct Contest {
+    size_t tenants = 0;
+    size_t sure_tenants = 0;
+    bool are_all_capped = true;
+  };
+  std::map<std::string_view, Contest> by_partition;
+  for (const Workload& workload : cluster.workloads) {
+    if (!workload.is_granted || workload.reach.empty()) continue;
+    Contest& contest = by_partition[workload.name.name];
+    ++contest.tenants;
+    if (workload.reach[0].doubts.is_firm()) ++contest.sure_tenants;
+    if (workload.requests[0].cap.holds != true) contest.are_all_capped = false;
+  }
+  std::optional<Doubts> found;
+  for (const auto& [name, contest] : by_partition) {
+    if (contest.tenants < 2 || contest.are_all_capped) continue;
+    if (contest.sure_tenants >= 2) return Doubts();
+    found = Doubt::unknown_tenants;
+  }
+  return found;
+}
+
 }  // namespace
 
 void slurm_fair_share_inert(const Scope& scope, Findings& findings) {
   const slurm::Config& config = scope.slurm.config;
-  std::map<std::string_view, Workloads> by_partition;
-  for (const Workload& workload : scope.cluster.workloads) {
-    if (workload.kind == "Partition" && !workload.reach.empty()) by_partition[workload.title].push_back(&workload);
-  }
-  std::optional<Doubts> contested;
-  for (const auto& [title, admitted] : by_partition) {
-    if (admitted.size() < 2 || all_of(admitted, [](const Workload* each) { return each->requests[0].capped == true; }))
-      continue;
-    const auto firm = std::count_if(admitted.begin(), admitted.end(), [](const Workload* each) {
-      return each->reach[0].doubts.confidence() != Confidence::possible;
-    });
-    if (!contested || firm > 1) contested = doubt_if(firm < 2, Doubt::unknown_tenants);
-  }
+  const std::optional<Doubts> contested = contest_for_gpus(scope.cluster);
   if (!contested) return findings.not_applicable("no two tenants without hard quotas share a GPU partition");
   findings.examined(config.id(), config.settings.span("priorityweightfairshare").otherwise(config.span),
                     config.is_complete ? "" : "the priority settings may be missing from the input");

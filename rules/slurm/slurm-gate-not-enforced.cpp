@@ -16,6 +16,37 @@ void check_ignored_deny(const slurm::Partition& partition, const slurm::AccessLi
       .help("keep one of the two lists");
 }
 
+void check_account_gate(const slurm::Facts& facts, const slurm::Partition& partition, Findings& findings) {
+  const slurm::Switch& associations = facts.controls.associations;
+  const slurm::AccessList& list =
+      partition.allow_accounts.value.empty() ? partition.deny_accounts : partition.allow_accounts;
+  if (list.value.empty() || !associations.is_off()) return;
+  const std::optional<bool> is_recent = facts.config.is_at_least(23, 2);
+  const bool is_old = !is_recent.value_or(true);
+  findings
+      .add(partition.id(),
+           partition.doubts | associations.doubts | doubt_if(!is_recent.has_value(), Doubt::recent_slurm))
+      .about("accounts")
+      .rated(Severity::note, is_old)
+      .at(list.span,
+          "from Slurm 23.02 the account list of partition {} is skipped, since associations are not enforced",
+          partition.name)
+      .because(facts.config.settings.span("accountingstorageenforce"), "this lacks `associations`")
+      .harm("{}", is_old ? "after an upgrade every account gets in" : "every account gets in")
+      .help("add `associations` to AccountingStorageEnforce");
+}
+
+void check_qos_gate(const slurm::Facts& facts, const slurm::Partition& partition, Findings& findings) {
+  const slurm::AccessList& list = partition.allow_qos.value.empty() ? partition.deny_qos : partition.allow_qos;
+  if (list.value.empty() || !facts.controls.qos.is_off()) return;
+  findings.add(partition.id(), partition.doubts | facts.controls.qos.doubts)
+      .about("qos")
+      .at(list.span, "the QOS list of partition {} keeps nobody out, since QOS are not enforced", partition.name)
+      .because(facts.config.settings.span("accountingstorageenforce"), "this lacks `qos`")
+      .harm("any user can claim a QOS that was never granted")
+      .help("add `qos` to AccountingStorageEnforce");
+}
+
 }  // namespace
 
 void slurm_gate_not_enforced(const Scope& scope, Findings& findings) {
@@ -27,29 +58,8 @@ void slurm_gate_not_enforced(const Scope& scope, Findings& findings) {
                       controls.associations.on ? "" : "AccountingStorageEnforce is not in the input");
     check_ignored_deny(partition, partition.allow_accounts, partition.deny_accounts, "Accounts", findings);
     check_ignored_deny(partition, partition.allow_qos, partition.deny_qos, "Qos", findings);
-    const slurm::AccessList& accounts =
-        partition.allow_accounts.value.empty() ? partition.deny_accounts : partition.allow_accounts;
-    if (!accounts.value.empty() && controls.associations.is_off()) {
-      const std::optional<bool> recent = config.is_at_least(23, 2);
-      findings
-          .add(partition.id(), partition.doubts | controls.associations.doubts | doubt_if(!recent, Doubt::recent_slurm))
-          .about("accounts")
-          .rated(Severity::note, recent == false)
-          .at(accounts.span,
-              "from Slurm 23.02 the account list of partition {} is skipped, since associations are not enforced",
-              partition.name)
-          .because(config.settings.span("accountingstorageenforce"), "this lacks `associations`")
-          .harm("{}", recent == false ? "after an upgrade every account gets in" : "every account gets in")
-          .help("add `associations` to AccountingStorageEnforce");
-    }
-    const slurm::AccessList& qos = partition.allow_qos.value.empty() ? partition.deny_qos : partition.allow_qos;
-    if (qos.value.empty() || !controls.qos.is_off()) continue;
-    findings.add(partition.id(), partition.doubts | controls.qos.doubts)
-        .about("qos")
-        .at(qos.span, "the QOS list of partition {} keeps nobody out, since QOS are not enforced", partition.name)
-        .because(config.settings.span("accountingstorageenforce"), "this lacks `qos`")
-        .harm("any user can claim a QOS that was never granted")
-        .help("add `qos` to AccountingStorageEnforce");
+    check_account_gate(scope.slurm, partition, findings);
+    check_qos_gate(scope.slurm, partition, findings);
   }
   if (!scope.slurm.has_gpus || !controls.preempts_by_qos.is_on() || !controls.qos.is_off()) return;
   findings.add(config.id(), controls.qos.doubts | controls.preempts_by_qos.doubts)

@@ -1,6 +1,20 @@
-#include "rules/queries.hpp"
+#include "engine/rule.hpp"
 
 namespace gpulint {
+namespace {
+
+/// The best-proven meeting of any two domains on a node.
+std::optional<Meeting> any_node_meeting(const Scope& scope) {
+  std::optional<Meeting> best;
+  for (const Workload& workload : scope.cluster.workloads) {
+    if (best && best->doubts.empty()) break;
+    std::optional<Meeting> meeting = scope.analysis.exposures.meeting(workload, Mechanism::whole);
+    if (meeting && (!best || meeting->doubts.firmer_than(best->doubts))) best = std::move(meeting);
+  }
+  return best;
+}
+
+}  // namespace
 
 void slurm_job_exposure(const Scope& scope, Findings& findings) {
   const std::optional<Meeting> meeting = any_node_meeting(scope);
@@ -16,8 +30,8 @@ void slurm_job_exposure(const Scope& scope, Findings& findings) {
         .rated(severity)
         .tenants(meeting->tenants())
         .at(control.span, "{}", exposure)
-        .because(meeting->own->span(), "{} and {} can run on {} at once", meeting->own->workload->tenant->name,
-                 meeting->neighbor->workload->tenant->name, meeting->own->pool->title)
+        .because(meeting->own->span(), "{} and {} can run on {} at once", meeting->own->tenant->name,
+                 meeting->neighbor->tenant->name, meeting->own->pool->title)
         .help("{}", fix);
   };
   judge(controls.tracks_by_cgroup, "ProctrackType", Severity::warning,

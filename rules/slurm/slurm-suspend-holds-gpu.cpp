@@ -1,40 +1,59 @@
 #include "engine/rule.hpp"
 
 namespace gpulint {
+namespace {
+
+/// Whether some QOS, for all that the input shows, has no preemption mode of its own.
+bool has_qos_without_mode(const slurm::Facts& facts) {
+  if (!facts.accounts || facts.accounts->qos.empty()) return true;
+  return any_of(facts.accounts->qos, [](const auto& each) {
+    return is_one_of(each.second.preempt_mode.value, {"", "cluster"});
+  });
+}
+
+/// The line by which the partition's jobs are suspended when preempted; nowhere if they never are.
+Span suspension_in(const slurm::Facts& facts, const slurm::Partition& partition) {
+  const bool preempts_by_qos = facts.controls.preempts_by_qos.is_on();
+  if (partition.preempt_mode.value == "suspend") {
+    const bool takes_own_mode =
+        facts.preemptor(partition) != nullptr || (preempts_by_qos && has_qos_without_mode(facts));
+    if (takes_own_mode) return partition.preempt_mode.span;
+  }
+  if (!preempts_by_qos || !facts.accounts) return {};
+  for (const auto& [name, qos] : facts.accounts->qos) {
+    if (qos.preempt_mode.value == "suspend") return qos.preempt_mode.span;
+  }
+  return {};
+}
+
+}  // namespace
 
 void slurm_suspend_holds_gpu(const Scope& scope, Findings& findings) {
   const slurm::Facts& facts = scope.slurm;
-  if (!facts.controls.preempts_by_tier.is_on() && !facts.controls.preempts_by_qos.is_on() &&
-      !facts.controls.gang.is_on())
+  const slurm::Controls& controls = facts.controls;
+  if (!controls.preempts_by_tier.is_on() && !controls.preempts_by_qos.is_on() && !controls.gang.is_on()) {
     return findings.not_applicable("no preemption is set up");
-  const auto suspends = [](const auto& each) { return each.second.preempt_mode.value == "suspend"; };
-  const auto follows_cluster = [](const auto& each) {
-    return is_one_of(each.second.preempt_mode.value, {"", "cluster"});
-  };
-  const auto* suspended_qos = facts.accounts ? first_where(facts.accounts->qos, suspends) : nullptr;
-  const bool cluster_mode_counts =
-      !facts.accounts || facts.accounts->qos.empty() || any_of(facts.accounts->qos, follows_cluster);
+  }
   for (const slurm::Partition& partition : facts.config.partitions) {
     if (!partition.serves_gpus()) continue;
     findings.examined(partition.id(), partition.preempt_mode.span.otherwise(partition.span));
-    Span cause;
-    if (partition.preempt_mode.value == "suspend" &&
-        (facts.preemptor(partition) != nullptr || (facts.controls.preempts_by_qos.is_on() && cluster_mode_counts)))
-      cause = partition.preempt_mode.span;
-    if (suspended_qos != nullptr && facts.controls.preempts_by_qos.is_on())
-      cause = cause.otherwise(suspended_qos->second.preempt_mode.span);
-    const bool rotates = !cause && facts.controls.gang.is_on() &&
-                         partition.settings.value("oversubscribe").starts_with("force") &&
-                         partition.settings.value("oversubscribe") != "force:1";
-    if (!cause && !rotates) continue;
-    findings.add(partition.id(), partition.doubts | facts.controls.gang.doubts)
-        .at(cause.otherwise(partition.settings.span("oversubscribe")), "{} in partition {} cannot free a GPU",
-            rotates ? "gang scheduling" : "preemption by SUSPEND", partition.name)
-        .because(rotates ? facts.controls.gang.span : partition.span, "{}",
-                 rotates ? "gang scheduling is on" : "its jobs hold GPUs")
-        .harm("a suspended job keeps its GPUs, so the next one waits while they sit idle")
-        .help("{}", rotates ? "set OverSubscribe=NO on this partition"
-                            : "set PreemptMode=REQUEUE or CANCEL on this partition");
+    const auto add = [&]() -> Fault& {
+      return findings.add(partition.id(), partition.doubts | controls.gang.doubts)
+          .harm("a suspended job keeps its GPUs, so the next one waits while they sit idle");
+    };
+    const std::string oversubscribe = partition.settings.value("oversubscribe");
+    if (const Span cause = suspension_in(facts, partition)) {
+      add()
+          .at(cause, "preemption by SUSPEND in partition {} cannot free a GPU", partition.name)
+          .because(partition.span, "its jobs hold GPUs")
+          .help("set PreemptMode=REQUEUE or CANCEL on this partition");
+    } else if (controls.gang.is_on() && oversubscribe.starts_with("force") && oversubscribe != "force:1") {
+      add()
+          .at(partition.settings.span("oversubscribe"), "gang scheduling in partition {} cannot free a GPU",
+              partition.name)
+          .because(controls.gang.span, "gang scheduling is on")
+          .help("set OverSubscribe=NO on this partition");
+    }
   }
 }
 

@@ -7,8 +7,19 @@ import subprocess
 
 from support import ROOT, Case, check, findings, gpulint, needs_programs, write
 
-HEAD_ITEMS = ["Severity", "Schedulers", "Security severity", "Controls", "Expects", "Needs"]
-OPTIONAL_ITEMS = {"Security severity", "Controls"}
+HEAD_ITEMS = [
+    "Severity",
+    "Schedulers",
+    "Also reads",
+    "Security severity",
+    "Controls",
+    "Audit",
+    "Not in an audit",
+    "Expects",
+    "Needs",
+]
+OPTIONAL_ITEMS = {"Also reads", "Security severity", "Controls", "Not in an audit"}
+AUDIT_PART = r"^(controls|(mechanism|tier|quota|slo)(, for the whole cluster)?)$"
 SECTIONS = ["Why it matters", "How to fix", "Fails", "Passes"]
 BASE = "base/"
 
@@ -90,6 +101,8 @@ class Pages(Case):
                 self.assertEqual(list(page.items), expected)
                 self.assertIn(page.items["Severity"], ["error", "warning", "note"])
                 self.assertIn(page.items["Schedulers"], ["kubernetes", "slurm", "kubernetes, slurm"])
+                self.assertRegex(page.items["Audit"], AUDIT_PART)
+                self.assertEqual(page.items.get("Also reads", "shell scripts"), "shell scripts")
                 self.assertEqual(list(page.sections), SECTIONS)
                 self.assertTrue(page.files("Fails") and page.files("Passes"))
                 if "Security severity" in page.items:

@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
   }
   const DiskFiles files;
   Workspace workspace(files, std::filesystem::current_path().string());
-  Manifests manifests(workspace, {}, {.screen = Screen::off, .all_pods = true});
+  Manifests manifests(workspace, {}, {.screens = false});
   const Policy policy;
   BuildRecord record;
   for (const Object& object :

@@ -119,7 +119,7 @@ std::vector<Kustomize::Patch> Kustomize::patches(const std::string& folder, cons
 /// The kinds that a kustomization or its components may patch, or `*` where that cannot be told.
 /// A patch can give GPUs to an object that names none, so the screen's verdict on these does not hold.
 Strings Kustomize::kinds_changed_by(const std::string& folder, const Node& kustomization, size_t depth) {
-  if (manifests_.options().screen == Screen::off) return {};
+  if (!manifests_.options().screens) return {};
   constexpr size_t deepest_component = 4;
   if (kustomization["replacements"] || depth > deepest_component) return {"*"};
   Strings kinds;

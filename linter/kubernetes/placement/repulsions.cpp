@@ -1,5 +1,5 @@
 // Selectors are answered from an index, as sets of workloads, and each distinct term is answered once.
-#include "kubernetes/placement/scheduler.hpp"
+#include "kubernetes/placement/repulsions.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
@@ -11,7 +11,7 @@ class ValueIndex {
  public:
   explicit ValueIndex(size_t size) : all(size), size_(size) {}
 
-  void add(const std::string& value, size_t workload) {
+  void add(const std::string& value, WorkloadId workload) {
     all.add(workload);
     by_value_[value].push_back(workload);
   }
@@ -19,8 +19,17 @@ class ValueIndex {
   WorkloadSet with_any(const Strings& values) const {
     WorkloadSet some(size_);
     for (const std::string& value : values) {
-      if (const auto* workloads = lookup(by_value_, value))
-        std::for_each(workloads->begin(), workloads->end(), [&](size_t each) { some.add(each); });
+      if (const auto* workloads = lookup(by_value_, value)) add_each(*workloads, some);
+    }
+    return some;
+  }
+
+  /// Those with a value that meets the requirement.
+  WorkloadSet accepted_by(const Requirement& requirement) const {
+    if (requirement.relation == Operator::in) return with_any(requirement.values);
+    WorkloadSet some(size_);
+    for (const auto& [value, workloads] : by_value_) {
+      if (requirement.accepts(&value)) add_each(workloads, some);
     }
     return some;
   }
@@ -28,29 +37,44 @@ class ValueIndex {
   WorkloadSet all;
 
  private:
+  static void add_each(const std::vector<WorkloadId>& workloads, WorkloadSet& set) {
+    for (const WorkloadId each : workloads) set.add(each);
+  }
+
   size_t size_;
-  std::map<std::string, std::vector<size_t>> by_value_;
+  std::map<std::string, std::vector<WorkloadId>> by_value_;
 };
 
-class LabelIndex {
+/// Answers label selectors over one set of labels for each workload.
+class WorkloadLabels {
  public:
-  explicit LabelIndex(std::vector<const Labels*> labels) : labels_(std::move(labels)) {}
+  explicit WorkloadLabels(std::vector<const Labels*> labels) : labels_(std::move(labels)) {}
 
   WorkloadSet select(const Selector& selector) {
-    WorkloadSet chosen(labels_.size(), true);
+    WorkloadSet chosen = WorkloadSet::all(labels_.size());
     for (const Requirement& each : selector) {
-      const auto [index, is_new] = by_key_.try_emplace(each.key, labels_.size());
-      for (size_t i = 0; is_new && i < labels_.size(); ++i) {
-        if (const auto* value = lookup(*labels_[i], each.key)) index->second.add(value->value, i);
+      const ValueIndex& index = index_of(each.key);
+      const bool tests_presence = each.relation == Operator::exists || each.relation == Operator::does_not_exist;
+      const WorkloadSet some = tests_presence ? index.all : index.with_any(each.values);
+      if (each.accepts(nullptr)) {
+        chosen.remove(some);
+      } else {
+        chosen.keep(some);
       }
-      const bool by_value = each.relation != Operator::exists && each.relation != Operator::does_not_exist;
-      const WorkloadSet some = by_value ? index->second.with_any(each.values) : index->second.all;
-      each.accepts(nullptr) ? chosen.remove(some) : chosen.keep(some);
     }
     return chosen;
   }
 
  private:
+  const ValueIndex& index_of(const std::string& key) {
+    if (const ValueIndex* known = lookup(by_key_, key)) return *known;
+    ValueIndex& index = by_key_.try_emplace(key, labels_.size()).first->second;
+    for (size_t number = 0; number < labels_.size(); ++number) {
+      if (const auto* label = lookup(*labels_[number], key)) index.add(label->value, {number});
+    }
+    return index;
+  }
+
   std::vector<const Labels*> labels_;
   std::map<std::string, ValueIndex> by_key_;
 };
@@ -61,118 +85,130 @@ std::string selector_text(const Selector& selector) {
   return text;
 }
 
-void add_anti_affinity(Cluster& cluster, const std::vector<PodWorkload>& members,
-                       const std::vector<Constraints>& constraints, Tenancy& tenancy) {
-  if (all_of(members, [](const PodWorkload& each) { return each.pod->anti_affinity.empty(); })) return;
-  std::vector<const Labels*> pod_labels;
-  std::vector<const Labels*> namespace_labels;
-  // A pod that names its node is bound whatever runs there already.
-  const auto skips_scheduler = [&](size_t i) {
-    return constraints[i].bound && !members[i].pod->node_name.value.empty();
-  };
-  WorkloadSet scheduled(members.size());
-  for (size_t i = 0; i < members.size(); ++i) {
-    pod_labels.push_back(&members[i].pod->labels);
-    namespace_labels.push_back(&tenancy.name_space(members[i].name_space).labels);
-    if (!skips_scheduler(i)) scheduled.add(i);
+/// A pod that names its node is bound whatever runs there already.
+bool skips_scheduler(const Submission& submission) {
+  return submission.is_bound && !submission.pod.node_name.value.empty();
+}
+
+void add_anti_affinity(std::span<const SubmittedPod> pods, Cluster& cluster) {
+  if (all_of(pods, [](const SubmittedPod& each) { return each.submission.pod.anti_affinity.empty(); })) return;
+  std::vector<const Labels*> of_pods;
+  std::vector<const Labels*> of_spaces;
+  WorkloadSet scheduled(pods.size());
+  for (const Workload& workload : cluster.workloads) {
+    const SubmittedPod& each = pods[workload.index.number];
+    of_pods.push_back(&each.submission.pod.labels);
+    of_spaces.push_back(&each.space->labels);
+    if (!skips_scheduler(each.submission)) scheduled.add(workload.index);
   }
-  LabelIndex pods(std::move(pod_labels));
-  LabelIndex spaces(std::move(namespace_labels));
+  WorkloadLabels pod_labels(std::move(of_pods));
+  WorkloadLabels space_labels(std::move(of_spaces));
   std::map<std::string, Targets> known;
-  for (size_t i = 0; i < members.size(); ++i) {
-    for (const AntiAffinity& term :
-         skips_scheduler(i) ? std::span<const AntiAffinity>() : members[i].pod->anti_affinity) {
-      const Strings listed =
-          term.namespaces.empty() && !term.namespace_selector ? Strings{members[i].name_space} : term.namespaces;
-      Targets& targets = known[format("{}|{}|{}", selector_text(term.pods), join(listed, " "),
-                                      term.namespace_selector ? "+" + selector_text(*term.namespace_selector) : "")];
-      if (!targets) {
-        WorkloadSet chosen = spaces.select({{"kubernetes.io/metadata.name", Operator::in, listed}});
-        if (term.namespace_selector) chosen.add(spaces.select(*term.namespace_selector));
-        chosen.keep(pods.select(term.pods));
-        chosen.keep(scheduled);
-        targets = std::make_shared<const WorkloadSet>(std::move(chosen));
-      }
-      cluster.workloads[i].repulsions.push_back(
-          {targets,
-           {term.span, format("the anti-affinity of {} keeps them off one node", cluster.workloads[i].title)},
-           term.topology_key});
+  const auto targets_of = [&](const AntiAffinity& term, const Pod& pod) {
+    const bool is_for_own_namespace = term.namespaces.empty() && !term.namespace_selector;
+    const Strings listed = is_for_own_namespace ? Strings{pod.name_space()} : term.namespaces;
+    const std::string selected = term.namespace_selector ? "+" + selector_text(*term.namespace_selector) : "";
+    Targets& targets = known[format("{}|{}|{}", selector_text(term.pods), join(listed, " "), selected)];
+    if (targets) return targets;
+    WorkloadSet chosen = space_labels.select({{"kubernetes.io/metadata.name", Operator::in, listed}});
+    if (term.namespace_selector) chosen.add(space_labels.select(*term.namespace_selector));
+    chosen.keep(pod_labels.select(term.pods));
+    chosen.keep(scheduled);
+    targets = std::make_shared<const WorkloadSet>(std::move(chosen));
+    return targets;
+  };
+  for (Workload& workload : cluster.workloads) {
+    if (!scheduled.has(workload.index)) continue;
+    const Pod& pod = pods[workload.index.number].submission.pod;
+    for (const AntiAffinity& term : pod.anti_affinity) {
+      const Evidence source{term.span, format("the anti-affinity of {} keeps them off one node", workload.title)};
+      workload.repulsions.push_back(
+          {Repulsion::Cause::anti_affinity, targets_of(term, pod), source, term.topology_key});
     }
   }
 }
 
-/// What every way of a workload requires of one label.
-std::vector<Requirement> common_requirements(const Constraints& constraints) {
-  std::vector<Requirement> common;
-  for (const Requirement& first : constraints.ways.empty() ? Selector() : constraints.ways[0].needs) {
-    Requirement joined = first;
-    const bool in_all =
-        first.doubts.empty() &&
-        std::all_of(constraints.ways.begin() + 1, constraints.ways.end(), [&](const SchedulingAlternative& way) {
-          const Requirement* same = first_where(way.needs, [&](const Requirement& each) {
-            return each.key == first.key && each.relation == first.relation && each.doubts.empty();
-          });
-          if (same != nullptr && first.relation == Operator::in) append(joined.values, same->values);
-          return same != nullptr && (first.relation == Operator::in || same->values == first.values);
-        });
-    sort_unique(joined.values);
-    if (in_all) common.push_back(std::move(joined));
+/// The requirement, widened to take in the like requirement of every other alternative; nothing if one has none.
+std::optional<Requirement> in_every_alternative(Requirement joined, std::span<const SchedulingAlternative> others) {
+  for (const SchedulingAlternative& other : others) {
+    const Requirement* same = first_where(other.needs, [&](const Requirement& each) {
+      return each.key == joined.key && each.relation == joined.relation && each.doubts.empty();
+    });
+    if (same == nullptr || (joined.relation != Operator::in && same->values != joined.values)) return std::nullopt;
+    if (joined.relation == Operator::in) append(joined.values, same->values);
+  }
+  sort_unique(joined.values);
+  return joined;
+}
+
+/// What a pod surely requires of a node's labels, whichever alternative it takes.
+Selector common_requirements(const Submission& submission) {
+  const std::span<const SchedulingAlternative> all = submission.alternatives;
+  if (all.empty()) return {};
+  Selector common;
+  for (const Requirement& first : all[0].needs) {
+    if (!first.doubts.empty()) continue;
+    if (std::optional<Requirement> joined = in_every_alternative(first, all.subspan(1))) common.push_back(*joined);
   }
   return common;
 }
 
+/// Who requires what of one label.
+struct LabelDemands {
+  /// Those that need it to be there.
+  WorkloadSet present;
+  /// Those that list the values that it may have.
+  ValueIndex listed;
+
+  explicit LabelDemands(size_t size) : present(size), listed(size) {}
+
+  /// Those whose own demand no node can meet together with this one.
+  WorkloadSet clashing_with(const Requirement& requirement) const {
+    if (requirement.relation == Operator::does_not_exist) return present;
+    WorkloadSet clashing = listed.all;
+    clashing.remove(listed.accepted_by(requirement));
+    return clashing;
+  }
+};
+
 /// No node can carry two values of one label, or both have it and lack it.
-void add_contradictions(Cluster& cluster, const std::vector<Constraints>& constraints) {
-  const size_t size = constraints.size();
-  std::vector<std::vector<Requirement>> required;
-  std::map<std::string, ValueIndex> allowed;
-  std::map<std::string, WorkloadSet> present;
-  for (size_t i = 0; i < size; ++i) {
-    for (const Requirement& each : required.emplace_back(common_requirements(constraints[i]))) {
-      if (!each.accepts(nullptr)) present.try_emplace(each.key, size).first->second.add(i);
-      for (const std::string& value : each.relation == Operator::in ? each.values : Strings())
-        allowed.try_emplace(each.key, size).first->second.add(value, i);
+void add_contradictions(std::span<const SubmittedPod> pods, Cluster& cluster) {
+  std::vector<Selector> required;
+  std::map<std::string, LabelDemands> demands;
+  for (const Workload& workload : cluster.workloads) {
+    required.push_back(common_requirements(pods[workload.index.number].submission));
+    for (const Requirement& each : required.back()) {
+      if (each.accepts(nullptr)) continue;
+      LabelDemands& on_label = demands.try_emplace(each.key, pods.size()).first->second;
+      on_label.present.add(workload.index);
+      if (each.relation != Operator::in) continue;
+      for (const std::string& value : each.values) on_label.listed.add(value, workload.index);
     }
   }
   std::map<std::string, Targets> known;
-  for (size_t i = 0; i < size; ++i) {
-    for (const Requirement& each : required[i]) {
-      if (each.relation == Operator::exists || !present.contains(each.key)) continue;
+  for (Workload& workload : cluster.workloads) {
+    for (const Requirement& each : required[workload.index.number]) {
+      const LabelDemands* on_label = lookup(demands, each.key);
+      if (each.relation == Operator::exists || on_label == nullptr) continue;
       Targets& targets = known[each.text()];
-      if (!targets) {
-        const ValueIndex& values = allowed.try_emplace(each.key, size).first->second;
-        WorkloadSet clashing = each.relation == Operator::does_not_exist ? present.at(each.key)
-                               : each.relation == Operator::in           ? values.all
-                                                                         : WorkloadSet(size);
-        if (each.relation == Operator::in) clashing.remove(values.with_any(each.values));
-        for (size_t other = 0; other < size && each.relation != Operator::in; ++other) {
-          const auto is_ruled_out = [&](const Requirement& theirs) {
-            return theirs.key == each.key && theirs.relation == Operator::in &&
-                   !any_of(theirs.values, [&](const std::string& value) { return each.accepts(&value); });
-          };
-          if (values.all.has(other) && any_of(required[other], is_ruled_out)) clashing.add(other);
-        }
-        targets = std::make_shared<const WorkloadSet>(std::move(clashing));
-      }
-      cluster.workloads[i].repulsions.push_back(
-          {targets,
-           {each.span, format("{} selects {}, and no node can match the other's selector too",
-                              cluster.workloads[i].title, each.text())}});
+      if (!targets) targets = std::make_shared<const WorkloadSet>(on_label->clashing_with(each));
+      const std::string why =
+          format("{} selects {}, and no node can match the other's selector too", workload.title, each.text());
+      workload.repulsions.push_back({Repulsion::Cause::contradicting_selectors, targets, {each.span, why}});
     }
   }
 }
 
 }  // namespace
 
-void add_repulsions(Cluster& cluster, const std::vector<PodWorkload>& members,
-                    const std::vector<Constraints>& constraints, Tenancy& tenancy) {
-  add_anti_affinity(cluster, members, constraints, tenancy);
+void add_repulsions(std::span<const SubmittedPod> pods, Cluster& cluster) {
+  add_anti_affinity(pods, cluster);
   // Where every label of every node is known, contradicting selectors already lead to different pools.
-  const auto is_unsure = [](const Reach& each) {
-    return each.pool->nodes.empty() || each.doubts.has(Doubt::run_time_labels);
+  const auto is_unsure = [&](const Reach& each) {
+    return cluster.pools[each.pool].nodes.empty() || each.doubts.has(Doubt::run_time_labels);
   };
-  if (any_of(cluster.workloads, [&](const Workload& each) { return any_of(each.reach, is_unsure); }))
-    add_contradictions(cluster, constraints);
+  const auto has_unsure_reach = [&](const Workload& each) { return any_of(each.reach, is_unsure); };
+  if (any_of(cluster.workloads, has_unsure_reach)) add_contradictions(pods, cluster);
 }
 
 }  // namespace gpulint::kubernetes

@@ -15,7 +15,7 @@ Node limits_in(const Node& node) {
   for (const char* key : {"extra_resource_guarantees", "extra_resource_limits"}) {
     if (node[key].is_map()) limits = merge_values(limits, node[key]);
   }
-  limits = node.at("extraResource.limits").is_map() ? merge_values(limits, node.at("extraResource.limits")) : limits;
+  if (const Node& extra = node.at("extraResource.limits"); extra.is_map()) limits = merge_values(limits, extra);
   const Node& gpu = node["gpu"];
   const std::string vendor = lower(gpu["type"].otherwise(gpu["vendor"]).text());
   const std::string resource = node["requestGPUType"]
@@ -27,23 +27,19 @@ Node limits_in(const Node& node) {
                          .otherwise(resources.at("requests.gpu"))
                          .otherwise(node["requestGPU"])
                          .otherwise(gpu["quantity"]);
-  const Node count = bare.is_scalar()                   ? bare
-                     : gpu["enabled"].boolean() == true ? gpu["number"].otherwise(gpu["count"])
-                                                        : Node();
-  if (count.number() && !gpu_vendor(resource).empty()) limits = limits.with(count.keyed(resource, count.key_span()));
+  Node count = bare;
+  if (!bare.is_scalar()) count = gpu["enabled"].boolean() == true ? gpu["number"].otherwise(gpu["count"]) : Node();
+  if (count.number() && gpu_vendor(resource)) limits = limits.with(count.keyed(resource, count.key_span()));
   return limits.without("gpu");
 }
 
 Node environment_list(const Node& node) {
   std::vector<Node> variables;
   for (const char* key : {"env", "extraEnv", "extraEnvs", "extraEnvVars", "environment"}) {
-    for (const Node& entry : node[key].children()) {
-      if (node[key].is_list()) {
-        variables.push_back(entry);
-      } else {
-        variables.push_back((entry.is_map() ? entry : Node().with("value", entry))
-                                .with("name", Node::scalar(entry.key(), entry.key_span())));
-      }
+    for (const Node& item : node[key].items()) variables.push_back(item);
+    for (const Node& entry : node[key].entries()) {
+      const Node variable = entry.is_map() ? entry : Node().with("value", entry);
+      variables.push_back(variable.with("name", Node::scalar(entry.key(), entry.key_span())));
     }
   }
   return Node::list(std::move(variables), node.span());
@@ -98,48 +94,71 @@ Node with_pod_patch(const Node& holder) {
   return steps.empty() ? node : node.with(node["templates"].with_children(std::move(steps)));
 }
 
+/// What a map inherits from those around it.
+struct Surroundings {
+  /// The settings of a pod that are stated further out.
+  Node spec{};
+  Node metadata{};
+  std::string role{};
+};
+
+/// Walks a tree for pods. A map with a list of containers that have images is a whole pod spec. A map that asks for
+/// GPUs outside any is taken for a container, in a pod made of the settings around it.
 class ShapeSearch {
  public:
   explicit ShapeSearch(bool is_values) : is_values_(is_values) {}
 
-  void visit(const Node& node, const Node& around, const Node& outer_metadata, const std::string& role) {
-    if (node.is_list()) return visit_children(node, around, outer_metadata, role);
+  void visit(const Node& node, const Surroundings& outer) {
+    if (node.is_list()) visit_children(node, outer);
     if (!node.is_map() || node["enabled"].boolean() == false) return;
-    if (node["podSpecPatch"].is_scalar()) return visit(with_pod_patch(node), around, outer_metadata, role);
-    if (is_pod_spec(node))
-      return add(with_pod_settings(around, node)
-                     .with("containers", node["containers"])
-                     .with("initContainers", node["initContainers"]),
-                 outer_metadata, role, true);
-
-    Node spec = with_pod_settings(around, node);
-    Node metadata = outer_metadata;
-    for (const char* key : {"defaultPodOptions", "pod", "podSpec", "extraPodSpec", "templateDefaults"}) {
-      spec = with_pod_settings(spec, node[key]);
-      for (const char* part : {"labels", "annotations"})
-        metadata = node[key][part] ? metadata.with(part, node[key][part]) : metadata;
+    if (node["podSpecPatch"].is_scalar()) {
+      visit(with_pod_patch(node), outer);
+    } else if (is_pod_spec(node)) {
+      const Node spec = with_pod_settings(outer.spec, node);
+      add(spec.with("containers", node["containers"]).with("initContainers", node["initContainers"]), outer, true);
+    } else {
+      visit_loose(node, surroundings_in(node, outer));
     }
-    if (node["podLabels"]) metadata = metadata.with("labels", node["podLabels"]);
-    if (node["podAnnotations"]) metadata = metadata.with("annotations", node["podAnnotations"]);
-    if (node["metadata"].is_map()) metadata = node["metadata"];
-    spec = with_host_paths(spec, node["persistence"]);
-
-    if (node["containers"].is_map() || node["containers"].is_list())
-      return add(with_containers(spec, node), metadata, role, false);
-    const size_t before = pods.size();
-    const Node own = may_be_container(node) || node["runtimeClassName"] || node["podAnnotations"]
-                         ? as_container(node, role.empty() ? "main" : role)
-                         : Node();
-    const auto alone = [&] { return spec.with("containers", Node::list({own}, own.span())); };
-    const bool asks = own && asks_for_gpus(read_pod(metadata, alone()));
-    if (asks) add(alone(), metadata, role, false);
-    visit_children(node, spec, metadata, role);
-    if (own && pods.size() == before && node["runtimeClassName"]) add(alone(), metadata, role, false);
   }
 
   std::vector<Pod> pods;
 
  private:
+  static Surroundings surroundings_in(const Node& node, Surroundings around) {
+    const auto take_marks = [&](const char* part, const Node& marks) {
+      if (marks) around.metadata = around.metadata.with(part, marks);
+    };
+    around.spec = with_pod_settings(around.spec, node);
+    for (const char* key : {"defaultPodOptions", "pod", "podSpec", "extraPodSpec", "templateDefaults"}) {
+      around.spec = with_pod_settings(around.spec, node[key]);
+      take_marks("labels", node[key]["labels"]);
+      take_marks("annotations", node[key]["annotations"]);
+    }
+    take_marks("labels", node["podLabels"]);
+    take_marks("annotations", node["podAnnotations"]);
+    if (node["metadata"].is_map()) around.metadata = node["metadata"];
+    around.spec = with_host_paths(around.spec, node["persistence"]);
+    return around;
+  }
+
+  void visit_loose(const Node& node, const Surroundings& around) {
+    if (node["containers"].is_map() || node["containers"].is_list()) {
+      add(with_containers(around.spec, node), around, false);
+      return;
+    }
+    if (!may_be_container(node) && !node["runtimeClassName"] && !node["podAnnotations"]) {
+      visit_children(node, around);
+      return;
+    }
+    const Node own = as_container(node, around.role.empty() ? "main" : around.role);
+    const Node alone = around.spec.with("containers", Node::list({own}, own.span()));
+    const size_t found_before = pods.size();
+    if (asks_for_gpus(read_pod(around.metadata, alone))) add(alone, around, false);
+    visit_children(node, around);
+    // A runtime class can give GPUs by itself, but belongs to any pod that was found below it.
+    if (pods.size() == found_before && node["runtimeClassName"]) add(alone, around, false);
+  }
+
   static bool asks_for_gpus(const Pod& pod) {
     const Container& container = pod.containers[0];
     return !container.amounts.empty() || container.environment.contains("NVIDIA_VISIBLE_DEVICES") ||
@@ -168,28 +187,30 @@ class ShapeSearch {
     return spec;
   }
 
-  void visit_children(const Node& node, const Node& spec, const Node& metadata, const std::string& role) {
+  /// The name that a child gives to the pods below it; empty if it gives none.
+  static std::string role_of(const Node& child, const Node& parent) {
+    if (parent.is_list()) return child["name"].otherwise(child["slug"]).otherwise(child["display_name"]).text();
+    const bool is_generic = is_one_of(child.key(), {"spec", "template", "podTemplate", "container", "script",
+                                                    "containerSet", "kubespawner_override"});
+    return is_generic ? "" : child.key();
+  }
+
+  void visit_children(const Node& node, const Surroundings& around) {
     for (const Node& child : node.children()) {
-      const std::string& key = child.key();
-      if (child.is_scalar() || is_one_of(key, {"resources", "env", "affinity", "tolerations", "pod",
-                                               "defaultPodOptions", "extraPodSpec", "resourceQuota", "limitRange"}))
-        continue;
-      const bool generic = is_one_of(
-          key, {"spec", "template", "podTemplate", "container", "script", "containerSet", "kubespawner_override"});
-      const std::string own = node.is_list()
-                                  ? child["name"].otherwise(child["slug"]).otherwise(child["display_name"]).text()
-                              : generic ? ""
-                                        : key;
-      visit(child, spec, metadata, own.empty() ? role : own);
+      const bool holds_no_pod =
+          is_one_of(child.key(), {"resources", "env", "affinity", "tolerations", "pod", "defaultPodOptions",
+                                  "extraPodSpec", "resourceQuota", "limitRange"});
+      if (child.children().empty() || holds_no_pod) continue;
+      const std::string own = role_of(child, node);
+      visit(child, {around.spec, around.metadata, own.empty() ? around.role : own});
     }
   }
 
-  void add(const Node& spec, const Node& metadata, const std::string& role, bool is_whole_spec) {
-    Pod& pod = pods.emplace_back(read_pod(metadata, spec));
-    pod.role = role;
-    pod.span = pod.containers.empty() ? spec.span() : pod.containers[0].span;
-    pod.partial = is_values_;
-    pod.completed_elsewhere = is_values_ || !is_whole_spec;
+  void add(const Node& spec, const Surroundings& around, bool is_whole_spec) {
+    PodOrigin& origin = pods.emplace_back(read_pod(around.metadata, spec)).origin;
+    origin.name.role = around.role;
+    origin.partial = is_values_;
+    origin.completed_elsewhere = is_values_ || !is_whole_spec;
   }
 
   bool is_values_;
@@ -217,10 +238,11 @@ Node with_pod_settings(Node spec, const Node& node) {
 
 std::vector<Pod> find_pods_by_shape(const Node& tree, bool is_values) {
   ShapeSearch search(is_values);
-  search.visit(tree, {}, {}, "");
+  search.visit(tree, {});
   std::map<std::string, int> seen;
   for (Pod& pod : search.pods) {
-    if (const int number = ++seen[pod.role]; number > 1) pod.role += format("-{}", number);
+    std::string& role = pod.origin.name.role;
+    if (const int number = ++seen[role]; number > 1) role += format("-{}", number);
   }
   return std::move(search.pods);
 }

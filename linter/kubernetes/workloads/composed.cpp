@@ -19,7 +19,7 @@ Node named_container(const Node& container, const char* name) {
 }
 
 /// The runtime is merged under the predictor, which wins.
-Node kserve_template(const Node& component, const Object& object, const Objects& others) {
+Node kserve_template(const Node& component, const Object& object, const Inventory& inventory) {
   const Node* model = nullptr;
   for (const Node& entry : component.entries()) {
     if (is_one_of(entry.key(), {"model", "pytorch", "triton", "huggingface", "tensorflow", "sklearn", "xgboost", "onnx",
@@ -27,8 +27,8 @@ Node kserve_template(const Node& component, const Object& object, const Objects&
       model = &entry;
   }
   const std::string& runtime_name = component.at("model.runtime").text();
-  const Object* runtime = others.find("ServingRuntime", runtime_name, object.name_space);
-  if (runtime == nullptr) runtime = others.find("ClusterServingRuntime", runtime_name);
+  const Object* runtime = inventory.find("ServingRuntime", runtime_name, object.name_space);
+  if (runtime == nullptr) runtime = inventory.find("ClusterServingRuntime", runtime_name);
   const Node base = runtime != nullptr ? runtime->spec() : Node();
   std::vector<Node> containers(component["containers"].items().begin(), component["containers"].items().end());
   if (model != nullptr)
@@ -38,10 +38,10 @@ Node kserve_template(const Node& component, const Object& object, const Objects&
 }
 
 /// `trainer` changes the container called `node` in the runtime's template.
-Node trainjob_template(const Object& object, const Objects& others) {
+Node trainjob_template(const Object& object, const Inventory& inventory) {
   const Node& reference = object.spec()["runtimeRef"];
   const Object* runtime =
-      others.find(reference["kind"].text_or("ClusterTrainingRuntime"), reference["name"].text(), object.name_space);
+      inventory.find(reference["kind"].text_or("ClusterTrainingRuntime"), reference["name"].text(), object.name_space);
   const auto node_job = [](const Node& holder) {
     return holder.at("template.spec.replicatedJobs").named("node").at("template.spec.template");
   };
@@ -61,7 +61,8 @@ Node trainjob_template(const Object& object, const Objects& others) {
 Node nim_template(const Node& spec, const Object& object) {
   Node container = named_container(spec.with("image", spec.at("image.repository")), "nim");
   const auto names_gpu = [&](const char* key) {
-    return any_of(spec["resources"][key].entries(), [](const Node& entry) { return !gpu_vendor(entry.key()).empty(); });
+    return any_of(spec["resources"][key].entries(),
+                  [](const Node& entry) { return gpu_vendor(entry.key()).has_value(); });
   };
   if (!names_gpu("limits") && !spec["draResources"]) {
     const Node one = spec.at("resources.requests")[nvidia_gpu].otherwise(
@@ -78,7 +79,7 @@ Node virtual_machine_template(const Node& machine) {
   for (const char* key : {"gpus", "hostDevices"}) {
     for (const Node& device : spec.at("domain.devices")[key].items()) {
       const Node& name = device["deviceName"];
-      if (gpu_vendor(name.text()).empty()) continue;
+      if (!gpu_vendor(name.text())) continue;
       limits = limits.with(Node::scalar(std::to_string(limits[name.text()].integer().value_or(0) + 1), name.span())
                                .keyed(name.text(), name.span()));
     }
@@ -89,21 +90,25 @@ Node virtual_machine_template(const Node& machine) {
 
 }  // namespace
 
-Node with_base_configs(const Object& object, const Objects& others) {
+Node with_base_configs(const Object& object, const Inventory& inventory) {
   // Each layer is a strategic merge, as of a built-in kind, so that containers merge by name.
   Object merged{.root = Node::map({}, object.span)};
   for (const Node& reference : object.spec()["baseRefs"].items()) {
-    const Object* config = others.find("LLMInferenceServiceConfig", reference["name"].text(), object.name_space);
-    if (config == nullptr) config = others.find("LLMInferenceServiceConfig", reference["name"].text());
+    const Object* config = inventory.find("LLMInferenceServiceConfig", reference["name"].text(), object.name_space);
+    if (config == nullptr) config = inventory.find("LLMInferenceServiceConfig", reference["name"].text());
     if (config != nullptr) merged.root = strategic_merge(merged, config->root.without("metadata"));
   }
   return strategic_merge(merged, object.root);
 }
 
-Node compose_template(std::string_view shape, const Node& node, const Object& object, const Objects& others) {
-  if (shape == "kserve") return kserve_template(node, object, others);
-  if (shape == "trainjob") return trainjob_template(object, others);
-  return shape == "nim" ? nim_template(node, object) : virtual_machine_template(node);
+Node compose_template(catalog::PodShape shape, const Node& node, const Object& object, const Inventory& inventory) {
+  switch (shape) {
+    case catalog::PodShape::kserve: return kserve_template(node, object, inventory);
+    case catalog::PodShape::trainjob: return trainjob_template(object, inventory);
+    case catalog::PodShape::nim: return nim_template(node, object);
+    case catalog::PodShape::vm: return virtual_machine_template(node);
+    default: return node;
+  }
 }
 
 }  // namespace gpulint::kubernetes

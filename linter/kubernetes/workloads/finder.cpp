@@ -1,10 +1,11 @@
 #include "kubernetes/workloads/finder.hpp"
 
-#include "catalog/kinds.hpp"
+#include "kubernetes/platform/node_class.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
 
+using catalog::PodShape;
 using yaml::Node;
 
 /// What a path of the table leads to, and what its last `*` stood for.
@@ -16,55 +17,73 @@ struct PathMatch {
 
 void follow_path(std::string_view path, PathMatch match, std::vector<PathMatch>& found) {
   if (!*match.node) return;
-  if (path.empty()) return found.push_back(std::move(match));
+  if (path.empty()) {
+    found.push_back(std::move(match));
+    return;
+  }
   const std::string_view step = before(path, ".");
-  if (step != "*") return follow_path(after(path, "."), {&(*match.node)[step], match.element, match.role}, found);
+  const std::string_view rest = after(path, ".");
+  if (step != "*") {
+    follow_path(rest, {&(*match.node)[step], match.element, match.role}, found);
+    return;
+  }
+  for (const Node& entry : match.node->entries()) follow_path(rest, {&entry, &entry, entry.key()}, found);
   size_t number = 0;
-  for (const Node& child : match.node->children()) {
-    const std::string role = match.node->is_map()
-                                 ? child.key()
-                                 : child["name"].otherwise(child["groupName"]).text_or(std::to_string(number++));
-    follow_path(after(path, "."), {&child, &child, role}, found);
+  for (const Node& item : match.node->items()) {
+    const std::string role = item["name"].otherwise(item["groupName"]).text_or(std::to_string(number++));
+    follow_path(rest, {&item, &item, role}, found);
   }
 }
 
-std::vector<Pod> pods_at(const catalog::PodPlace& place, const Node& node, const Object& object,
-                         const Objects& others) {
-  if (place.shape == "loose" || node.at("spec.containers").is_map()) return find_pods_by_shape(node, false);
-  const Node pod_template = place.shape == "template" ? node : compose_template(place.shape, node, object, others);
+std::vector<Pod> pods_at(PodShape shape, const Node& node, const Object& object, const Inventory& inventory) {
+  if (shape == PodShape::loose || node.at("spec.containers").is_map()) return find_pods_by_shape(node, false);
+  const bool is_template = shape == PodShape::pod_template;
+  const Node pod_template = is_template ? node : compose_template(shape, node, object, inventory);
   if (!pod_template["spec"].is_map()) return {};
-  Pod pod = read_pod(pod_template["metadata"], pod_template["spec"]);
-  pod.completed_elsewhere = place.shape != "template";
-  if (place.shape == "vm") pod.machine_tier = node.at("spec.domain.launchSecurity") ? Tier::confidential_vm : Tier::vm;
+  std::vector<Pod> pods;
+  Pod& pod = pods.emplace_back(read_pod(pod_template["metadata"], pod_template["spec"]));
+  pod.origin.completed_elsewhere = !is_template;
+  if (shape == PodShape::vm) {
+    pod.origin.machine_tier = node.at("spec.domain.launchSecurity") ? Tier::confidential_vm : Tier::vm;
+  }
   // A built-in kind with no image is a patch that no kustomization in the input lists.
-  const bool imageless = all_of(pod.containers, [](const Container& each) { return each.image.value.empty(); });
-  pod.partial = imageless && place.shape == "template";
-  return {std::move(pod)};
+  const bool has_image = any_of(pod.containers, [](const Container& each) { return !each.image.value.empty(); });
+  pod.origin.partial = is_template && !has_image;
+  return pods;
 }
 
-std::vector<Pod> listed_pods(const std::vector<const catalog::PodPlace*>& places, const Object& object,
-                             const Objects& others) {
+/// An Indexed Job is coupled training if its pods have a way to find each other, or a gang scheduler's marks.
+PodTrait trait_of(PodTrait listed, const Object& object, const Node& pod_template) {
+  if (listed != PodTrait::indexed) return listed;
+  if (object.spec()["completionMode"].text() != "Indexed") return PodTrait::none;
+  const bool is_coupled =
+      pod_template.at("spec.subdomain") || contains(to_json(pod_template["metadata"]), "scheduling.");
+  return is_coupled ? PodTrait::training : PodTrait::none;
+}
+
+Located<int64_t> replicas_of(const Strings& factors, const Node& element) {
+  Located<int64_t> replicas{1};
+  for (const std::string& path : factors) {
+    const Node& count = element.at(path);
+    replicas.value *= std::clamp<int64_t>(count.integer().value_or(1), 0, largest_count);
+    replicas.span = replicas.span.otherwise(count.span());
+  }
+  return replicas;
+}
+
+std::vector<Pod> listed_pods(std::span<const catalog::PodPlace> places, const Object& object,
+                             const Inventory& inventory) {
+  if (places[0].shape == PodShape::none) return {};
   std::vector<Pod> pods;
-  const Node root = object.spec()["baseRefs"] ? with_base_configs(object, others) : object.root;
-  for (const catalog::PodPlace* place : places) {
-    if (place->shape == "none" || object.kind.ends_with("TrainingRuntime")) continue;
+  const Node root = object.spec()["baseRefs"] ? with_base_configs(object, inventory) : object.root;
+  for (const catalog::PodPlace& place : places) {
     std::vector<PathMatch> matches;
-    follow_path(place->path, {&root, &root, place->role}, matches);
+    follow_path(place.path, {&root, &root, place.role}, matches);
     for (const PathMatch& match : matches) {
-      for (Pod& pod : pods_at(*place, *match.node, object, others)) {
-        if (!match.role.empty()) pod.role = match.role;
-        pod.trait = place->trait;
-        if (pod.trait == "indexed")
-          pod.trait =
-              object.spec()["completionMode"].text() == "Indexed" &&
-                      (match.node->at("spec.subdomain") || contains(to_json((*match.node)["metadata"]), "scheduling."))
-                  ? "training"
-                  : "";
-        for (const std::string& path : place->replicas) {
-          const Node& count = match.element->at(path);
-          pod.replicas = {pod.replicas.value * std::clamp<int64_t>(count.integer().value_or(1), 0, 1'000'000),
-                          pod.replicas.span.otherwise(count.span())};
-        }
+      for (Pod& pod : pods_at(place.shape, *match.node, object, inventory)) {
+        if (!match.role.empty()) pod.origin.name.role = match.role;
+        pod.origin.trait = trait_of(place.trait, object, *match.node);
+        pod.origin.replicas = replicas_of(place.replicas, *match.element);
         pods.push_back(std::move(pod));
       }
     }
@@ -72,24 +91,53 @@ std::vector<Pod> listed_pods(const std::vector<const catalog::PodPlace*>& places
   return pods;
 }
 
+std::vector<Pod> templates_in(const Object& object, const Inventory& inventory) {
+  if (object.release) {
+    if (is_slurm_release(*object.release)) return {};
+    return find_pods_by_shape(object.release->values, true);
+  }
+  const std::span<const catalog::PodPlace> places = catalog::pod_places(object.group, object.kind);
+  if (places.empty()) return find_pods_by_shape(object.root.without("status").without("metadata"), false);
+  return listed_pods(places, object, inventory);
+}
+
+Labels holder_marks(const Object& object) {
+  if (object.is("", "Pod")) return {};
+  Labels marks =
+      read_labels(object.root.at("metadata.annotations").without("kubectl.kubernetes.io/last-applied-configuration"));
+  if (object.group == "batch.volcano.sh") {
+    marks["scheduling.volcano.sh/queue-name"] = {object.spec()["queue"].text_or("default"), object.span};
+  }
+  marks.merge(read_labels(object.root.at("metadata.labels")));
+  return marks;
+}
+
 }  // namespace
 
-std::vector<Pod> find_pods(const Object& object, const Objects& others) {
-  if (object.release && is_slurm_release(*object.release)) return {};
-  const std::vector<const catalog::PodPlace*> places = catalog::pod_places(object.group, object.kind);
-  std::vector<Pod> pods = object.release ? find_pods_by_shape(object.release->values, true)
-                          : places.empty()
-                              ? find_pods_by_shape(object.root.without("status").without("metadata"), false)
-                              : listed_pods(places, object, others);
+Kinds workload_kinds() {
+  return {"ServingRuntime",
+          "ClusterServingRuntime",
+          "LLMInferenceServiceConfig",
+          "TrainingRuntime",
+          "ClusterTrainingRuntime",
+          "ResourceClaim",
+          "ResourceClaimTemplate",
+          "DeviceClass",
+          "PriorityClass",
+          "WorkloadPriorityClass",
+          "PodGroup"};
+}
+
+std::vector<Pod> find_pods(const Object& object, const Inventory& inventory) {
+  std::vector<Pod> pods = templates_in(object, inventory);
   for (Pod& pod : pods) {
-    if (pods.size() == 1) pod.role.clear();
-    pod.partial = pod.partial || object.partial;
-    if (object.is("", "Pod")) continue;
-    pod.owner_marks = read_labels(object.root.at("metadata.annotations"));
-    pod.owner_marks.erase("kubectl.kubernetes.io/last-applied-configuration");
-    if (object.group == "batch.volcano.sh")
-      pod.owner_marks["scheduling.volcano.sh/queue-name"] = {object.spec()["queue"].text_or("default"), object.span};
-    pod.owner_marks.merge(read_labels(object.root.at("metadata.labels")));
+    PodOrigin& origin = pod.origin;
+    origin.name = {object.kind, object.name_space, object.name, pods.size() == 1 ? "" : origin.name.role};
+    origin.source = object.live ? WorkloadSource::live : WorkloadSource::written;
+    origin.holder = &object;
+    origin.span = object.span;
+    origin.holder_marks = holder_marks(object);
+    origin.partial = origin.partial || object.partial;
   }
   return pods;
 }

@@ -1,18 +1,19 @@
-// Objects as `kubectl get` prints them: a Pod counts as the workload that made it.
+// A running Pod counts as the workload that made it, as long as the two agree.
 #pragma once
 
 #include "kubernetes/pod.hpp"
-#include "policy/policy.hpp"
+#include "objects/inventory.hpp"
 
 namespace gpulint::kubernetes {
 
-/// Notes the object's owner, and sheds what a dump adds and no rule reads. False if nothing is left of it.
-bool settle_live_object(Object& object, bool keep_all_pods);
+struct FoldedPods {
+  std::vector<Pod> pods;
+  /// Some live Pod has a GPU toleration that its template lacks, so admission adds those.
+  bool shows_automatic_toleration = false;
+};
 
-/// Equal for Pods that fold into one workload; empty for any other object.
-std::string fold_key(const Object& object);
-
-/// Drops what an owner in the input already describes. Of other owned Pods, one stays and takes its owner's name.
-void fold_into_owners(std::vector<Object>& objects);
+/// Drops each pod that a template of its owner describes, and notes on that template where it runs. One that could give
+/// a finding which the template does not stays, under its owner's name.
+FoldedPods fold_into_owners(std::vector<Pod> pods, const Inventory& inventory);
 
 }  // namespace gpulint::kubernetes

@@ -2,7 +2,7 @@
 #include "report/audit/pictures.hpp"
 #include "report/escape.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 namespace {
 
 constexpr size_t most_narrow_columns = 4;
@@ -119,4 +119,4 @@ std::string draw(const Grid& grid) {
   return html + "</figure>\n";
 }
 
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages

@@ -4,7 +4,7 @@
 #include "report/audit/pictures.hpp"
 #include "report/escape.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 namespace {
 
 std::string html_of(const TextLine& line) {
@@ -32,7 +32,7 @@ class HtmlPage : public Page {
     body += format("<h{0}{1}>{2}</h{0}>\n", level, id, html_of(title));
   }
   void paragraph(const TextLine& line) override { body += format("<p>{}</p>\n", html_of(line)); }
-  void table(const Table& table) override {
+  void table(const TextTable& table) override {
     body += format(R"(<table class="list {}"><thead><tr>)", table.kind);
     for (const std::string& head : table.heads) body += format(R"(<th scope="col">{}</th>)", markup_text(head));
     body += "</tr></thead><tbody>\n";
@@ -71,14 +71,13 @@ class HtmlPage : public Page {
 };
 
 }  // namespace
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages
 
 namespace gpulint::report {
 
-std::string audit_html(const Model& survey, const Outcome& outcome, const AuditOptions& options,
-                       const Context& context) {
-  audit::HtmlPage page;
-  write_report(page, audit::make_audit(survey, outcome, options, context));
+std::string audit_html(const audit::Audit& audit) {
+  pages::HtmlPage page;
+  write_report(page, audit);
   return format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -93,7 +92,7 @@ std::string audit_html(const Model& survey, const Outcome& outcome, const AuditO
 {}</body>
 </html>
 )",
-                audit::report_title, markup_text(options.date), catalog::embedded_file("audit.css"), page.body);
+                pages::report_title, markup_text(audit.options.date), catalog::embedded_file("audit.css"), page.body);
 }
 
 }  // namespace gpulint::report

@@ -4,7 +4,7 @@
 #include "report/audit/words.hpp"
 #include "report/json_stream.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 namespace {
 
 Json text_or_null(std::string_view text) { return text.empty() ? Json(nullptr) : Json(text); }
@@ -51,7 +51,7 @@ Json tenant_entry(const TenantResult& result) {
   return entry;
 }
 
-Json group_entry(const Group& group) {
+Json group_entry(const TenantGroup& group) {
   Json entry = json_object();
   entry["tenants"] = Json::array();
   for (const Tenant* tenant : group.tenants) entry["tenants"].push_back(tenant->name);
@@ -59,18 +59,17 @@ Json group_entry(const Group& group) {
 }
 
 Json wall_entry(const Boundary& boundary, const Audit& audit) {
-  const Relation relation = boundary.relation;
-  const bool they_meet = relation.wall < Wall::unknown;
+  const Standing standing = boundary.relation.standing;
   Json entry = json_object();
   entry["one"] = boundary.one;
   entry["other"] = boundary.other;
   entry["pairs"] = boundary.pairs;
-  entry["wall"] = name_of(relation.wall);
-  entry["confidence"] = they_meet ? Json(name_of(relation.confidence)) : Json(nullptr);
-  entry["same_domain"] = relation.same_domain;
-  entry["reason"] = boundary.reason;
+  entry["wall"] = name_of(standing.wall);
+  entry["confidence"] = standing.meets() ? Json(name_of(standing.confidence)) : Json(nullptr);
+  entry["same_domain"] = standing.same_domain;
+  entry["reason"] = boundary.relation.reason;
   entry["evidence"] = Json::array();
-  for (const Evidence& evidence : boundary.evidence) {
+  for (const Evidence& evidence : boundary.relation.proof) {
     Json link = json_object();
     link["message"] = evidence.text;
     add_place(link, locate(evidence.span), audit);
@@ -92,7 +91,7 @@ Json reach_entry(const ReachRow& row) {
   for (const PoolAccess access : row.pools) {
     Json pool = json_object();
     pool["access"] = name_of(access.access);
-    if (access.access == Access::gpu) pool["mechanism"] = name_of(access.mechanism);
+    if (access.access == Footing::gpu) pool["mechanism"] = name_of(access.mechanism);
     if (access.arrives()) pool["confidence"] = name_of(access.confidence);
     pools.push_back(std::move(pool));
   }
@@ -108,8 +107,8 @@ void stream_cluster(JsonStream& out, const ClusterResult& result, const Audit& a
   out.field("scheduler", name_of(cluster.scheduler));
   out.field("pools_complete", cluster.pools_complete);
   out.list("tenants", result.tenants, tenant_entry);
-  out.list("groups", result.groups, group_entry);
-  out.list("walls", result.boundaries, [&](const Boundary& each) { return wall_entry(each, audit); });
+  out.list("groups", result.walls.groups, group_entry);
+  out.list("walls", result.walls.boundaries, [&](const Boundary& each) { return wall_entry(each, audit); });
   out.list("pools", cluster.pools, pool_entry);
   out.list("reach", result.reach, reach_entry);
   out.field("workloads_without_tenant", result.ownerless);
@@ -196,6 +195,7 @@ Json diagnostic_entry(const Diagnostic& diagnostic, const Audit& audit) {
   Json entry = json_object();
   entry["file"] = audit.path(diagnostic.path);
   entry["line"] = diagnostic.line;
+  entry["code"] = name_of(diagnostic.code);
   entry["message"] = diagnostic.message;
   return entry;
 }
@@ -213,7 +213,7 @@ void stream_scope(JsonStream& out, const Audit& audit) {
 
   out.field("sha256", audit.input_digest);
   out.open_list("files");
-  for (const auto& [path, digest] : audit.options.digests) out.item({{"file", audit.path(path)}, {"sha256", digest}});
+  for (const auto& [path, digest] : audit.digests()) out.item({{"file", audit.path(path)}, {"sha256", digest}});
   out.close();
 
   out.list("problems", audit.outcome.diagnostics.problems, diagnostic);
@@ -251,13 +251,10 @@ std::string json_of(const Audit& audit) {
 }
 
 }  // namespace
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages
 
 namespace gpulint::report {
 
-std::string audit_json(const Model& survey, const Outcome& outcome, const AuditOptions& options,
-                       const Context& context) {
-  return audit::json_of(audit::make_audit(survey, outcome, options, context));
-}
+std::string audit_json(const audit::Audit& audit) { return pages::json_of(audit); }
 
 }  // namespace gpulint::report

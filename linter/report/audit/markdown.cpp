@@ -2,7 +2,7 @@
 #include "report/audit/pictures.hpp"
 #include "report/escape.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 namespace {
 
 /// Code is set as plain text, since no fence is safe against every name inside a table.
@@ -23,7 +23,7 @@ class MarkdownPage : public Page {
     block(std::string(static_cast<size_t>(level), '#') + " " + markdown_of(title));
   }
   void paragraph(const TextLine& line) override { block(markdown_of(line)); }
-  void table(const Table& table) override {
+  void table(const TextTable& table) override {
     Strings heads;
     for (const std::string& head : table.heads) heads.push_back(markdown_text(head));
     Strings rows{table_row(heads), table_row(Strings(heads.size(), "---"))};
@@ -52,7 +52,7 @@ class MarkdownPage : public Page {
       paragraph(plain("Too wide for a table: the HTML report draws it, and the JSON report lists it."));
       return;
     }
-    Table squares{"", {""}};
+    TextTable squares{"", {""}};
     for (const Grid::Head& column : grid.columns) {
       squares.heads.push_back(column.detail.empty() ? column.name : format("{} ({})", column.name, column.detail));
     }
@@ -83,14 +83,13 @@ class MarkdownPage : public Page {
 };
 
 }  // namespace
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages
 
 namespace gpulint::report {
 
-std::string audit_markdown(const Model& survey, const Outcome& outcome, const AuditOptions& options,
-                           const Context& context) {
-  audit::MarkdownPage page;
-  write_report(page, audit::make_audit(survey, outcome, options, context));
+std::string audit_markdown(const audit::Audit& audit) {
+  pages::MarkdownPage page;
+  write_report(page, audit);
   return std::move(page.body);
 }
 

@@ -4,7 +4,7 @@
 #include "catalog/table.hpp"
 #include "report/prose.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 namespace {
 
 constexpr size_t most_boundaries = 10;
@@ -37,19 +37,19 @@ void write_opening(Page& page, const Audit& audit) {
 }
 
 std::string tenants_between(const Boundary& boundary, const ClusterResult& cluster) {
-  const std::string& one = cluster.groups[boundary.one].name;
+  const std::string one = group_title(cluster.walls.groups[boundary.one]);
   if (boundary.one == boundary.other) return "any two of " + one;
-  return format("{} and {}", one, cluster.groups[boundary.other].name);
+  return format("{} and {}", one, group_title(cluster.walls.groups[boundary.other]));
 }
 
 std::vector<Cell> boundary_row(const Boundary& boundary, const Audit& audit, const ClusterResult& cluster) {
   const Cell between{plain(tenants_between(boundary, cluster))};
-  Cell wall{{badge(wording(boundary.relation))}};
-  if (boundary.relation.confidence != Confidence::proven) {
-    wall.push_back({aside(name_of(boundary.relation.confidence))});
+  Cell wall{{badge(wording(boundary.relation.standing))}};
+  if (boundary.relation.standing.confidence != Confidence::proven) {
+    wall.push_back({aside(name_of(boundary.relation.standing.confidence))});
   }
-  Cell why{plain(capitalized(boundary.reason) + ".")};
-  for (const Evidence& link : at_most(most_links, boundary.evidence)) {
+  Cell why{plain(capitalized(boundary.relation.reason) + ".")};
+  for (const Evidence& link : at_most(most_links, boundary.relation.proof)) {
     why.push_back({place(audit, locate(link.span)), aside(" " + link.text)});
   }
   return {between, wall, why};
@@ -58,13 +58,13 @@ std::vector<Cell> boundary_row(const Boundary& boundary, const Audit& audit, con
 /// The weakest walls between trust domains, each with its proof.
 void write_boundaries(Page& page, const Audit& audit, const ClusterResult& cluster) {
   std::vector<const Boundary*> weakest;
-  for (const Boundary& boundary : cluster.boundaries) {
-    if (!boundary.relation.same_domain) weakest.push_back(&boundary);
+  for (const Boundary& boundary : cluster.walls.boundaries) {
+    if (!boundary.relation.standing.same_domain) weakest.push_back(&boundary);
   }
   std::stable_sort(weakest.begin(), weakest.end(), [](const Boundary* left, const Boundary* right) {
-    return left->relation.wall < right->relation.wall;
+    return left->relation.standing.wall < right->relation.standing.wall;
   });
-  Table table{"walls", {"Between", "Weakest wall", "Why"}};
+  TextTable table{"walls", {"Between", "Weakest wall", "Why"}};
   for (const Boundary* boundary : at_most(most_boundaries, weakest)) {
     table.rows.push_back(boundary_row(*boundary, audit, cluster));
   }
@@ -80,7 +80,7 @@ void write_sharing(Page& page, const Audit& audit) {
     if (cluster.tenants.size() < 2) {
       page.paragraph(plain("The files show fewer than two tenants here, so there is no wall to draw."));
     }
-    if (!cluster.boundaries.empty()) page.picture(wall_grid(cluster));
+    if (!cluster.walls.boundaries.empty()) page.picture(wall_grid(cluster));
     if (!cluster.reach.empty() && !cluster.cluster->pools.empty()) page.picture(reach_grid(cluster));
     if (any_of(cluster.tenants, [](const TenantResult& each) { return each.tenant->anonymous; })) {
       page.paragraph(plain("A stand-in is no real tenant: it stands for whoever else an open partition admits."));
@@ -113,7 +113,7 @@ void write_exceptions(Page& page, const Audit& audit) {
     page.paragraph(plain(were_read ? "None is recorded." : "Exceptions were ignored for this report."));
     return;
   }
-  Table table{"exceptions", {"State", "Rule and object", "Reason", "Approver", "Expires"}};
+  TextTable table{"exceptions", {"State", "Rule and object", "Reason", "Approver", "Expires"}};
   for (const ExceptionResult& each : audit.exceptions) table.rows.push_back(exception_row(each, audit));
   page.table(table);
 }
@@ -121,7 +121,7 @@ void write_exceptions(Page& page, const Audit& audit) {
 void write_diagnostics(Page& page, const Audit& audit, const char* title, const std::vector<Diagnostic>& diagnostics) {
   if (diagnostics.empty()) return;
   page.heading(3, plain(title), "");
-  Table table{"pairs", {"Input", "Why"}};
+  TextTable table{"pairs", {"Input", "Why"}};
   for (const Diagnostic& each : at_most(most_diagnostics, diagnostics)) {
     table.rows.push_back({{plain(format("{}:{}", audit.path(each.path), each.line))}, {plain(each.message)}});
   }
@@ -130,7 +130,7 @@ void write_diagnostics(Page& page, const Audit& audit, const char* title, const 
 }
 
 void write_method(Page& page, const Audit& audit) {
-  Table facts{"pairs", {"Item", "Value"}};
+  TextTable facts{"pairs", {"Item", "Value"}};
   const auto state = [&](std::string name, TextRun value) {
     facts.rows.push_back({{plain(std::move(name))}, {{std::move(value)}}});
   };
@@ -149,15 +149,15 @@ void write_method(Page& page, const Audit& audit) {
 }
 
 void write_digests(Page& page, const Audit& audit) {
-  if (audit.options.digests.empty()) return;
+  if (audit.digests().empty()) return;
   page.heading(3, plain("Files"), "");
   page.paragraph(plain("Digests are of the files as they were read, which may differ from the commit."));
-  Table files{"digests", {"File", "SHA-256"}};
-  for (const auto& [path, digest] : audit.options.digests) {
+  TextTable files{"digests", {"File", "SHA-256"}};
+  for (const auto& [path, digest] : audit.digests()) {
     if (files.rows.size() < most_digests) files.rows.push_back({{plain(audit.path(path))}, {{code(digest)}}});
   }
   page.table(files);
-  write_remainder(page, audit.options.digests.size(), most_digests, "file");
+  write_remainder(page, audit.digests().size(), most_digests, "file");
 }
 
 void write_scope(Page& page, const Audit& audit) {
@@ -170,7 +170,7 @@ void write_scope(Page& page, const Audit& audit) {
 
 void write_limits(Page& page) {
   page.heading(2, plain("Limits"), "limits");
-  Table table{"pairs", {"What files cannot show", "Why it matters"}};
+  TextTable table{"pairs", {"What files cannot show", "Why it matters"}};
   for (const auto& [topic, text] : limits_of_method()) table.rows.push_back({{plain(topic)}, {plain(text)}});
   page.table(table);
 }
@@ -198,4 +198,4 @@ void write_report(Page& page, const Audit& audit) {
   write_limits(page);
 }
 
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages

@@ -3,7 +3,7 @@
 
 #include "report/audit/pictures.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 
 /// A run of plain text. Only a `Page` escapes it.
 struct TextRun {
@@ -17,7 +17,7 @@ struct TextRun {
 using TextLine = std::vector<TextRun>;
 using Cell = std::vector<TextLine>;
 
-struct Table {
+struct TextTable {
   /// Its class in audit.css.
   const char* kind;
   Strings heads;
@@ -30,7 +30,7 @@ class Page {
   virtual ~Page() = default;
   virtual void heading(int level, const TextLine& title, std::string_view anchor) = 0;
   virtual void paragraph(const TextLine& line) = 0;
-  virtual void table(const Table& table) = 0;
+  virtual void table(const TextTable& table) = 0;
   virtual void verdict(const Verdict& verdict) = 0;
   virtual void picture(const Grid& grid) = 0;
 };
@@ -62,4 +62,4 @@ void write_tenants(Page& page, const Audit& audit);
 void write_controls(Page& page, const Audit& audit);
 void write_evidence(Page& page, const Audit& audit);
 
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages

@@ -2,7 +2,7 @@
 #include "report/audit/outline.hpp"
 #include "report/prose.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 namespace {
 
 constexpr size_t most_findings = 5;
@@ -16,7 +16,7 @@ TextRun tally_count(const FrameworkResult& framework, Status status) {
 }
 
 void write_tally(Page& page, const Audit& audit) {
-  Table tally{"tally", {"Framework"}};
+  TextTable tally{"tally", {"Framework"}};
   constexpr std::array statuses{Status::fail, Status::excepted, Status::not_assessed, Status::pass,
                                 Status::not_applicable};
   Strings meanings;
@@ -61,7 +61,7 @@ Cell found_at(const Audit& audit, const Location& location) {
   return {{code(value_found(location))}, {place(audit, location)}};
 }
 
-void add_findings(Table& table, const Audit& audit, const FindingList& findings, Wording words) {
+void add_findings(TextTable& table, const Audit& audit, const FindingList& findings, Wording words) {
   for (const Finding* finding : at_most(most_findings, findings)) {
     Cell result{{badge(words)}};
     if (finding->severity != Severity::note) {
@@ -80,7 +80,7 @@ void add_findings(Table& table, const Audit& audit, const FindingList& findings,
   }
 }
 
-void add_subjects(Table& table, const Audit& audit, const std::vector<const Subject*>& subjects, Status status) {
+void add_subjects(TextTable& table, const Audit& audit, const std::vector<const Subject*>& subjects, Status status) {
   for (const Subject* subject : at_most(most_subjects, subjects)) {
     Cell what{plain(subject->object)};
     if (!subject->gap.empty()) what.push_back({aside(subject->gap)});
@@ -104,7 +104,7 @@ std::string evidence_counts(const RuleResult& rule) {
 }
 
 void write_rule(Page& page, const Audit& audit, const RuleResult& rule) {
-  Table table{"evidence", {"Result", "Object", "Found"}};
+  TextTable table{"evidence", {"Result", "Object", "Found"}};
   add_findings(table, audit, rule.failures, wording(Status::fail));
   add_findings(table, audit, rule.excepted, wording(Status::excepted));
   add_findings(table, audit, rule.possible, {"Possible", "", "unknown"});
@@ -136,7 +136,7 @@ void write_controls(Page& page, const Audit& audit) {
   write_tally(page, audit);
   for (const FrameworkResult& framework : audit.frameworks) {
     page.heading(3, plain(framework.framework->title), "");
-    Table table{"controls", {"Control", "Status", "Basis"}};
+    TextTable table{"controls", {"Control", "Status", "Basis"}};
     for (const ControlResult& control : framework.controls) {
       table.rows.push_back({{{strong(control.control->id)}, plain(control.control->title)},
                             {{badge(wording(control.status))}, {aside(format("{} examined", control.examined))}},
@@ -150,7 +150,7 @@ void write_evidence(Page& page, const Audit& audit) {
   page.heading(2, plain("Evidence"), "evidence");
   page.paragraph(
       plain("What each rule examined, faults first. Long lists are cut short here; the JSON report holds them whole."));
-  Table idle{"idle", {"Rule", "Status", "Why"}};
+  TextTable idle{"idle", {"Rule", "Status", "Why"}};
   for (const RuleResult& rule : audit.rules) {
     if (rule.count_evidence() > 0) {
       write_rule(page, audit, rule);
@@ -166,4 +166,4 @@ void write_evidence(Page& page, const Audit& audit) {
   page.table(idle);
 }
 
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages

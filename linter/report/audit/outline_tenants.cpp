@@ -1,7 +1,7 @@
 // What each tenant was promised, against what the files give it.
 #include "report/audit/outline.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 namespace {
 
 using AlikeTenants = std::vector<const TenantResult*>;
@@ -68,7 +68,7 @@ void write_tenants(Page& page, const Audit& audit) {
   for (const ClusterResult& cluster : audit.clusters) {
     if (cluster.tenants.empty()) continue;
     if (audit.clusters.size() > 1) page.heading(3, plain(cluster_title(*cluster.cluster)), "");
-    Table table{"tenants", {"Tenant", "Mechanism", "Tier", "Quota", "SLO"}};
+    TextTable table{"tenants", {"Tenant", "Mechanism", "Tier", "Quota", "SLO"}};
     for (const AlikeTenants& alike : tenant_rows(cluster.tenants)) {
       const TenantResult& first = *alike[0];
       table.rows.push_back({tenant_cell(alike), promise_cell(first.mechanism), promise_cell(first.tier),
@@ -82,4 +82,4 @@ void write_tenants(Page& page, const Audit& audit) {
   }
 }
 
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages

@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 namespace {
 
 void add_to_legend(Grid& grid, Wording words) {
@@ -29,14 +29,14 @@ void explain_marks(Grid& grid) {
   grid.notes.insert(grid.notes.begin(), notes.begin(), notes.end());
 }
 
-void add_row(Grid& grid, const Group& group) {
-  grid.rows.push_back({group.name});
+void add_row(Grid& grid, const TenantGroup& group) {
+  grid.rows.push_back({group_title(group)});
   grid.squares.emplace_back();
   if (group.tenants.size() == 1) return;
   Strings names;
   for (const Tenant* tenant : group.tenants) names.push_back(tenant_title(*tenant));
   if (grid.notes.empty()) grid.notes.emplace_back("Tenants that are alike here share a row:");
-  grid.notes[0] += format(" {} is {}.", group.name, prose_list(names));
+  grid.notes[0] += format(" {} is {}.", group_title(group), prose_list(names));
 }
 
 /// How many tenants arrive on each pool.
@@ -66,7 +66,7 @@ std::vector<ReachRow> fold_private_pools(const ClusterResult& cluster, std::vect
   std::vector<ReachRow> rows;
   for (const ReachRow& row : cluster.reach) {
     ReachRow& folded = rows.emplace_back(ReachRow{row.group});
-    PoolAccess closest{Access::enforced};
+    PoolAccess closest{Footing::enforced};
     for (size_t pool = 0; pool < visitors.size(); ++pool) {
       if (visitors[pool] > 1) {
         folded.pools.push_back(row.pools[pool]);
@@ -83,22 +83,22 @@ std::vector<ReachRow> fold_private_pools(const ClusterResult& cluster, std::vect
 
 Grid wall_grid(const ClusterResult& cluster) {
   // Within one domain the wall does not matter. Taking the strongest puts it last in the legend.
-  constexpr Relation trusted{.wall = Wall::enforced, .confidence = Confidence::proven, .same_domain = true};
+  constexpr Standing trusted{.wall = Wall::enforced, .confidence = Confidence::proven, .same_domain = true};
   Grid grid{"The weakest wall between each two tenants"};
-  std::set<Relation> relations;
-  for (size_t one = 0; one < cluster.groups.size(); ++one) {
-    add_row(grid, cluster.groups[one]);
-    for (size_t other = 0; other < cluster.groups.size(); ++other) {
+  std::set<Standing> standings;
+  for (size_t one = 0; one < cluster.walls.groups.size(); ++one) {
+    add_row(grid, cluster.walls.groups[one]);
+    for (size_t other = 0; other < cluster.walls.groups.size(); ++other) {
       Grid::Square& square = grid.squares.back().emplace_back();
-      const Boundary* boundary = cluster.boundary(one, other);
+      const Boundary* boundary = cluster.walls.boundary(one, other);
       if (boundary == nullptr) continue;
-      const Relation relation = boundary->relation.same_domain ? trusted : boundary->relation;
-      square = {wording(relation), relation.confidence};
-      relations.insert(relation);
+      const Standing standing = boundary->relation.standing.same_domain ? trusted : boundary->relation.standing;
+      square = {wording(standing), standing.confidence};
+      standings.insert(standing);
     }
   }
   grid.columns = grid.rows;
-  for (const Relation relation : relations) add_to_legend(grid, wording(relation));
+  for (const Standing standing : standings) add_to_legend(grid, wording(standing));
   explain_marks(grid);
   return grid;
 }
@@ -122,4 +122,4 @@ Grid reach_grid(const ClusterResult& cluster) {
   return grid;
 }
 
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages

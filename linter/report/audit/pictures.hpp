@@ -3,7 +3,7 @@
 
 #include "report/audit/words.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 
 struct Grid {
   struct Square {
@@ -39,4 +39,4 @@ Grid reach_grid(const ClusterResult& cluster);
 /// An HTML figure: a table while its names fit a page, and past that a map of colours.
 std::string draw(const Grid& grid);
 
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages

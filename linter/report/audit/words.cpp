@@ -1,6 +1,6 @@
 #include "report/audit/words.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
 namespace {
 
 Wording wording_of_gpu_access(Mechanism mechanism) {
@@ -74,19 +74,19 @@ Wording wording(Wall wall) {
   return no_wording;
 }
 
-Wording wording(Relation relation) {
-  if (relation.same_domain) return {"Trusted", "one trust domain, so they may share anything", "trusted"};
-  return wording(relation.wall);
+Wording wording(Standing standing) {
+  if (standing.same_domain) return {"Trusted", "one trust domain, so they may share anything", "trusted"};
+  return wording(standing.wall);
 }
 
 Wording wording(PoolAccess access) {
   switch (access.access) {
-    case Access::gpu: return wording_of_gpu_access(access.mechanism);
-    case Access::node: return {"No GPU", "runs on these machines without a GPU", "fair", "N"};
-    case Access::unknown:
+    case Footing::gpu: return wording_of_gpu_access(access.mechanism);
+    case Footing::node: return {"No GPU", "runs on these machines without a GPU", "fair", "N"};
+    case Footing::unknown:
       return {"Unknown", "not seen here, but the files do not show enough to rule it out", "unknown", "U"};
-    case Access::voluntary: return {"–", "does not land here, though nothing in the files forbids it", "plain"};
-    case Access::enforced: return {"Barred", "kept off, whatever it submits", "good", "B"};
+    case Footing::voluntary: return {"–", "does not land here, though nothing in the files forbids it", "plain"};
+    case Footing::enforced: return {"Barred", "kept off, whatever it submits", "good", "B"};
   }
   return no_wording;
 }
@@ -99,10 +99,9 @@ const char* doubt_mark(Confidence confidence) {
 
 std::string tenant_title(const Tenant& tenant) { return tenant.anonymous ? tenant.name + " (stand-in)" : tenant.name; }
 
-Group group_of(std::vector<const Tenant*> tenants) {
-  std::string name = tenant_title(*tenants[0]);
-  if (tenants.size() > 1) name += format(" +{}", tenants.size() - 1);
-  return {std::move(name), std::move(tenants)};
+std::string group_title(const TenantGroup& group) {
+  const std::string first = tenant_title(*group.tenants[0]);
+  return group.tenants.size() == 1 ? first : format("{} +{}", first, group.tenants.size() - 1);
 }
 
 std::string pool_facts(const Pool& pool) {
@@ -153,4 +152,4 @@ std::vector<std::pair<std::string, std::string>> limits_of_method() {
   };
 }
 
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages

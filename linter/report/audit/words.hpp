@@ -1,9 +1,11 @@
 // How an audit says things to a reader who is no engineer.
 #pragma once
 
-#include "report/audit/audit.hpp"
+#include "report/views.hpp"
 
-namespace gpulint::report::audit {
+namespace gpulint::report::pages {
+
+using namespace audit;
 
 struct Wording {
   /// Fits a cell of a picture.
@@ -22,14 +24,15 @@ Wording wording(Status status);
 Wording wording(ExceptionState state);
 Wording wording(Wall wall);
 /// Within one trust domain any wall will do, so it is not coloured as a danger.
-Wording wording(Relation relation);
+Wording wording(Standing standing);
 Wording wording(PoolAccess access);
 /// What follows a picture's cell that is not proven.
 const char* doubt_mark(Confidence confidence);
 
 /// A stand-in is named as one.
 std::string tenant_title(const Tenant& tenant);
-Group group_of(std::vector<const Tenant*> tenants);
+/// "acme +3".
+std::string group_title(const TenantGroup& group);
 /// "4 nodes, A100-80GB".
 std::string pool_facts(const Pool& pool);
 std::string capitalized(std::string text);
@@ -39,4 +42,4 @@ std::string value_found(const Location& location);
 /// What files cannot show: a topic and a sentence.
 std::vector<std::pair<std::string, std::string>> limits_of_method();
 
-}  // namespace gpulint::report::audit
+}  // namespace gpulint::report::pages

@@ -63,20 +63,17 @@ void add_slurm_strings(const yaml::Node& node, const std::string& folder, bool i
   }
 }
 
-const Object* config_map_called(const std::string& name, const std::string& name_space,
-                                const std::vector<const Object*>& objects) {
-  for (const Object* object : objects) {
-    if (object->is("", "ConfigMap") && object->name_space == name_space && object->is_called(name)) return object;
-  }
-  return nullptr;
+const Object* config_map_called(const std::string& name, const std::string& name_space, const Inventory& inventory) {
+  const Object* found = inventory.find("ConfigMap", name, name_space);
+  return found != nullptr && found->name_space == name_space ? found : nullptr;
 }
 
 /// A Slinky Controller names ConfigMaps that hold its gres.conf and cgroup.conf. Those files move to its cluster, and
 /// are no longer sources of their own.
-void adopt_config_files(const Object& controller, const std::vector<const Object*>& objects, OperatorClusters& clusters,
+void adopt_config_files(const Object& controller, const Inventory& inventory, OperatorClusters& clusters,
                         std::vector<Source>& sources) {
   for (const yaml::Node& reference : controller.spec()["configFileRefs"].items()) {
-    const Object* config_map = config_map_called(reference["name"].text(), controller.name_space, objects);
+    const Object* config_map = config_map_called(reference["name"].text(), controller.name_space, inventory);
     if (config_map == nullptr) continue;
     clusters[controller.name_space].files.add_files(config_map->root["data"]);
     const std::string folder = folder_of_strings(*config_map);
@@ -87,22 +84,24 @@ void adopt_config_files(const Object& controller, const std::vector<const Object
 
 }  // namespace
 
-std::vector<Source> embedded_sources(const std::vector<const Object*>& objects) {
+Kinds kinds_read() { return {"ConfigMap", "Controller", "NodeSet", "SlurmCluster"}; }
+
+std::vector<Source> embedded_sources(const Inventory& inventory) {
   std::vector<Source> sources;
   OperatorClusters clusters;
-  for (const Object* object : objects) {
-    if (belongs_to_operator(*object)) {
-      OperatorCluster& cluster = clusters[operator_cluster_key(*object)];
-      if (cluster.folder.empty()) cluster.folder = object->path() + "/" + object->name;
-      add_operator_settings(*object, cluster.files);
-    } else if (object->release) {
-      add_slurm_strings(object->release->values, folder_of_strings(*object), /*is_values=*/true, sources);
-    } else if (object->is("", "ConfigMap")) {
-      add_slurm_strings(object->root["data"], folder_of_strings(*object), /*is_values=*/false, sources);
+  for (const Object& object : inventory.all()) {
+    if (belongs_to_operator(object)) {
+      OperatorCluster& cluster = clusters[operator_cluster_key(object)];
+      if (cluster.folder.empty()) cluster.folder = object.path() + "/" + object.name;
+      add_operator_settings(object, cluster.files);
+    } else if (object.release) {
+      add_slurm_strings(object.release->values, folder_of_strings(object), /*is_values=*/true, sources);
+    } else if (object.is("", "ConfigMap")) {
+      add_slurm_strings(object.root["data"], folder_of_strings(object), /*is_values=*/false, sources);
     }
   }
-  for (const Object* object : objects) {
-    if (is_slinky_controller(*object)) adopt_config_files(*object, objects, clusters, sources);
+  for (const Object& object : inventory.all()) {
+    if (is_slinky_controller(object)) adopt_config_files(object, inventory, clusters, sources);
   }
   for (auto& [key, cluster] : clusters) {
     for (Source& source : cluster.files.take(cluster.folder)) sources.push_back(std::move(source));

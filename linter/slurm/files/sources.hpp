@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "objects/object.hpp"
+#include "objects/inventory.hpp"
 #include "slurm/files/syntax.hpp"
 #include "source/workspace.hpp"
 
@@ -34,6 +34,8 @@ bool has_slurm_word(std::string_view text);
 std::optional<Source> read_source(std::string path, const Excerpt& excerpt);
 
 /// Slurm text in ConfigMaps and in any Helm values, and the settings of Slinky's and Soperator's values and resources.
-std::vector<Source> embedded_sources(const std::vector<const Object*>& objects);
+std::vector<Source> embedded_sources(const Inventory& inventory);
+/// The kinds of object that it looks at.
+Kinds kinds_read();
 
 }  // namespace gpulint::slurm

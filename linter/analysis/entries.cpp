@@ -1,0 +1,149 @@
+#include "analysis/entries.hpp"
+
+namespace gpulint {
+namespace {
+
+/// Null if the pool is not among them.
+const Reach* reach_of(const std::vector<Reach>& ordered, PoolId pool) {
+  const auto found =
+      std::partition_point(ordered.begin(), ordered.end(), [&](const Reach& each) { return each.pool < pool; });
+  return found != ordered.end() && found->pool == pool ? &*found : nullptr;
+}
+
+const char* means_of(WayIn way) {
+  switch (way) {
+    case WayIn::plain_pod: return "needs no toleration to land on";
+    case WayIn::toleration: return "can add a toleration and land on";
+    case WayIn::node_name: return "can set nodeName, which skips NoSchedule taints, and land on";
+  }
+  return "";
+}
+
+/// Whether this reach counts as a witness by itself. A written pod's does not, since some probe gets wherever it does.
+bool is_witness(const Workload& workload, const Reach& reach) { return workload.is_granted || reach.running; }
+
+}  // namespace
+
+bool is_vouched_against(const Cluster& cluster, const Tenant& tenant, const Pool& pool) {
+  return pool.enforced_by && cluster.is_outsider(tenant, pool);
+}
+
+Evidence Entry::way_in(const Tenant& tenant, const Pool& pool) const {
+  if (workload != nullptr) {
+    return {workload->request_span(), format("{} of {} gets onto {}", workload->title, tenant.name, pool.title)};
+  }
+  if (space == nullptr) return {};
+  const std::string pod =
+      space->name.empty() ? format("a pod of {}", tenant.name) : format("a pod in namespace {}", space->name);
+  return {space->span.otherwise(tenant.span), format("{} {} {}", pod, means_of(way), pool.title)};
+}
+
+void Entries::Pools::add(PoolId pool, const Doubts& doubts) {
+  unclosed.add(pool);
+  if (doubts.is_firm()) open.add(pool);
+}
+
+Passage Entries::Pools::passage(PoolId pool) const {
+  if (open.has(pool)) return Passage::open;
+  return unclosed.has(pool) ? Passage::unknown : Passage::closed;
+}
+
+/// A tenant gets wherever any probe of any of its spaces does. The policy's `enforced-by` then takes pools away on
+/// trust, and a live Pod puts its pool back, whatever else is said.
+Entries::Entries(const Cluster& cluster) : cluster_(cluster) {
+  const Pools none(cluster.pools.size());
+  for (const Pool& pool : cluster.pools) {
+    if (pool.enforced_by) vouched_pools_.push_back(pool.index);
+  }
+  std::vector<Pools> by_probe(cluster.probes.size(), none);
+  for (const Probe& probe : cluster.probes) {
+    for (const Reach& reach : probe.reach) by_probe[probe.index.number].add(reach.pool, reach.doubts);
+  }
+  for (const Tenant& tenant : cluster.tenants) {
+    Pools& chosen = chosen_.emplace_back(none);
+    Pools& granted = granted_.emplace_back(none);
+    for (const TenantSpace& space : tenant.spaces) {
+      for (const ProbeId probe : space.probes) {
+        chosen.open.add(by_probe[probe.number].open);
+        chosen.unclosed.add(by_probe[probe.number].unclosed);
+      }
+    }
+    apply_vouchers(tenant, chosen);
+    for (const Workload& workload : cluster.workloads_of(tenant)) {
+      for (const Reach& reach : workload.reach) {
+        if (workload.is_granted) granted.add(reach.pool, reach.doubts);
+        if (reach.running) chosen.add(reach.pool, {});
+      }
+    }
+  }
+}
+
+/// A pool that is dedicated to nobody has no outsiders, so its `enforced-by` does not say whom it keeps off. Nor can
+/// the control be trusted against a tenant whose own written pod would land there.
+void Entries::apply_vouchers(const Tenant& tenant, Pools& pools) const {
+  if (vouched_pools_.empty()) return;
+  PoolSet aimed_at(cluster_.pools.size());
+  for (const Workload& workload : cluster_.workloads_of(tenant)) {
+    if (workload.is_hypothetical()) continue;
+    for (const Reach& reach : workload.reach) {
+      if (reach.doubts.is_firm()) aimed_at.add(reach.pool);
+    }
+  }
+  for (const PoolId id : vouched_pools_) {
+    const Pool& pool = cluster_.pools[id];
+    if (is_vouched_against(cluster_, tenant, pool)) {
+      pools.open.remove(id);
+      if (!aimed_at.has(id)) pools.unclosed.remove(id);
+    } else if (!pool.is_dedicated() && !aimed_at.has(id)) {
+      pools.open.remove(id);
+    }
+  }
+}
+
+Passage Entries::passage(const Tenant& tenant, const Pool& pool) const {
+  const size_t number = tenant.index.number;
+  const Passage found = std::max(chosen_[number].passage(pool.index), granted_[number].passage(pool.index));
+  return found == Passage::closed && !cluster_.admission_doubts.empty() ? Passage::unknown : found;
+}
+
+Entry Entries::entry(const Tenant& tenant, const Pool& pool) const {
+  const Passage found = passage(tenant, pool);
+  if (found == Passage::closed) return {};
+  std::optional<Entry> best;
+  const auto consider = [&](Entry entry) {
+    if (!best || entry.doubts.firmer_than(best->doubts)) best = std::move(entry);
+  };
+  for (const Workload& workload : cluster_.workloads_of(tenant)) {
+    const Reach* reach = first_where(workload.reach, [&](const Reach& each) { return each.pool == pool.index; });
+    if (reach == nullptr || !is_witness(workload, *reach)) continue;
+    consider({.passage = found, .doubts = reach->doubts, .workload = &workload});
+  }
+  for (const TenantSpace& space : tenant.spaces) {
+    for (const ProbeId id : space.probes) {
+      const Probe& probe = cluster_.probes[id];
+      if (const Reach* reach = reach_of(probe.reach, pool.index)) consider({found, reach->doubts, probe.way, &space});
+    }
+  }
+  if (!best) return {found, cluster_.admission_doubts};
+  if (found == Passage::unknown && pool.enforced_by) best->doubts |= Doubts(Doubt::vouched_for, pool.enforced_by.span);
+  return *best;
+}
+
+Passage Entries::passage_together(const Tenant& one, const Tenant& other) const {
+  const Pools& first = chosen_[one.index.number];
+  const Pools& second = chosen_[other.index.number];
+  if (first.open.overlaps(second.open)) return Passage::open;
+  const bool is_unsure = first.unclosed.overlaps(second.unclosed) || !cluster_.admission_doubts.empty();
+  return is_unsure ? Passage::unknown : Passage::closed;
+}
+
+const Pool* Entries::common_pool(const Tenant& one, const Tenant& other) const {
+  const Passage wanted = passage_together(one, other);
+  if (wanted == Passage::closed) return nullptr;
+  return first_where(cluster_.pools, [&](const Pool& pool) {
+    const Passage first = chosen_[one.index.number].passage(pool.index);
+    return std::min(first, chosen_[other.index.number].passage(pool.index)) == wanted;
+  });
+}
+
+}  // namespace gpulint

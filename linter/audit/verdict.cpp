@@ -1,0 +1,179 @@
+// The few sentences that open the report. The conclusion does not depend on which frameworks are shown.
+#include <set>
+
+#include "audit/audit.hpp"
+
+namespace gpulint::audit {
+namespace {
+
+constexpr size_t most_gaps = 3;
+
+/// Pairs of tenants in different trust domains.
+struct PairCount {
+  size_t pairs = 0;
+  std::set<std::string> tenants;
+
+  std::string text() const {
+    return format("{} of tenants ({}{})", counted(pairs, "pair"), pairs > 1 ? "among " : "",
+                  prose_list({tenants.begin(), tenants.end()}, 4));
+  }
+};
+
+PairCount count_pairs(const Audit& audit, const std::function<bool(const ClusterResult&, const Boundary&)>& accept) {
+  PairCount count;
+  for (const ClusterResult& cluster : audit.clusters) {
+    std::set<size_t> groups;
+    for (const Boundary& boundary : cluster.walls.boundaries) {
+      if (boundary.relation.standing.same_domain || !accept(cluster, boundary)) continue;
+      count.pairs += boundary.pairs;
+      groups.insert({boundary.one, boundary.other});
+    }
+    for (const size_t group : groups) {
+      for (const Tenant* tenant : cluster.walls.groups[group].tenants) {
+        count.tenants.insert(tenant->anonymous ? "unnamed users" : tenant->name);
+      }
+    }
+  }
+  return count;
+}
+
+PairCount count_pairs(const Audit& audit, const std::function<bool(Standing)>& accept) {
+  return count_pairs(
+      audit, [&](const ClusterResult& /*any*/, const Boundary& each) { return accept(each.relation.standing); });
+}
+
+void state_walls(const Audit& audit, Verdict& verdict) {
+  const auto state = [&](Wall weakest, Wall strongest, std::string_view what) {
+    const PairCount count = count_pairs(
+        audit, [&](Standing each) { return !each.is_unsettled() && each.wall >= weakest && each.wall <= strongest; });
+    if (count.pairs > 0) verdict.statements.push_back(format("{} {}.", count.text(), what));
+  };
+  state(Wall::unmanaged, Wall::mps,
+        "can use the same GPU with no hardware wall between them, so one can slow or crash the other's work");
+  state(Wall::vgpu, Wall::mig, "can use separate partitions of the same GPU");
+  state(Wall::node, Wall::vm, "can use the same GPU machine, but not the same GPU");
+  state(Wall::voluntary, Wall::voluntary, "stay on separate GPU machines only by their own choice");
+  state(Wall::enforced, Wall::enforced, "cannot use the same GPU machine, whatever they submit");
+}
+
+/// The tenants for whom an exception accepts a fault in how GPUs are shared. An empty name stands for a whole cluster.
+std::set<std::pair<std::string, std::string>> excused_tenants(const Audit& audit) {
+  std::set<std::pair<std::string, std::string>> excused;
+  for (const RuleResult& rule : audit.rules) {
+    if (rule.page.audit_part != AuditPart::mechanism) continue;
+    for (const Finding* finding : rule.excepted) {
+      for (const std::string& cluster : finding->clusters) {
+        if (rule.page.is_cluster_wide || !finding->owner.empty()) excused.emplace(cluster, finding->owner);
+      }
+    }
+  }
+  return excused;
+}
+
+/// Soft walls between domains that no exception accounts for. They fail the audit by themselves, since a rule that is
+/// switched off or lowered to a note does not make a wall.
+PairCount unexcused_soft_walls(const Audit& audit) {
+  const auto excused = excused_tenants(audit);
+  return count_pairs(audit, [&](const ClusterResult& result, const Boundary& boundary) {
+    if (!boundary.relation.standing.is_soft_wall() || excused.contains({result.cluster->name, ""})) return false;
+    const auto is_excused = [&](const Tenant* each) { return excused.contains({result.cluster->name, each->name}); };
+    return !all_of(result.walls.groups[boundary.one].tenants, is_excused) &&
+           !all_of(result.walls.groups[boundary.other].tenants, is_excused);
+  });
+}
+
+std::string how_serious(size_t errors, size_t failures) {
+  if (errors == 0) return "";
+  if (failures == 1) return ", and it is serious";
+  return errors == failures ? ", all serious" : format(", {} of them serious", errors);
+}
+
+std::string control_tally(const Audit& audit) {
+  std::map<Status, size_t> counts;
+  size_t total = 0;
+  for (const FrameworkResult& framework : audit.frameworks) {
+    total += framework.controls.size();
+    for (const ControlResult& control : framework.controls) ++counts[control.status];
+  }
+  constexpr std::array outcomes{"failed", "excepted", "not assessed", "passed", "not applicable"};
+  Strings parts;
+  for (const auto& [status, count] : counts)
+    parts.push_back(format("{} {}", count, outcomes[static_cast<size_t>(status)]));
+  return format("Of {}: {}.", counted(total, "compliance control"), prose_list(parts));
+}
+
+Strings open_questions(const Audit& audit) {
+  Strings open;
+  const auto ask = [&](size_t count, std::string_view noun, std::string_view what) {
+    if (count > 0) open.push_back(format("{} {}.", counted(count, noun), what));
+  };
+  size_t ownerless = 0;
+  for (const ClusterResult& cluster : audit.clusters) ownerless += cluster.ownerless.size();
+  size_t possible = 0;
+  Strings gaps;
+  Strings switched_off;
+  for (const RuleResult& rule : audit.rules) {
+    possible += rule.possible.size();
+    if (rule.switched_off) switched_off.push_back(rule.id);
+    for (const Subject* subject : rule.unjudged) add_once(gaps, subject->gap);
+  }
+  if (!any_of(audit.clusters, [](const ClusterResult& each) { return !each.tenants.empty(); }))
+    open.emplace_back("The files show no tenant that uses a GPU.");
+  ask(audit.outcome.diagnostics.problems.size(), "input", "could not be read");
+  ask(audit.outcome.diagnostics.skipped.size(), "input", "had to be skipped");
+  const PairCount unsettled = count_pairs(audit, [](Standing each) { return each.is_unsettled(); });
+  if (unsettled.pairs > 0) {
+    open.push_back(format("For {}, the files do not settle whether they can meet.", unsettled.text()));
+  }
+  ask(ownerless, "GPU workload", "could not be traced to a tenant");
+  ask(possible, "possible fault", "could be neither confirmed nor ruled out");
+  if (!gaps.empty()) {
+    const std::string more = gaps.size() > most_gaps ? format("; and {} more", gaps.size() - most_gaps) : "";
+    gaps.resize(std::min(gaps.size(), most_gaps));
+    open.push_back(format("Not every object could be judged: {}{}.", join(gaps, "; "), more));
+  }
+  if (!switched_off.empty()) open.push_back(format("The policy switches off {}.", prose_list(switched_off, 3)));
+  if (!audit.outcome.guessed_clusters.empty())
+    open.emplace_back("Which files belong to which cluster is inferred from the folders.");
+  return open;
+}
+
+}  // namespace
+
+Verdict reach_verdict(const Audit& audit) {
+  Verdict verdict{.open_questions = open_questions(audit)};
+  size_t failures = 0;
+  size_t errors = 0;
+  size_t excepted = 0;
+  for (const RuleResult& rule : audit.rules) {
+    failures += rule.failures.size();
+    excepted += rule.excepted.size();
+    for (const Finding* finding : rule.failures) errors += finding->severity == Severity::error ? 1 : 0;
+  }
+  state_walls(audit, verdict);
+  verdict.statements.push_back(control_tally(audit));
+  if (excepted > 0) verdict.statements.push_back(format("Recorded exceptions cover {}.", counted(excepted, "fault")));
+  if (!audit.options.honours_exceptions)
+    verdict.statements.emplace_back("All exceptions were ignored for this report.");
+
+  if (failures > 0) {
+    verdict.conclusion = Conclusion::fail;
+    verdict.headline =
+        format("This configuration has {} to fix{}.", counted(failures, "fault"), how_serious(errors, failures));
+  } else if (const PairCount soft = unexcused_soft_walls(audit); soft.pairs > 0) {
+    verdict.conclusion = Conclusion::fail;
+    verdict.headline = format("No hardware wall stands between {}, and no exception accepts that.", soft.text());
+  } else if (!verdict.open_questions.empty()) {
+    verdict.conclusion = Conclusion::incomplete;
+    verdict.headline = "These files do not show enough to say that tenants are kept apart as they should be.";
+  } else if (excepted > 0) {
+    verdict.conclusion = Conclusion::excepted;
+    verdict.headline = "The only faults found in this configuration are covered by recorded exceptions.";
+  } else {
+    verdict.conclusion = Conclusion::pass;
+    verdict.headline = "No fault was found: tenants share no more than their trust allows.";
+  }
+  return verdict;
+}
+
+}  // namespace gpulint::audit

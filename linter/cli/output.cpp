@@ -1,0 +1,38 @@
+#include "cli/output.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "source/file_system.hpp"
+#include "source/format.hpp"
+
+namespace gpulint::cli {
+namespace {
+
+std::string_view environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+void write_output(const std::string& path, std::string_view content) {
+  const bool to_file = !path.empty() && path != "-";
+  try {
+    if (to_file) {
+      write_file(path, content);
+    } else {
+      write_standard_output(content);
+    }
+  } catch (const FileError& error) {
+    throw UsageError(format("cannot write {}: {}", to_file ? path : "to standard output", error.what()));
+  }
+}
+
+bool wants_colour() {
+  return environment_variable("NO_COLOR").empty() && environment_variable("TERM") != "dumb" &&
+         isatty(STDOUT_FILENO) != 0;
+}
+
+}  // namespace gpulint::cli

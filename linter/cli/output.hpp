@@ -1,0 +1,13 @@
+// Where a command's output goes.
+#pragma once
+
+#include "cli/commands.hpp"
+
+namespace gpulint::cli {
+
+/// To the file, in one step, or to standard output if the path is empty or `-`. Throws UsageError.
+void write_output(const std::string& path, std::string_view content);
+
+bool wants_colour();
+
+}  // namespace gpulint::cli

@@ -1,0 +1,88 @@
+#include "engine/model.hpp"
+
+#include "engine/slurm_clusters.hpp"
+#include "kubernetes/cluster.hpp"
+
+namespace gpulint {
+namespace {
+
+/// Every kind of object that some reader declares. The screen parses these, and whatever may run pods.
+Kinds declared_kinds() {
+  Kinds kinds = deploy::deployment_kinds();
+  kinds.merge(kubernetes::kinds_read());
+  kinds.merge(slurm::kinds_read());
+  return kinds;
+}
+
+/// Whether the pod says anything that could give it a GPU, rightly or not.
+bool speaks_of_gpus(const kubernetes::PodWorkload& member) {
+  const kubernetes::Pod& pod = member.pod;
+  const auto has_gpu_setting = [](const kubernetes::Container& each) {
+    return !each.amounts.empty() || each.environment.contains("NVIDIA_VISIBLE_DEVICES");
+  };
+  return !member.accesses.empty() || member.server || pod.asks_for_gpus() || !pod.pod_level_amounts.empty() ||
+         pod.origin.machine_tier || any_of(pod.containers, has_gpu_setting);
+}
+
+/// Whether the cluster is more than a place for files that say nothing of GPUs or of the policy's tenants.
+bool is_of_interest(const kubernetes::BuiltCluster& built) {
+  const Cluster& cluster = built.cluster;
+  const kubernetes::Facts& facts = built.facts;
+  const auto matters = [&](const Workload& each) {
+    return each.uses_gpu() || (each.tenant && cluster.tenants[*each.tenant].declared);
+  };
+  return !cluster.pools.empty() || !cluster.quotas.empty() || !cluster.mig_layouts.empty() || !facts.alerts.empty() ||
+         !facts.lenders.empty() || !facts.stack.components.empty() || !facts.ignored_settings.empty() ||
+         any_of(cluster.workloads, matters) || any_of(facts.pods, speaks_of_gpus);
+}
+
+std::vector<Inventory> deploy_manifests(Workspace& workspace, const Policy& policy, const ModelOptions& options,
+                                        deploy::Manifests manifests, Diagnostics& diagnostics) {
+  std::vector<deploy::Unit> units = deploy::gather_units(workspace, manifests, policy, options.renders, diagnostics);
+  const deploy::Division division{policy, options.namespaces, manifests.options().declared, workspace.folder};
+  return deploy::divide_into_clusters(std::move(units), division);
+}
+
+}  // namespace
+
+Model build_model(Workspace& workspace, const Policy& policy, const ModelOptions& options, Diagnostics earlier) {
+  Model model{.diagnostics = std::move(earlier)};
+  Diagnostics& diagnostics = model.diagnostics;
+  for (const std::string& path : options.paths) {
+    if (path != standard_input) workspace.admit(path);
+  }
+  const deploy::ReadOptions read_options{declared_kinds(), options.screens, options.threads};
+  Inputs inputs = read_inputs(workspace, policy, options, read_options, diagnostics);
+  model.inventories =
+      deploy_manifests(workspace, policy, options, {workspace, std::move(inputs.manifests), read_options}, diagnostics);
+
+  std::vector<ClusterParts> found;
+  for (const Inventory& inventory : model.inventories) {
+    kubernetes::BuiltCluster built = kubernetes::build_cluster(inventory, policy, options.threads);
+    diagnostics.take(built.diagnostics);
+    append(inputs.slurm.sources, slurm::embedded_sources(inventory));
+    if (!is_of_interest(built)) continue;
+    found.push_back({std::move(built.cluster), std::move(built.facts), {}, inventory.identity().paths});
+  }
+  for (slurm::BuiltCluster& built : build_slurm_clusters(workspace, policy, std::move(inputs.slurm), diagnostics)) {
+    found.push_back({.cluster = std::move(built.cluster), .slurm = std::move(built.facts)});
+  }
+  if (!inputs.mig_commands.empty()) {
+    found.push_back({.cluster = {.name = "default", .mig_layouts = std::move(inputs.mig_commands)}});
+  }
+
+  sort_unique(diagnostics.problems);
+  sort_unique(diagnostics.skipped);
+  std::stable_sort(found.begin(), found.end(), [](const ClusterParts& left, const ClusterParts& right) {
+    return std::tie(left.cluster.scheduler, left.cluster.name) < std::tie(right.cluster.scheduler, right.cluster.name);
+  });
+  for (ClusterParts& parts : found) {
+    parts.cluster.unread_inputs = diagnostics.problems.size() + diagnostics.skipped.size();
+    model.clusters.emplace_back(std::move(parts));
+  }
+  model.files = workspace.opened();
+  if (policy.file != nullptr) model.files.erase(policy.file->path);
+  return model;
+}
+
+}  // namespace gpulint

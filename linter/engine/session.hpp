@@ -1,0 +1,27 @@
+// One reading of some files: the workspace that keeps their text, the policy in force, and the model.
+#pragma once
+
+#include "engine/rule.hpp"
+
+namespace gpulint {
+
+struct SessionOptions {
+  /// The working folder.
+  std::string folder;
+  /// Empty for the nearest policy from there up to the repository's root.
+  std::string policy_path{};
+  ModelOptions model{};
+  bool records_digests = false;
+};
+
+class Session {
+ public:
+  /// `rules` are those that the policy may name. `earlier` is what has gone wrong so far.
+  Session(const FileSystem& files, Rules rules, const SessionOptions& options, Diagnostics earlier = {});
+
+  Workspace workspace;
+  Policy policy;
+  Model model;
+};
+
+}  // namespace gpulint

@@ -1,0 +1,109 @@
+#include "engine/slurm_clusters.hpp"
+
+#include "slurm/files/includes.hpp"
+#include "source/path.hpp"
+
+namespace gpulint {
+namespace {
+
+struct SlurmSite {
+  slurm::Installation installation;
+  /// Of its first file.
+  std::string path;
+
+  std::string name() const {
+    if (!installation.settings->name.empty()) return installation.settings->name;
+    return installation.config.name.empty() ? "slurm" : installation.config.name;
+  }
+};
+
+const ClusterSettings& settings_for(const Policy& policy, const std::string& path) {
+  const ClusterSettings* own =
+      first_where(policy.clusters, [&](const ClusterSettings& each) { return each.covers(path); });
+  return own != nullptr ? *own : policy.defaults;
+}
+
+/// The cluster that a script or a dump goes with: the one that the policy says, or else that `fits` takes, or else
+/// the nearest in the folder tree. Null if there is none at all.
+slurm::Installation* home_of(const std::string& path, std::vector<SlurmSite>& sites, const Policy& policy,
+                             const std::function<bool(const slurm::Config&)>& fits) {
+  const ClusterSettings* settings = &settings_for(policy, path);
+  const auto rank = [&](const SlurmSite& site) {
+    const slurm::Config& config = site.installation.config;
+    return std::tuple(site.installation.settings == settings, fits(config), !config.partitions.empty(),
+                      deploy::shared_depth(path, site.path));
+  };
+  const auto best = std::max_element(sites.begin(), sites.end(), [&](const SlurmSite& left, const SlurmSite& right) {
+    return rank(left) < rank(right);
+  });
+  return best == sites.end() ? nullptr : &best->installation;
+}
+
+void attach_dump(slurm::Accounts dump, std::vector<SlurmSite>& sites, const Policy& policy, Diagnostics& diagnostics) {
+  const Span span = dump.cluster.span.otherwise(dump.accounts.empty() ? Span() : dump.accounts.begin()->second.span);
+  if (!span) return;
+  const std::string name = dump.cluster.name;
+  const auto has_name = [&](const slurm::Config& config) { return equal_ignoring_case(config.name, name); };
+  slurm::Installation* home = home_of(span.file->path, sites, policy, has_name);
+  if (home == nullptr) {
+    diagnostics.skip(Unread::unattached, span, "no slurm.conf in the input goes with this account dump");
+  } else if (!home->config.name.empty() && !name.empty() && !has_name(home->config)) {
+    diagnostics.skip(Unread::unattached, span,
+                     format("this account dump is of cluster {}, and no slurm.conf in the input is", name));
+  } else if (home->accounts) {
+    diagnostics.skip(Unread::unattached, span, "its cluster has another account dump, which is used instead");
+  } else {
+    home->accounts = std::move(dump);
+  }
+}
+
+void attach_script(slurm::Script script, std::vector<SlurmSite>& sites, const Policy& policy,
+                   Diagnostics& diagnostics) {
+  const Strings names = split(script.partitions.value, ",");
+  const auto has_partition = [&](const slurm::Config& config) {
+    return any_of(config.partitions, [&](const slurm::Partition& each) { return has(names, each.name); });
+  };
+  slurm::Installation* home = home_of(script.span.file->path, sites, policy, has_partition);
+  if (home == nullptr) {
+    diagnostics.skip(Unread::unattached, script.span, "no slurm.conf in the input goes with this batch script");
+  } else {
+    home->scripts.push_back(std::move(script));
+  }
+}
+
+/// A gres.conf that no slurm.conf goes with is no cluster, unless it has a fault of its own to be reported in one.
+bool is_sound_stray_gres(const slurm::Facts& facts) {
+  return facts.config.span == facts.config.gres_file && facts.gres_faults.empty() && facts.config.misreads.empty();
+}
+
+}  // namespace
+
+std::vector<slurm::BuiltCluster> build_slurm_clusters(Workspace& workspace, const Policy& policy, SlurmInputs inputs,
+                                                      Diagnostics& diagnostics) {
+  slurm::IncludeResolver includes(workspace, std::move(inputs.sources));
+  std::vector<SlurmSite> sites;
+  for (const slurm::SourceSet& set : includes.sets()) {
+    const ClusterSettings& settings = settings_for(policy, set.first().path);
+    const catalog::Version version = catalog::parse_version(settings.slurm_version.value);
+    sites.push_back({{slurm::read_config(includes, set, version, diagnostics), &settings}, set.first().path});
+  }
+  for (slurm::Accounts& dump : inputs.account_dumps) attach_dump(std::move(dump), sites, policy, diagnostics);
+  for (slurm::Script& script : inputs.scripts) attach_script(std::move(script), sites, policy, diagnostics);
+
+  std::map<std::string, int> namesakes;
+  for (const SlurmSite& site : sites) ++namesakes[site.name()];
+  std::vector<slurm::BuiltCluster> clusters;
+  for (SlurmSite& site : sites) {
+    std::string name = site.name();
+    if (namesakes[name] > 1) name += format(" ({})", relative_path(site.path, workspace.folder));
+    const bool is_named_by_policy = name == site.installation.settings->name;
+    slurm::BuiltCluster built = slurm::build_cluster(std::move(site.installation), policy);
+    built.cluster.name = name;
+    built.cluster.named_by_policy = is_named_by_policy;
+    diagnostics.take(built.diagnostics);
+    if (!is_sound_stray_gres(built.facts)) clusters.push_back(std::move(built));
+  }
+  return clusters;
+}
+
+}  // namespace gpulint

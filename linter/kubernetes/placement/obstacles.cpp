@@ -1,0 +1,172 @@
+#include "kubernetes/placement/obstacles.hpp"
+
+#include "kubernetes/resources.hpp"
+
+namespace gpulint::kubernetes {
+namespace {
+
+std::string toleration_help(const Taint& taint) {
+  return format("add a toleration for `{}`, or select a pool without that taint", taint.text());
+}
+
+std::optional<Obstacle> obstacle_to(const Request& request, const Pool& pool) {
+  if (is_device_class(request.resource) && gpu_vendor(request.resource) == pool.vendor) return std::nullopt;
+  const Offer* offer = pool.offer(request.resource);
+  if (offer == nullptr) {
+    Strings offered;
+    for (const Offer& each : pool.offers) offered.push_back(each.resource);
+    const std::string cause =
+        format("offers {}, not {}", offered.empty() ? "no GPUs" : prose_list(offered), request.resource);
+    return Obstacle{pool.index, {pool.span, cause}, "request a resource that a pool offers"};
+  }
+  const double needed = request.amount.value_or(0);
+  if (!offer->count || needed <= static_cast<double>(*offer->count)) return std::nullopt;
+  const std::string cause =
+      format("has {} of {} on a node, and the pod needs {}", *offer->count, request.resource, needed);
+  return Obstacle{pool.index, {offer->span, cause}, "request fewer, or spread the work over several pods"};
+}
+
+/// Everything that keeps one alternative off one pool.
+std::vector<Obstacle> obstacles_on(const SchedulingAlternative& alternative, const Submission& submission,
+                                   const NodeClass& nodes, const Pool& pool) {
+  std::vector<Obstacle> all;
+  for (const Request& request : submission.use.requests) {
+    if (std::optional<Obstacle> obstacle = obstacle_to(request, pool)) all.push_back(std::move(*obstacle));
+  }
+  for (const Requirement& requirement : alternative.needs) {
+    if (nodes.meets(requirement) != Match::no || !requirement.doubts.empty()) continue;
+    const std::string own = nodes.value(requirement.key).value;
+    const std::string help = own.empty() || requirement.key == node_name_key
+                                 ? "correct the selector, or label the nodes"
+                                 : format("correct the selector; that pool has {}={}", requirement.key, own);
+    all.push_back({pool.index, {requirement.span, format("does not match its selector {}", requirement.text())}, help});
+  }
+  for (const Taint& taint : nodes.known_taints()) {
+    if (!stands_in_way(taint, submission) || tolerance(alternative, taint)) continue;
+    const Evidence cause{taint.span, format("has the taint {}, which it does not tolerate", taint.text())};
+    all.push_back({pool.index, cause, toleration_help(taint)});
+  }
+  return all;
+}
+
+/// For a pod that lands only if admission gives it the GPU toleration.
+std::optional<Obstacle> unsure_toleration(const Pools& pools, PoolId pool) {
+  const std::span<const Taint> taints = pools.sample_of(pool).known_taints();
+  const Taint* taint = first_where(taints, [](const Taint& each) { return gpu_vendor(each.key).has_value(); });
+  if (taint == nullptr) return std::nullopt;
+  const std::string cause = format("has the taint {}, which it tolerates only if admission adds that", taint->text());
+  return Obstacle{pool, {taint->span, cause}, toleration_help(*taint), Doubt::unknown_admission};
+}
+
+/// The first obstacle of the described pool that has the fewest.
+std::optional<Obstacle> nearest_obstacle(const Platform& platform, const Pools& pools, const Submission& submission) {
+  const std::optional<Vendor> vendor = gpu_vendor(submission.use.requests[0].resource);
+  std::vector<Obstacle> fewest;
+  for (const Pool& pool : pools.table()) {
+    if (pool.is_assumed() || (!platform.has_all_nodes() && pool.vendor != vendor)) continue;
+    for (const SchedulingAlternative& alternative : submission.alternatives) {
+      std::vector<Obstacle> all = obstacles_on(alternative, submission, pools.sample_of(pool.index), pool);
+      if (!all.empty() && (fewest.empty() || all.size() < fewest.size())) fewest = std::move(all);
+    }
+    if (fewest.size() == 1) break;
+  }
+  if (fewest.empty()) return std::nullopt;
+  fewest[0].doubts = doubt_if(!platform.has_all_nodes(), Doubt::unseen_pools);
+  return fewest[0];
+}
+
+/// `blanket` is the pod's own toleration of every key, if it has one.
+Evidence bypass_on(const NodeClass& nodes, const Submission& submission, const Toleration* blanket) {
+  const Located<std::string>& node_name = submission.pod.node_name;
+  for (const Taint& taint : nodes.known_taints()) {
+    const auto is_meant = [&](const Toleration& each) {
+      return !each.key.empty() && each.tolerates(taint) && each.doubts.empty();
+    };
+    if (!taint.excludes() || any_of(submission.alternatives[0].tolerations, is_meant)) continue;
+    if (submission.is_bound && !node_name.value.empty()) {
+      return {node_name.span, format("names its node, and so gets past the taint {}", taint.text())};
+    }
+    if (blanket != nullptr && blanket->tolerates(taint)) {
+      return {blanket->span, format("tolerates every taint, and so gets past {}", taint.text())};
+    }
+  }
+  return {};
+}
+
+/// Whether the requirement picks these nodes out, where one on the operating system takes in nearly all.
+bool singles_out(const Requirement& requirement, const NodeClass& nodes) {
+  if (requirement.accepts(nullptr) || !requirement.doubts.empty()) return false;
+  if (requirement.key.ends_with("kubernetes.io/os") || requirement.key.ends_with("kubernetes.io/arch")) return false;
+  return nodes.meets(requirement) == Match::yes || mentions_gpus(requirement.text());
+}
+
+Evidence approach_to(const Pool& pool, const NodeClass& nodes, const Submission& submission) {
+  for (const SchedulingAlternative& alternative : submission.alternatives) {
+    const auto* chosen =
+        first_where(alternative.needs, [&](const Requirement& each) { return singles_out(each, nodes); });
+    if (chosen != nullptr) return {chosen->span, format("it selects {}", pool.title)};
+  }
+  for (const Toleration& toleration : submission.pod.tolerations) {
+    const auto is_passed = [&](const Taint& each) { return each.excludes() && toleration.tolerates(each); };
+    const bool passes_fence = pool.fenced == true && any_of(nodes.known_taints(), is_passed);
+    const bool may_pass_fence = (!nodes.taints || nodes.tainted_by_cloud) && gpu_vendor(toleration.key);
+    const bool passes_any = !pool.is_assumed() && pool.fenced != false && toleration.tolerates_everything();
+    if (passes_fence || may_pass_fence || passes_any) {
+      return {toleration.span, format("it tolerates the taints of {}", pool.title)};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<Obstacle> find_obstacle(const Platform& platform, const Pools& pools, const Submission& submission,
+                                      const std::vector<Reach>& reach) {
+  if (submission.refusal) {
+    return Obstacle{.cause = submission.refusal, .help = "make the pod agree with what admission requires of it"};
+  }
+  const Reach* described =
+      first_where(reach, [&](const Reach& each) { return !pools.table()[each.pool].is_assumed(); });
+  std::optional<Obstacle> obstacle;
+  if (described == nullptr) {
+    obstacle = nearest_obstacle(platform, pools, submission);
+  } else if (all_of(reach, [](const Reach& each) { return each.doubts.has(Doubt::automatic_toleration); })) {
+    obstacle = unsure_toleration(pools, described->pool);
+  }
+  const PodOrigin& origin = submission.pod.origin;
+  if (obstacle) obstacle->doubts |= doubt_if(origin.partial, Doubt::partial_workload, origin.span);
+  return obstacle;
+}
+
+std::optional<TaintBypass> find_taint_bypass(const Pools& pools, const Submission& submission,
+                                             const std::vector<Reach>& reach) {
+  const auto is_blanket = [](const Toleration& each) { return each.tolerates_any_key(); };
+  const Pod& pod = submission.pod;
+  if (submission.alternatives.empty() || (pod.node_name.value.empty() && !any_of(pod.tolerations, is_blanket))) {
+    return std::nullopt;
+  }
+  // What the platform adds to a pod is not the tenant's doing.
+  const std::vector<Toleration> own = read_tolerations(pod.origin.spec["tolerations"]);
+  for (const Reach& each : reach) {
+    if (!each.doubts.is_firm()) continue;
+    if (Evidence how = bypass_on(pools.sample_of(each.pool), submission, first_where(own, is_blanket))) {
+      return TaintBypass{std::move(how), each.pool, each.doubts};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Approach> find_approach(const Pools& pools, const Submission& submission,
+                                      const std::vector<Reach>& reach) {
+  std::optional<Approach> best;
+  for (const Reach& each : reach) {
+    if (best && !each.doubts.firmer_than(best->doubts)) continue;
+    const Pool& pool = pools.table()[each.pool];
+    Evidence how = approach_to(pool, pools.sample_of(each.pool), submission);
+    if (each.running && pool.fenced == true) how = {each.running, format("it is running on {}", pool.title)};
+    if (how) best = {std::move(how), each.doubts};
+  }
+  return best;
+}
+
+}  // namespace gpulint::kubernetes

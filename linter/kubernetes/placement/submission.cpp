@@ -1,0 +1,94 @@
+#include "kubernetes/placement/submission.hpp"
+
+namespace gpulint::kubernetes {
+namespace {
+
+/// A toleration that the input does not show, or shows only as a placeholder, can be none but one that the namespace
+/// allows.
+void narrow_to_whitelist(const TolerationWhitelist& whitelist, std::vector<Toleration>& tolerations) {
+  std::vector<Toleration> narrowed;
+  for (const Toleration& toleration : tolerations) {
+    if (toleration.doubts.empty()) {
+      narrowed.push_back(toleration);
+      continue;
+    }
+    for (Toleration allowed : whitelist.allowed) {
+      const bool has_any_key = toleration.is_key_unknown || toleration.key.empty();
+      if (!has_any_key && !allowed.key.empty() && allowed.key != toleration.key) continue;
+      allowed.doubts = toleration.doubts;
+      narrowed.push_back(std::move(allowed));
+    }
+  }
+  tolerations = std::move(narrowed);
+}
+
+/// What holds under every affinity term and flavor.
+SchedulingAlternative common_part(const AdmittedPod& admitted, const Namespace& space) {
+  const Pod& pod = admitted.pod;
+  SchedulingAlternative common{pod.node_selector, pod.tolerations};
+  append(common.needs, admitted.unsure_selector);
+  const Located<std::string>& node = pod.origin.is_settled ? pod.origin.running_on[0] : pod.node_name;
+  if (!node.value.empty()) common.needs.push_back({std::string(node_name_key), Operator::in, {node.value}, node.span});
+  append(common.tolerations, admitted.unsure_tolerations);
+  if (pod.origin.partial && pod.origin.spec["tolerations"].items().empty()) {
+    common.tolerations.push_back({.any_value = true, .doubts = Doubts(Doubt::partial_workload, pod.origin.span)});
+  }
+  if (space.whitelist && space.whitelist->doubts.empty()) narrow_to_whitelist(*space.whitelist, common.tolerations);
+  return common;
+}
+
+/// Kueue writes a flavor's labels and tolerations into the job, whose pods then meet admission like any others.
+std::vector<SchedulingAlternative> under_flavors(const std::vector<const Object*>& flavors, const Namespace& space,
+                                                 const SchedulingAlternative& common) {
+  std::vector<SchedulingAlternative> alternatives;
+  for (const Object* flavor : flavors) {
+    SchedulingAlternative alternative = common;
+    if (flavor != nullptr) {
+      const std::vector<Toleration> added = read_tolerations(flavor->spec()["tolerations"]);
+      const bool is_restricted = space.whitelist && space.whitelist->doubts.empty();
+      const auto is_allowed = [&](const Toleration& each) { return space.whitelist->allows(each); };
+      if (is_restricted && !all_of(added, is_allowed)) continue;
+      append(alternative.needs, read_label_map(flavor->spec()["nodeLabels"]));
+      append(alternative.tolerations, added);
+    }
+    alternatives.push_back(std::move(alternative));
+  }
+  return alternatives;
+}
+
+std::vector<SchedulingAlternative> under_terms(const std::vector<Selector>& terms,
+                                               std::vector<SchedulingAlternative> alternatives) {
+  if (terms.empty()) return alternatives;
+  std::vector<SchedulingAlternative> all;
+  for (const Selector& term : terms) {
+    for (const SchedulingAlternative& each : alternatives) append(all.emplace_back(each).needs, term);
+  }
+  return all;
+}
+
+}  // namespace
+
+Submission submit(const Platform& platform, const Namespace& space, Pod pod) {
+  AdmittedPod admitted = admit(platform, space, std::move(pod));
+  std::vector<SchedulingAlternative> alternatives;
+  alternatives.push_back(common_part(admitted, space));
+  Submission submission{.pod = std::move(admitted.pod), .refusal = admitted.refusal, .doubts = admitted.doubts};
+  submission.use = read_gpu_use(platform, submission.pod);
+  if (submission.refusal) return submission;
+
+  const PodOrigin& origin = submission.pod.origin;
+  // The DaemonSet controller makes no pod for a node whose taints it does not tolerate, whatever its template names.
+  const bool names_node = !submission.pod.node_name.value.empty() && origin.trait != PodTrait::daemon;
+  submission.is_bound = names_node || origin.is_settled || origin.names_any_node;
+  if (!submission.use.requests.empty() && !origin.is_settled) {
+    const auto flavors = platform.queues().flavors(submission.pod, submission.use.requests[0].resource);
+    if (!flavors.empty()) alternatives = under_flavors(flavors, space, alternatives[0]);
+  }
+  if (alternatives.empty() && space.whitelist) {
+    submission.refusal = {space.whitelist->span, "its namespace does not allow the tolerations that its queue adds"};
+  }
+  submission.alternatives = under_terms(submission.pod.affinity_terms, std::move(alternatives));
+  return submission;
+}
+
+}  // namespace gpulint::kubernetes

@@ -1,0 +1,55 @@
+// A namespace, and what admission does to the pods in it.
+#pragma once
+
+#include "objects/inventory.hpp"
+
+namespace gpulint::kubernetes {
+
+/// Whether each of the API server's optional admission plugins is on; unknown unless the input shows it.
+struct AdmissionPlugins {
+  std::optional<bool> pod_node_selector{};
+  std::optional<bool> pod_toleration_restriction{};
+  std::optional<bool> extended_resource_toleration{};
+};
+
+/// `adds_gpu_tolerations` says that the input shows it happening, as on GKE, EKS and AKS.
+AdmissionPlugins admission_plugins(const ClusterSettings& settings, bool adds_gpu_tolerations);
+
+/// The only tolerations that the pods of a namespace may have.
+struct TolerationWhitelist {
+  std::vector<Toleration> allowed;
+  Span span;
+  /// If any, the list may not be in force.
+  Doubts doubts{};
+
+  bool allows(const Toleration& toleration) const;
+};
+
+struct Namespace {
+  std::string name;
+  /// Nowhere if the Namespace object is not in the input.
+  Span span{};
+  Labels labels{};
+  Labels annotations{};
+
+  /// Nothing for a system namespace, and for an unknown one.
+  std::optional<Tenant> owner{};
+  bool is_system = false;
+
+  /// What its LimitRanges give a container that states no limit: their `default`, or else their `max`.
+  yaml::Node default_limits{};
+  /// These carry doubts where their plugin may be off.
+  Selector node_selector{};
+  std::vector<Toleration> default_tolerations{};
+  std::optional<TolerationWhitelist> whitelist{};
+
+  bool is_declared() const { return owner && owner->declared; }
+  /// The line that restricts where its pods can go, if any does.
+  Evidence restriction() const;
+};
+
+/// Fills in the selector and the tolerations that admission holds the namespace to. `capsule` is the Capsule Tenant
+/// that owns it, or null.
+void read_restrictions(const AdmissionPlugins& plugins, const Object* capsule, Namespace& space);
+
+}  // namespace gpulint::kubernetes

@@ -1,0 +1,176 @@
+#include "kubernetes/platform/node_class.hpp"
+
+#include "kubernetes/resources.hpp"
+
+namespace gpulint::kubernetes {
+namespace {
+
+/// Labels that kubelets, clouds and feature discovery add, but not those by which an administrator sets up sharing.
+bool is_run_time_label(std::string_view key) {
+  if (is_one_of(key, {profile_label, mig_config_label, gke_strategy_label, gke_clients_label, gke_partition_label}) ||
+      key.starts_with("node-role."))
+    return false;
+  return key == node_name_key || contains_any(key, {"kubernetes.io/", "k8s.io/", "nvidia.com/", "karpenter.",
+                                                    "cloud.google.com/", "amazonaws.com/", "azure.com/", "eksctl.io/",
+                                                    "amd.com/", "intel.com/", "k8s.aws/", "openshift.io/"});
+}
+
+bool names_machine_type(std::string_view key) {
+  return key.ends_with("/instance-type") || key.ends_with("/instance-family") || key.ends_with("/sku-name");
+}
+
+bool names_product(std::string_view key) {
+  return key == product_label || key == gke_accelerator_label || key.ends_with("gpu-name");
+}
+
+bool overlap(const catalog::GpuModels& one, const catalog::GpuModels& other) {
+  return one.empty() || other.empty() || any_of(one, [&](const catalog::GpuModel* each) { return has(other, each); });
+}
+
+Match meets_listed(const LabelValues& label, const Requirement& requirement) {
+  bool holds = label.or_absent && requirement.accepts(nullptr);
+  if (!label.inverted) {
+    holds = holds || any_of(label.values, [&](const std::string& value) { return requirement.accepts(&value); });
+    if (!holds && label.is_unknown) return Match::unsure;
+  } else if (requirement.relation == Operator::in) {
+    holds = any_of(requirement.values, [&](const std::string& value) { return !has(label.values, value); });
+  } else {
+    holds = holds || requirement.relation != Operator::does_not_exist;
+  }
+  return holds ? Match::yes : Match::no;
+}
+
+bool has_any_value(const LabelValues& label, std::initializer_list<std::string_view> wanted) {
+  return any_of(label.values, [&](const std::string& each) { return is_one_of(lower(each), wanted); });
+}
+
+/// For a label that is surely there, with one of the listed values, and that does not say "none".
+bool shows_nvidia(std::string_view key, const LabelValues& label) {
+  if (key.starts_with("nvidia.com/")) {
+    return !key.starts_with("nvidia.com/gpu-driver-upgrade") && !contains(key, "gpu.deploy");
+  }
+  if (key.ends_with("/instance-category")) {
+    return all_of(label.values, [](const std::string& each) { return each == "g" || each == "p"; });
+  }
+  if (key == gke_accelerator_label) return true;
+  if (contains_any(key, {"pci-10de", "_10de.present", "instance-gpu-", "sku-gpu-", "gke-gpu-"})) return true;
+  const auto names_card = [](const std::string& each) {
+    return each == "true" || contains(each, "nvidia") || !catalog::gpu_models_named(each).empty();
+  };
+  return is_one_of(after_last(key, '/'), {"accelerator", "gpu", "gpu-type"}) && any_of(label.values, names_card);
+}
+
+std::optional<Vendor> vendor_in_label(std::string_view key, const LabelValues& label) {
+  const bool says_none = has_any_value(label, {"false", "none", "no", "0"});
+  // A requirement such as `instance-gpu-count Exists` asks for GPUs without naming any.
+  if (label.inverted && !says_none && contains(key, "-gpu-")) return Vendor::nvidia;
+  if (label.inverted || label.or_absent || says_none) return std::nullopt;
+  if (key.starts_with("amd.com/gpu")) return Vendor::amd;
+  if (contains_any(key, {"gpu", "accelerator"}) && has_any_value(label, {"amd"})) return Vendor::amd;
+  if (key.starts_with("gpu.intel.com/") || key == "intel.feature.node.kubernetes.io/gpu") return Vendor::intel;
+  if (shows_nvidia(key, label)) return Vendor::nvidia;
+  return std::nullopt;
+}
+
+/// NVIDIA's own product label wins over any other.
+void identify_by_product(std::string_view key, const LabelValues& label, NodeClass& nodes) {
+  if (label.inverted || label.values.empty() || (!nodes.product.value.empty() && key != product_label)) return;
+  nodes.product = {join(label.values, " or "), label.span};
+  nodes.models.clear();
+  for (const std::string& value : label.values) append(nodes.models, models_in_label(key, value));
+}
+
+void identify_by_type(const LabelValues& label, NodeClass& nodes) {
+  Strings names;
+  bool all_known = true;
+  for (const std::string& value : label.values) {
+    const catalog::InstanceType* type = catalog::gpu_instance_type(value);
+    if (type == nullptr) continue;
+    if (!nodes.vendor || label.values.size() == 1) nodes.vendor = term_named<Vendor>(type->vendor);
+    if (type->vgpu) nodes.vgpu = {Mechanism::vgpu, {label.span, format("{} gets a vGPU share of a card", value)}};
+    all_known = all_known && !type->model.empty();
+    add_once(names, type->model);
+  }
+  if (!all_known || names.empty() || !nodes.product.value.empty()) return;
+  nodes.product = {join(names, " or "), label.span};
+  for (const std::string& name : names) append(nodes.models, catalog::gpu_models_named(name));
+}
+
+}  // namespace
+
+Located<std::string> NodeClass::value(std::string_view key) const {
+  const LabelValues* label = lookup(labels, key);
+  if (label == nullptr || label->inverted || label->values.size() != 1) return {};
+  return {label->values[0], label->span, label->is_unknown};
+}
+
+bool NodeClass::may_have(std::string_view key) const {
+  return absent != Absent::all && !labels.contains(key) && (absent == Absent::none || is_run_time_label(key));
+}
+
+Match NodeClass::meets(const Requirement& requirement) const {
+  if (requirement.relation == Operator::never) return Match::no;
+  if (const LabelValues* label = lookup(labels, requirement.key)) return meets_listed(*label, requirement);
+  if (!may_have(requirement.key)) return requirement.accepts(nullptr) ? Match::yes : Match::no;
+  if (requirement.relation != Operator::in) return Match::unsure;
+  const bool can_hold = any_of(requirement.values, [&](const std::string& wanted) {
+    if (requirement.key == product_label && has_shared_product && wanted.ends_with("-SHARED") != *has_shared_product)
+      return false;
+    return overlap(models, models_in_label(requirement.key, wanted));
+  });
+  return can_hold ? Match::unsure : Match::no;
+}
+
+catalog::GpuModels models_in_label(std::string_view key, std::string_view value) {
+  if (names_machine_type(key) || key == gke_accelerator_label) {
+    if (const catalog::InstanceType* type = catalog::gpu_instance_type(value)) {
+      return catalog::gpu_models_named(type->model);
+    }
+  }
+  return names_product(key) ? catalog::gpu_models_named(value) : catalog::GpuModels();
+}
+
+/// The vendor comes from the first label that shows one, unless a machine type or what the node advertises says
+/// otherwise, and as a last resort from a taint.
+void identify_gpus(NodeClass& nodes) {
+  for (const auto& [key, label] : nodes.labels) {
+    if (!nodes.vendor) nodes.vendor = vendor_in_label(key, label);
+    if (names_product(key)) identify_by_product(key, label, nodes);
+  }
+  for (const auto& [key, label] : nodes.labels) {
+    if (names_machine_type(key) && !label.inverted) identify_by_type(label, nodes);
+  }
+  for (const Taint& taint : nodes.known_taints()) {
+    if (!nodes.vendor) nodes.vendor = gpu_vendor(taint.key);
+  }
+  if (nodes.advertised && !nodes.advertised->empty()) nodes.vendor = gpu_vendor(nodes.advertised->front().resource);
+  if (!nodes.gpus) nodes.gpus = parse_integer(nodes.value("nvidia.com/gpu.count").value);
+  if (nodes.gpus < 0 || nodes.gpus > largest_count) nodes.gpus.reset();
+  const Located<std::string> vgpu = nodes.value("nvidia.com/vgpu.present");
+  if (vgpu.value == "true" && !glob_match("*-[1-7]-[0-9]*[ABCQ]*", nodes.product.value)) {
+    nodes.vgpu = {Mechanism::vgpu, {vgpu.span, "this node is a guest with a vGPU share of a card"}};
+  }
+}
+
+const Plugin* plugin_on(const NodeClass& nodes, const Stack& stack) {
+  return nodes.plugin ? &stack.plugins[*nodes.plugin] : nullptr;
+}
+
+const Profile* profile_of(const NodeClass& nodes, const Stack& stack) {
+  const Plugin* plugin = plugin_on(nodes, stack);
+  if (plugin == nullptr) return nullptr;
+  const std::string name = nodes.value(profile_label).value;
+  return name.empty() ? plugin->default_profile() : plugin->profile_named(name);
+}
+
+bool is_spot_label(std::string_view key, const Strings& values) {
+  const auto is = [&](const char* wanted) {
+    return any_of(values, [&](const std::string& each) { return lower(each) == wanted; });
+  };
+  if (is_one_of(key, {"cloud.google.com/gke-spot", "cloud.google.com/gke-preemptible"})) return is("true");
+  return is_one_of(key, {"karpenter.sh/capacity-type", "eks.amazonaws.com/capacityType",
+                         "kubernetes.azure.com/scalesetpriority", "cloud.google.com/gke-provisioning"}) &&
+         is("spot");
+}
+
+}  // namespace gpulint::kubernetes

@@ -1,0 +1,196 @@
+#include "kubernetes/platform/stack/profile.hpp"
+
+#include "yaml/reader.hpp"
+
+namespace gpulint::kubernetes {
+namespace {
+
+using yaml::Node;
+
+/// The keys that the plugin reads in each place.
+const std::map<std::string, Strings>& plugin_keys() {
+  static const std::map<std::string, Strings> keys{
+      {"the top level", {"version", "flags", "sharing", "resources", "imex"}},
+      {"flags",
+       {"migStrategy", "failOnInitError", "mpsRoot", "nvidiaDriverRoot", "nvidiaDevRoot", "gdsEnabled",
+        "gdrcopyEnabled", "mofedEnabled", "useNodeFeatureAPI", "deviceDiscoveryStrategy", "plugin", "gfd"}},
+      {"flags.plugin",
+       {"passDeviceSpecs", "deviceListStrategy", "deviceIDStrategy", "cdiAnnotationPrefix", "nvidiaCTKPath",
+        "containerDriverRoot", "sharedDevicesAllocationPolicy"}},
+      {"sharing", {"timeSlicing", "mps"}},
+      {"sharing.timeSlicing or sharing.mps", {"renameByDefault", "failRequestsGreaterThanOne", "resources"}},
+      {"an item of resources", {"name", "replicas", "rename", "devices"}}};
+  return keys;
+}
+
+/// Go's JSON decoder, which the plugin uses, ignores the case of keys.
+const Node& field(const Node& map, std::string_view key) {
+  for (const Node& entry : map.entries()) {
+    if (equal_ignoring_case(entry.key(), key)) return entry;
+  }
+  return map[key];
+}
+
+class ProfileReader {
+ public:
+  ProfileReader(Profile& profile, Doubts doubts, bool mps_may_allow_several)
+      : profile_(profile), doubts_(std::move(doubts)), mps_may_allow_several_(mps_may_allow_several) {}
+
+  void read(const Node& config) {
+    check_keys(config, "the top level");
+    if (const Node& version = field(config, "version"); version && version.text() != "v1") {
+      refuse(version.span(), "version", format("has version `{}`", version.text())).help("write `version: v1`");
+    }
+    if (const Node& custom = field(config, "resources"))
+      ignore(custom, "is read and then discarded").help("remove it; resources cannot be given custom names");
+    const Node& flags = field(config, "flags");
+    check_keys(flags, "flags");
+    check_keys(field(flags, "plugin"), "flags.plugin");
+    profile_.mig_strategy = field(flags, "migStrategy").located();
+    profile_.device_list = field(field(flags, "plugin"), "deviceListStrategy").texts();
+    const Node& sharing = field(config, "sharing");
+    check_keys(sharing, "sharing");
+    const Node& slices = field(sharing, "timeSlicing");
+    const Node& mps = field(sharing, "mps");
+    if (slices) profile_.sharing = read_mode(slices, Mechanism::time_slicing);
+    if (mps) profile_.sharing = read_mode(mps, Mechanism::mps);
+    if (slices && mps)
+      ignore(slices, "has no effect beside `mps`")
+          .help("keep one mode in each profile, and choose between profiles by node label");
+  }
+
+  Fault& refuse(Span span, const std::string& setting, const std::string& what) {
+    return profile_.refused.emplace_back(profile_.holder, doubts_)
+        .about(profile_.name + "/" + setting)
+        .at(span, "the device plugin config `{}` {}", profile_.name, what)
+        .harm("the plugin refuses it, so nodes that use it advertise no GPUs");
+  }
+
+ private:
+  Fault& ignore(const Node& entry, const std::string& what) {
+    return profile_.ignored.emplace_back(profile_.holder)
+        .about(profile_.name + "/" + entry.key())
+        .at(entry.span(), "`{}` in the device plugin config `{}` {}", entry.key(), profile_.name, what)
+        .harm("the plugin starts without it, so the GPUs are not set up as this reads");
+  }
+
+  void check_keys(const Node& map, const std::string& place) {
+    const auto among = [](const Strings& keys, const std::string& key) {
+      return any_of(keys, [&](const std::string& each) { return equal_ignoring_case(each, key); });
+    };
+    const Strings& known = plugin_keys().at(place);
+    for (const Node& entry : map.entries()) {
+      if (among(known, entry.key())) continue;
+      const auto* home = first_where(plugin_keys(), [&](const auto& each) { return among(each.second, entry.key()); });
+      const std::string meant = nearest(entry.key(), known);
+      if (home != nullptr) {
+        ignore(entry, "is in the wrong place").help("move it to {}", home->first);
+      } else if (edit_distance(lower(entry.key()), lower(meant)) <= 3) {
+        ignore(entry, "is misspelt").help("write `{}`", meant);
+      } else if (!place.starts_with("flags")) {
+        ignore(entry, "is no setting of the plugin").help("remove it; the keys here are {}", prose_list(known));
+      }
+    }
+  }
+
+  std::vector<Sharing> read_mode(const Node& mode, Mechanism mechanism) {
+    check_keys(mode, "sharing.timeSlicing or sharing.mps");
+    const Node& resources = field(mode, "resources");
+    if (resources.items().empty() && !resources.is_placeholder()) {
+      refuse(resources.otherwise(mode).span(), "resources", format("lists no resources under `{}`", mode.key()))
+          .help("list the resources to share, or remove `{}` to share nothing", mode.key());
+    }
+    const bool fails = field(mode, "failRequestsGreaterThanOne").boolean().value_or(mechanism == Mechanism::mps);
+    std::vector<Sharing> all;
+    for (const Node& item : resources.items()) {
+      check_discarded(item);
+      const std::string& name = field(item, "name").text();
+      const Node& replicas = field(item, "replicas");
+      if (is_acceptable(item)) {
+        all.push_back({.resource = name.starts_with("nvidia.com/") ? name : "nvidia.com/" + name,
+                       .mechanism = mechanism,
+                       .replicas = replicas.integer(),
+                       .span = replicas.span(),
+                       .renames = field(mode, "renameByDefault").boolean() == true,
+                       .refuses_several = fails || (mechanism == Mechanism::mps && !mps_may_allow_several_),
+                       .doubts = doubts_});
+      }
+      if (mechanism == Mechanism::mps) check_mps_limits(item);
+    }
+    return all;
+  }
+
+  void check_discarded(const Node& item) {
+    check_keys(item, "an item of resources");
+    const auto is_given = [](const Node& entry) { return entry && entry.text() != "all"; };
+    if (const Node& rename = field(item, "rename"); is_given(rename)) {
+      ignore(rename, "is read and then discarded")
+          .help("use `renameByDefault: true`, which adds `.shared` to the name");
+    }
+    if (const Node& devices = field(item, "devices"); is_given(devices)) {
+      ignore(devices, "is read and then discarded")
+          .help("remove it: every device of the resource is shared; use another node to keep some whole");
+    }
+  }
+
+  /// Notes why not, if the plugin would refuse this item of `resources`.
+  bool is_acceptable(const Node& item) {
+    const std::string& name = field(item, "name").text();
+    const Node& replicas = field(item, "replicas");
+    if (name.empty()) {
+      refuse(item.span(), "name", "shares a resource that has no name").help("add `name: nvidia.com/gpu`");
+      return false;
+    }
+    const bool is_enough = replicas.integer() >= 2;
+    if (replicas.is_placeholder() || (replicas.type() == yaml::Type::number && is_enough)) return true;
+    std::string what = "gives no replicas";
+    if (replicas) what = format("sets replicas to {}{}", replicas.text(), is_enough ? " as a string" : "");
+    refuse(replicas.otherwise(item).span(), name + "/replicas", what)
+        .help("set `replicas` to a whole number of 2 or more, or remove `sharing` to share nothing");
+    return false;
+  }
+
+  void check_mps_limits(const Node& item) {
+    constexpr int64_t most_clients = 48;
+    const Node& name = field(item, "name");
+    if (contains(name.text(), "mig-")) {
+      refuse(name.span(), name.text(), "uses MPS on MIG instances")
+          .help("share MIG instances with `timeSlicing`, or use MPS on whole GPUs");
+    }
+    if (const Node& replicas = field(item, "replicas"); replicas.integer() > most_clients) {
+      refuse(replicas.span(), name.text() + "/replicas", "asks for more than the 48 replicas that MPS allows")
+          .help("set `replicas` to 48 or fewer");
+    }
+  }
+
+  Profile& profile_;
+  Doubts doubts_;
+  bool mps_may_allow_several_;
+};
+
+}  // namespace
+
+Layer Sharing::layer() const {
+  const std::string ways = replicas ? format("split {} ways", *replicas) : "shared";
+  return {mechanism,
+          {span, format("each {} there is {} with {}", contains(resource, "mig-") ? "MIG instance" : "GPU", ways,
+                        in_words(mechanism))},
+          {Channel::Kind::pool, resource},
+          refuses_several};
+}
+
+Profile read_profile(const Node& entry, const std::string& holder, bool mps_may_allow_several) {
+  Profile profile{entry.key(), holder, entry.key_span()};
+  ProfileReader reader(profile, doubt_if(entry.is_defaulted(), Doubt::placeholder_default, entry.key_span()),
+                       mps_may_allow_several);
+  try {
+    reader.read(entry.is_scalar() ? yaml::parse_embedded(entry) : entry);
+  } catch (const InputError& error) {
+    if (!entry.is_placeholder())
+      reader.refuse(error.span, "syntax", format("is not valid YAML: {}", error.what()))
+          .help("mend the YAML inside this string");
+  }
+  return profile;
+}
+
+}  // namespace gpulint::kubernetes

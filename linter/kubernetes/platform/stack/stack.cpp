@@ -1,0 +1,166 @@
+#include "kubernetes/platform/stack/stack.hpp"
+
+#include "catalog/advisories.hpp"
+#include "catalog/kinds.hpp"
+
+namespace gpulint::kubernetes {
+namespace {
+
+using yaml::Node;
+
+bool lists_cdi(const Strings& device_list) {
+  return any_of(device_list, [](const std::string& each) { return each.starts_with("cdi-"); });
+}
+
+/// The chart's version, or what a rendered ClusterPolicy says of it.
+Located<std::string> operator_version(const Object& object) {
+  const Node& own = operator_settings(object).at("operator.version");
+  if (object.release) return own.text().empty() ? object.release->version : own.located();
+  return object.root.at("metadata.labels")["app.kubernetes.io/version"].located();
+}
+
+void add_operator_components(const Object& object, bool cdi, Stack& stack) {
+  const Node& settings = operator_settings(object);
+  const Located<std::string> release = operator_version(object);
+  for (const auto& [name, key] :
+       {std::pair("toolkit", "toolkit"), {"device-plugin", "devicePlugin"}, {"mig-manager", "migManager"}}) {
+    if (settings[key]["enabled"].boolean() == false) continue;
+    const std::string shipped = catalog::shipped_with_operator(catalog::parse_version(release.value), name);
+    const Node& list = settings[key]["env"].named("DEVICE_LIST_STRATEGY")["value"];
+    const bool through_cdi = list ? lists_cdi(split(list.text(), ",")) : cdi;
+    if (!settings[key]["version"].text().empty()) {
+      stack.components.push_back({name, stack.object, settings[key]["version"].located(), through_cdi});
+    } else if (!shipped.empty()) {
+      stack.components.push_back({name, stack.object, {shipped, release.span}, through_cdi, release.value});
+    } else if (std::string_view(name) == "toolkit") {
+      stack.components.push_back({"operator", stack.object, release, cdi});
+    }
+  }
+  if (settings.at("vgpuManager.enabled").boolean() == true)
+    stack.components.push_back({"vgpu-manager", stack.object, settings.at("vgpuManager.version").located()});
+}
+
+void read_toolkit(const Object& object, bool cdi_by_default, Stack& stack) {
+  const Node& settings = operator_settings(object);
+  const auto variable = [&](std::string_view name) -> const Node& {
+    return settings.at("toolkit.env").named(name)["value"];
+  };
+  const Node& accepts = variable("ACCEPT_NVIDIA_VISIBLE_DEVICES_ENVVAR_WHEN_UNPRIVILEGED");
+  const bool injects_by_nri = settings.at("cdi.nriPluginEnabled").boolean() == true;
+  if (!accepts.is_placeholder()) {
+    stack.honours_variable = {accepts.flag().value_or(true) && !injects_by_nri,
+                              accepts.otherwise(settings["toolkit"]).span().otherwise(object.span)};
+  }
+  const Node& as_default = variable("NVIDIA_RUNTIME_SET_AS_DEFAULT").otherwise(variable("CONTAINERD_SET_AS_DEFAULT"));
+  stack.is_default_runtime = as_default.flag().value_or(!cdi_by_default);
+}
+
+/// The mode of nodes that state none. From release 26.3 the chart runs its manager, and sets the mode on, by default.
+Located<std::optional<ConfidentialMode>> default_confidential_mode(const Object& object,
+                                                                   const catalog::Version& release) {
+  const Node& sandbox = operator_settings(object)["sandboxWorkloads"];
+  if (sandbox["enabled"].boolean() != true) return {ConfidentialMode::off, sandbox.span().otherwise(object.span)};
+  const Node& manager = operator_settings(object)["ccManager"];
+  std::optional<bool> on_by_default;
+  if (object.release && !release.empty()) on_by_default = release >= catalog::Version{26, 3};
+  if (manager["enabled"].boolean() == false || (!manager["enabled"] && on_by_default == false)) {
+    return {ConfidentialMode::off, manager["enabled"].otherwise(sandbox).span()};
+  }
+  const Node& mode = manager["defaultMode"];
+  const Span span = mode.otherwise(sandbox).span();
+  // YAML reads a bare `on` or `off` as a boolean.
+  const std::optional<bool> is_on = mode ? mode.boolean() : on_by_default;
+  if (is_on) return {*is_on ? ConfidentialMode::on : ConfidentialMode::off, span};
+  return {term_named<ConfidentialMode>(mode.text()), span};
+}
+
+void read_operator(const Object& object, Stack& stack) {
+  const Node& settings = operator_settings(object);
+  stack.object = object.release ? object.id() : object.cluster_id();
+  stack.span = object.span;
+  // From release 25.10, with toolkit 1.18, CDI is on unless it is switched off, and NVIDIA's runtime is not the
+  // default.
+  const catalog::Version release = catalog::parse_version(operator_version(object).value);
+  const catalog::Version toolkit = catalog::parse_version(settings.at("toolkit.version").text());
+  const bool recent = release.empty() ? toolkit >= catalog::Version{1, 18} : release >= catalog::Version{25, 10};
+  const bool cdi = settings.at("cdi.enabled").boolean().value_or(recent);
+  stack.cdi_runtime = cdi && (recent || settings.at("cdi.default").boolean() == true);
+  add_operator_components(object, cdi, stack);
+  if (settings.at("toolkit.enabled").boolean() != false) read_toolkit(object, cdi && recent, stack);
+  stack.confidential_mode = default_confidential_mode(object, release);
+  if (const Node& sandbox = settings["sandboxWorkloads"]; sandbox["enabled"].boolean() == true) {
+    const Node& workload = sandbox["defaultWorkload"];
+    stack.default_workload = {workload.text_or("container"), workload.otherwise(sandbox).span()};
+  }
+}
+
+/// How many containers Intel's plugin lets share a GPU; missing if the object does not say.
+Node intel_clients(const Object& object, std::string_view chart) {
+  if (object.release && chart == "intel-plugin") return object.release->values["sharedDevNum"];
+  if (object.kind == "GpuDevicePlugin") return object.spec()["sharedDevNum"];
+  if (!object.is("apps", "DaemonSet")) return {};
+  for (const Node& container : object.spec().at("template.spec.containers").items()) {
+    const std::span<const Node> words = container["args"].items();
+    for (size_t i = 0; i < words.size(); ++i) {
+      if (!contains(words[i].text(), "-shared-dev-num")) continue;
+      if (!contains(words[i].text(), "=") && i + 1 < words.size()) return words[i + 1];
+      return words[i].with_text(std::string(after(words[i].text(), "=")));
+    }
+  }
+  return {};
+}
+
+void read_other_sharing(const Object& object, Stack& stack) {
+  const std::string_view chart = object.release ? catalog::stack_component_of_chart(object.release->chart) : "";
+  if (const Node clients = intel_clients(object, chart); clients.integer() > 1) {
+    stack.intel_sharing = {Mechanism::fractional,
+                           {clients.span(), format("{} containers can share each Intel GPU", clients.text())},
+                           {Channel::Kind::pool, "intel"}};
+  }
+  if (!object.release || chart != "dra-driver") return;
+  const Node& shares = object.release->values["consumableShares"];
+  if (shares && shares.boolean() != false && !is_one_of(shares.text(), {"", "0", "1", "disabled", "none"})) {
+    stack.claim_sharing = {Mechanism::fractional,
+                           {shares.span(), "the DRA driver lets separate claims use one device"},
+                           {Channel::Kind::scheduler, "dra"}};
+  }
+}
+
+/// Whether the object shows a stack that has been read already, in a form that is `nearest` to what runs.
+bool is_repeated(const Object& object, StackView view, StackView nearest, const Stack& stack) {
+  if (is_gpu_operator(object)) return stack.has_operator();
+  const bool is_operand = object.owner() != nullptr && object.owner()->kind == "ClusterPolicy";
+  if (view == StackView::daemon_set && is_operand && stack.has_operator()) return true;
+  return view != nearest && !stack.plugins.empty() && (view == StackView::values || nearest == StackView::daemon_set);
+}
+
+bool uses_cdi(const Plugin& plugin) {
+  if (!plugin.device_list.empty()) return lists_cdi(plugin.device_list);
+  return any_of(plugin.profiles, [](const Profile& each) { return lists_cdi(each.device_list); });
+}
+
+}  // namespace
+
+Kinds stack_kinds() { return {"ClusterPolicy", "DaemonSet", "ConfigMap", "GpuDevicePlugin", "RuntimeClass"}; }
+
+Stack read_stack(const Inventory& inventory, Diagnostics& diagnostics) {
+  Stack stack{.mig_configs = read_mig_configs(inventory, diagnostics)};
+  std::vector<std::pair<StackView, const Object*>> views;
+  for (const Object& object : inventory.all()) {
+    if (const std::optional<StackView> view = stack_view(object)) views.emplace_back(*view, &object);
+    read_other_sharing(object, stack);
+  }
+  std::stable_sort(views.begin(), views.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (const auto& [view, object] : views) {
+    if (is_repeated(*object, view, views[0].first, stack)) continue;
+    const bool is_operator = is_gpu_operator(*object);
+    if (is_operator) read_operator(*object, stack);
+    if (!runs_device_plugin(*object)) continue;
+    const Plugin& plugin = stack.plugins.emplace_back(read_plugin(*object, view, inventory, diagnostics));
+    if (!is_operator) stack.components.push_back({"device-plugin", plugin.object, plugin.version, uses_cdi(plugin)});
+  }
+  if (stack.plugins.empty()) stack.plugins = implied_plugins(inventory);
+  return stack;
+}
+
+}  // namespace gpulint::kubernetes

@@ -1,0 +1,77 @@
+// The GPUs that a pod is given through Dynamic Resource Allocation.
+#include "kubernetes/resources.hpp"
+#include "kubernetes/workloads/gpu_use.hpp"
+
+namespace gpulint::kubernetes {
+namespace {
+
+using yaml::Node;
+
+/// The driver's own class that a request comes down to; empty if it is for no GPU.
+std::string device_class_of(const Node& request, const Inventory& inventory) {
+  const std::string& name = request["deviceClassName"].text();
+  if (is_device_class(name)) return name;
+  const Object* custom = inventory.find("DeviceClass", name);
+  if (custom == nullptr) return "";
+  const std::string selectors = to_json(custom->spec()["selectors"]);
+  for (const char* driver : {"gpu.nvidia.com", "gpu.amd.com", "gpu.intel.com"}) {
+    if (contains(selectors, driver)) return contains_any(selectors, {"'mig'", ".profile"}) ? "mig.nvidia.com" : driver;
+  }
+  return "";
+}
+
+std::optional<Layer> claim_sharing(const Node& devices, const std::string& request, const std::string& claim) {
+  for (const Node& config : devices["config"].items()) {
+    const Node& strategy = config.at("opaque.parameters.sharing.strategy");
+    if (!strategy || (config["requests"] && !has(config["requests"].texts(), request))) continue;
+    const Mechanism mechanism = strategy.text() == "MPS" ? Mechanism::mps : Mechanism::time_slicing;
+    return Layer{mechanism,
+                 {strategy.span(), format("the claim shares its device through {}", in_words(mechanism))},
+                 {Channel::Kind::claim, claim}};
+  }
+  return std::nullopt;
+}
+
+void add_claim(const Platform& platform, const Pod& pod, const ClaimReference& reference, const Object& claim,
+               GpuUse& use) {
+  const Node& devices = claim.spec()["spec"].otherwise(claim.spec())["devices"];
+  // A pod can name only claims of its own namespace, and a template makes a claim for each pod.
+  const std::string name = reference.is_template ? pod.origin.name.id() : pod.name_space() + "/" + claim.name;
+  for (const Node& item : devices["requests"].items()) {
+    const std::span<const Node> choices = item["firstAvailable"].items();
+    const Node& wanted = choices.empty() ? item["exactly"].otherwise(item) : choices[0];
+    const std::string device_class = device_class_of(wanted, platform.inventory());
+    if (device_class.empty()) continue;
+    if (const Node& admin = wanted["adminAccess"]; admin.boolean() == true) {
+      use.accesses.push_back(
+          {claim.name, {admin.span(), "has a claim with adminAccess, which reaches GPUs that others hold"}});
+      continue;
+    }
+    Request request{.resource = device_class,
+                    .amount = wanted["count"].number().value_or(1),
+                    .span = reference.span,
+                    .layers = layers_in_name(device_class, wanted["deviceClassName"].span()),
+                    .claim = reference.is_template ? "" : name};
+    if (const std::optional<Layer> own = claim_sharing(devices, item["name"].text(), name))
+      request.layers.push_back(*own);
+    const std::optional<Layer>& by_driver = platform.stack().claim_sharing;
+    if (by_driver && gpu_vendor(device_class) == Vendor::nvidia) request.layers.push_back(*by_driver);
+    use.requests.push_back(std::move(request));
+  }
+}
+
+}  // namespace
+
+void add_claims(const Platform& platform, const Pod& pod, GpuUse& use) {
+  for (const ClaimReference& reference : pod.claims) {
+    const char* kind = reference.is_template ? "ResourceClaimTemplate" : "ResourceClaim";
+    if (const Object* claim = platform.inventory().find(kind, reference.name, pod.name_space())) {
+      add_claim(platform, pod, reference, *claim, use);
+    } else {
+      use.unread.skip(Unread::not_in_input, reference.span,
+                      format("the claim {} is not in the input, so its devices are unknown", reference.name));
+    }
+  }
+}
+
+}  // namespace gpulint::kubernetes

@@ -1,0 +1,147 @@
+#include "slurm/jobs.hpp"
+
+#include <set>
+
+#include "slurm/admission.hpp"
+
+namespace gpulint::slurm {
+namespace {
+
+/// A job is a process on the node's own kernel, and sees every GPU there unless a cgroup fences it.
+Isolation job_isolation(const Controls& controls) {
+  Isolation isolation{.tier = {Tier::process}};
+  const Switch& fence = controls.cgroup_tasks.is_off() ? controls.cgroup_tasks : controls.constrains_devices;
+  if (fence.is_off()) isolation.unmanaged = {fence.span, "no device fence keeps a job to its own GPUs"};
+  return isolation;
+}
+
+Workload job_workload(const Facts& facts, WorkloadName name, const Tenant* tenant, Span span) {
+  if (tenant != nullptr) name.scope = tenant->name;
+  Workload workload{.name = name, .id = name.id(), .span = span, .isolation = job_isolation(facts.controls)};
+  if (tenant != nullptr) {
+    workload.tenant = tenant->index;
+    workload.slo = tenant->promised_slo();
+  }
+  return workload;
+}
+
+/// One for each kind of GRES on the partition's nodes, at the line's gate if it has one of its own.
+std::vector<Request> requests_open_in(const Partition& partition, const Cluster& cluster) {
+  Span span = partition.span;
+  const AccessList* gate = partition.gate();
+  if (gate != nullptr && gate->span.file == span.file && gate->span.begin > span.begin) span = gate->span;
+
+  std::set<std::string> resources;
+  for (const PoolId pool : partition.pools) {
+    for (const Offer& offer : cluster.pools[pool].offers) resources.emplace(before(offer.resource, ":"));
+  }
+  std::vector<Request> requests;
+  requests.reserve(resources.size());
+  for (const std::string& resource : resources) {
+    requests.push_back({.resource = resource, .span = span, .optional = resource != "gres/gpu"});
+  }
+  return requests;
+}
+
+/// For each tenant that the partition admits, a possible workload that stands for all its jobs there.
+void add_granted_jobs(const Facts& facts, const Cluster& cluster, const std::vector<Identity>& identities,
+                      const Partition& partition, std::vector<Job>& jobs) {
+  const std::vector<Request> requests = requests_open_in(partition, cluster);
+  for (const Identity& identity : identities) {
+    const std::optional<Doubts> doubts = admits(facts, partition, identity);
+    if (!doubts) continue;
+    Workload workload =
+        job_workload(facts, {"Partition", "", partition.name}, &cluster.tenants[identity.tenant], partition.span);
+    workload.title = "a job in partition " + partition.name;
+    workload.source = WorkloadSource::possible;
+    workload.is_granted = true;
+    workload.requests = requests;
+    jobs.push_back({.workload = std::move(workload), .accounts = identity.accounts, .routes = {{&partition, *doubts}}});
+  }
+}
+
+/// Those that the script names, or else the default one. Empty if neither is known.
+Strings partitions_named(const Script& script, const Config& config) {
+  Strings names = split(script.partitions.value, ",");
+  if (script.partitions.span) return names;
+  for (const Partition& partition : config.partitions) {
+    if (partition.settings.boolean("default") == true) names = {partition.name};
+  }
+  return names;
+}
+
+/// `owner` is null if the script's account is unknown, and then no gate is held against it.
+std::vector<Job::Route> routes_of(const Script& script, const Identity* owner, const Facts& facts) {
+  const Strings names = partitions_named(script, facts.config);
+  const Doubts unnamed = doubt_if(names.empty() && facts.config.partitions.size() > 1, Doubt::unseen_settings);
+  std::vector<Job::Route> routes;
+  for (const Partition& partition : facts.config.partitions) {
+    if (!partition.serves_gpus() || (!names.empty() && !has(names, partition.name))) continue;
+    std::optional<Doubts> doubts = Doubts();
+    if (owner != nullptr) doubts = admits(facts, partition, {owner->tenant, {script.account.value}, owner->groups});
+    if (doubts) routes.push_back({&partition, *doubts | unnamed});
+  }
+  return routes;
+}
+
+Job script_job(const Facts& facts, const Cluster& cluster, const std::vector<Identity>& identities,
+               const Script& script) {
+  const Identity* owner =
+      first_where(identities, [&](const Identity& each) { return has(each.accounts, script.account.value); });
+  const Tenant* tenant = owner != nullptr ? &cluster.tenants[owner->tenant] : nullptr;
+  Job job{.workload = job_workload(facts, {"Script", "", script.file_name}, tenant, script.span),
+          .qos = script.qos.value,
+          .routes = routes_of(script, owner, facts),
+          .exclusive = script.exclusive};
+  if (owner != nullptr) job.accounts = {script.account.value};
+  job.workload.title = "script " + script.file_name;
+  job.workload.requests = script.requests;
+  if (script.nodes.value > 1) {
+    job.workload.distributed = {script.nodes.span, format("the job spans {} nodes", script.nodes.value)};
+  }
+  return job;
+}
+
+bool can_serve(const Offer& offer, const Request& request) {
+  if (!offer.serves(request.resource)) return false;
+  // An untyped request may be met by several types together.
+  if (!offer.count || offer.resource != request.resource) return true;
+  return request.amount.value_or(0) <= static_cast<double>(*offer.count);
+}
+
+void land_on(const Pool& pool, const Doubts& doubts, Workload& workload) {
+  const size_t earlier = workload.assignments.size();
+  for (size_t request = 0; request < workload.requests.size(); ++request) {
+    for (size_t offer = 0; offer < pool.offers.size(); ++offer) {
+      if (!can_serve(pool.offers[offer], workload.requests[request])) continue;
+      workload.assignments.push_back({pool.index, request, offer, doubts | pool.offers[offer].doubts});
+    }
+  }
+  if (workload.assignments.size() > earlier) workload.reach.push_back({pool.index, workload.assignments.back().doubts});
+}
+
+void land(Job& job, const Cluster& cluster) {
+  std::set<PoolId> tried;
+  for (const Job::Route& route : job.routes) {
+    for (const PoolId pool : route.partition->pools) {
+      if (tried.insert(pool).second) land_on(cluster.pools[pool], route.doubts, job.workload);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Job> find_jobs(const Facts& facts, const Cluster& cluster, const std::vector<Identity>& identities,
+                           const std::vector<Script>& scripts) {
+  std::vector<Job> jobs;
+  for (const Partition& partition : facts.config.partitions) {
+    if (partition.serves_gpus()) add_granted_jobs(facts, cluster, identities, partition, jobs);
+  }
+  for (const Script& script : scripts) jobs.push_back(script_job(facts, cluster, identities, script));
+  std::stable_sort(jobs.begin(), jobs.end(),
+                   [&](const Job& left, const Job& right) { return cluster.precedes(left.workload, right.workload); });
+  for (Job& job : jobs) land(job, cluster);
+  return jobs;
+}
+
+}  // namespace gpulint::slurm
