@@ -1,6 +1,5 @@
 // Every reader at once: Slurm's files with their includes, manifests, kustomizations and the policy.
-#include "engine/survey.hpp"
-#include "source/workspace.hpp"
+#include "engine/session.hpp"
 #include "targets.hpp"
 
 namespace gpulint::fuzz {
@@ -25,14 +24,9 @@ MemoryFiles unpack(std::string_view archive) {
 
 void repository(const SourceFile& file) {
   const MemoryFiles files = unpack(file.text);
-  Workspace workspace(files, "/repository");
-  const std::string policy_path = "/repository/" + std::string(policy_file_name);
-  Diagnostics diagnostics;
-  const Policy policy =
-      files.files.contains(policy_path) ? read_policy(workspace.open(policy_path), {}, diagnostics) : Policy();
   try {
-    const Model result = survey(workspace, policy, {.paths = {"/repository"}, .all_pods = true, .threads = 1});
-    for (const Diagnostic& problem : result.diagnostics.problems)
+    const Session session(files, {}, {.folder = "/repository", .model = {.paths = {"/repository"}, .threads = 1}});
+    for (const Diagnostic& problem : session.model.diagnostics.problems)
       require(!problem.message.empty(), "a problem gives its cause");
   } catch (const InputError&) {
     require(false, "a bad input becomes a problem, and the others are still read");

@@ -87,7 +87,7 @@ TEST_CASE("catalog: each control belongs to a framework, once") {
 }
 
 TEST_CASE("catalog: kinds are told apart by group, and stack images by their full name") {
-  CHECK(pod_places("apps", "Deployment").at(0)->path == "spec.template");
+  CHECK(pod_places("apps", "Deployment")[0].path == "spec.template");
   CHECK(pod_places("example.com", "Deployment").empty());
   CHECK(stack_component_of_image("nvcr.io/nvidia/k8s-device-plugin:v0.17.0@sha256:00") == "device-plugin");
   CHECK(stack_component_of_image("docker.io/nvidia/k8s-device-plugin") == "device-plugin");
