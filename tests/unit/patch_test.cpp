@@ -39,7 +39,7 @@ struct Trees {
 /// What a repository at /repo deploys.
 struct Repository {
   explicit Repository(const std::map<std::string, std::string>& texts) : workspace(disk, "/repo") {
-    const ReadOptions options{.screen = Screen::off, .all_pods = true};
+    const ReadOptions options{.screens = false};
     for (const auto& [name, text] : texts) disk.files["/repo/" + name] = text;
     std::vector<Manifest> found;
     for (const auto& [path, text] : disk.files) found.push_back(read_manifest(workspace.open(path), false, options));
