@@ -1,9 +1,14 @@
 # One library for each layer. Its include path holds a link to its own folder and nothing else, so an include that
 # runs against the order of the layers does not compile.
+# A designated initializer that leaves members to their defaults is meant, so the warning about that is off.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # GCC 12 reports overlapping copies and overflows inside std::string that cannot happen (GCC bug 105329).
-  add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-maybe-uninitialized -Wno-subobject-linkage)
+  # GCC 12 reports overlapping copies and overflows inside std::string that cannot happen (GCC bug 105329), and takes
+  # the payload of an empty std::optional for uninitialised (GCC bug 80635).
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-maybe-uninitialized)
+  # In a unity file every source counts as a header, in which this warns of any use of an anonymous namespace.
+  add_compile_options(-Wno-subobject-linkage)
+  # GCC 13 takes a reference from any call with a temporary argument for dangling (GCC bug 107532).
   add_compile_options($<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)
 endif()
 if(GPULINT_WERROR)
@@ -17,6 +22,27 @@ endif()
 if(GPULINT_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+
+# A unity build parses the headers once for several sources. The groups are kept to about this many bytes of source,
+# so that an edit to one file costs under 20 seconds. 0 makes one group of each layer, for one-off builds. Any two
+# sources of a layer may meet in a group, so names in their anonymous namespaces must differ.
+set(GPULINT_UNITY_BYTES 24000 CACHE STRING "How many bytes of source are compiled together")
+
+function(group_sources target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set(group 0)
+  set(filled 0)
+  foreach(source IN LISTS ARGN)
+    file(SIZE ${source} size)
+    math(EXPR filled "${filled} + ${size}")
+    if(GPULINT_UNITY_BYTES GREATER 0 AND filled GREATER GPULINT_UNITY_BYTES)
+      math(EXPR group "${group} + 1")
+      set(filled ${size})
+    endif()
+    # clang's static analyzer looks into the files that a unity file includes only if it has this in its name.
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource${group})
+  endforeach()
+endfunction()
 
 # add_layer(NAME [ON LAYER...] [LIBRARIES TARGET...] [FOLDER PATH])
 function(add_layer name)
@@ -32,6 +58,7 @@ function(add_layer name)
   list(TRANSFORM LAYER_ON PREPEND gpulint_)
 
   add_library(gpulint_${name} STATIC ${sources})
+  group_sources(gpulint_${name} ${sources})
   target_include_directories(gpulint_${name} PUBLIC ${include_path})
   target_link_libraries(gpulint_${name} PUBLIC ${LAYER_ON} fmt::fmt-header-only PRIVATE ${LAYER_LIBRARIES})
   # The first layer compiles the standard headers once for all.

@@ -20,7 +20,9 @@ const char* means_of(WayIn way) {
 }
 
 /// Whether this reach counts as a witness by itself. A written pod's does not, since some probe gets wherever it does.
-bool is_witness(const Workload& workload, const Reach& reach) { return workload.is_granted || reach.running; }
+bool is_witness(const Workload& workload, const Reach& reach) {
+  return workload.is_granted || workload.is_admitted || reach.running;
+}
 
 }  // namespace
 
@@ -72,7 +74,7 @@ Entries::Entries(const Cluster& cluster) : cluster_(cluster) {
     for (const Workload& workload : cluster.workloads_of(tenant)) {
       for (const Reach& reach : workload.reach) {
         if (workload.is_granted) granted.add(reach.pool, reach.doubts);
-        if (reach.running) chosen.add(reach.pool, {});
+        if (workload.is_admitted || reach.running) chosen.add(reach.pool, reach.doubts);
       }
     }
   }

@@ -272,7 +272,7 @@ std::optional<Meeting> Exposures::meeting(const Workload& workload, Mechanism me
       if (!best.can_use(std::min(at_most, venue.presences[own.presence].doubts.confidence()))) continue;
       neighbors(own, search, [&](const Meeting& found) {
         best.consider(found, firmness);
-        return !best.is_full();
+        return best.can_use(std::min(at_most, found.own->doubts.confidence()));
       });
     }
   }

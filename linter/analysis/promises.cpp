@@ -80,9 +80,11 @@ bool needs_keeping_in(const Cluster& cluster, const Tenant& tenant) {
   const std::span<const Workload> own = cluster.workloads_of(tenant);
   const bool is_in_cluster = !own.empty() || any_of(tenant.spaces, [](const TenantSpace& each) { return !!each.span; });
   const bool uses_gpus = any_of(own, [](const Workload& each) { return each.uses_gpu(); });
-  const bool chooses_tier = uses_gpus && all_of(own, [&](const Workload& each) {
-                              return !each.uses_gpu() || each.isolation.tier.value >= required;
-                            });
+  const auto is_on_gpu_nodes_below = [&](const Workload& each) {
+    const auto is_firm = [](const Reach& reach) { return reach.doubts.is_firm(); };
+    return each.isolation.tier.value < required && (each.uses_gpu() || any_of(each.reach, is_firm));
+  };
+  const bool chooses_tier = uses_gpus && !any_of(own, is_on_gpu_nodes_below);
   return is_in_cluster && !chooses_tier;
 }
 

@@ -75,11 +75,11 @@ std::vector<SharedPlace> shared_places(const Analysis& analysis) {
 }
 
 bool PoolAccess::is_closer_than(PoolAccess other) const {
-  const auto rank = [](PoolAccess each) {
-    return std::tuple(each.arrives(), each.confidence != Confidence::possible, each.access == Footing::gpu,
-                      each.mechanism, each.confidence);
-  };
-  return rank(*this) > rank(other);
+  if (arrives() != other.arrives()) return arrives();
+  const bool is_firm = confidence != Confidence::possible;
+  if (is_firm != (other.confidence != Confidence::possible)) return is_firm;
+  if (access != other.access) return access < other.access;
+  return std::pair(mechanism, confidence) > std::pair(other.mechanism, other.confidence);
 }
 
 std::map<PoolId, PoolUse> pools_used(const Cluster& cluster, const Tenant& tenant) {

@@ -32,7 +32,7 @@ void add_input_options(CLI::App& command, Options& options) {
       ->type_name("NS")
       ->allow_extra_args(false);
   command.add_flag("--render", options.render, "Run helm and kustomize on what cannot be read statically");
-  command.add_flag("--no-screen", options.no_screen, "Parse every document, even those that cannot concern GPUs");
+  command.add_flag("--no-screen", options.no_screen, "Parse every document, even of kinds that no reader looks at");
   command.add_option("--threads", options.threads, "How many threads to use (default: one a core)")->type_name("N");
 }
 
@@ -69,7 +69,8 @@ void add_commands(CLI::App& app, Options& options) {
   CLI::App& model = *app.add_subcommand("model", "Show tenants, pools and who shares what");
   add_input_options(model, options);
   add_choice(model, "--format", options.format, "The output format (default: text)", {"text", "json", "mermaid"});
-  model.add_flag("--pairs", options.pairs, "In JSON, also list every two workloads that can share a node");
+  model.add_flag("--pairs", options.pairs,
+                 "In JSON, also list the workloads that can share a node, and the wall between each two tenants");
 
   CLI::App& why = *app.add_subcommand("why", "Show how two tenants or workloads can meet, or what keeps them apart");
   why.add_option("A", options.first, "A tenant, a namespace or a workload")->required();

@@ -11,6 +11,8 @@ struct SlurmInputs {
   std::vector<slurm::Source> sources{};
   std::vector<slurm::Accounts> account_dumps{};
   std::vector<slurm::Script> scripts{};
+  /// Known only once the manifests are deployed.
+  bool is_beside_kubernetes = false;
 };
 
 struct Inputs {

@@ -64,6 +64,7 @@ Model build_model(Workspace& workspace, const Policy& policy, const ModelOptions
     if (!is_of_interest(built)) continue;
     found.push_back({std::move(built.cluster), std::move(built.facts), {}, inventory.identity().paths});
   }
+  inputs.slurm.is_beside_kubernetes = !found.empty();
   for (slurm::BuiltCluster& built : build_slurm_clusters(workspace, policy, std::move(inputs.slurm), diagnostics)) {
     found.push_back({.cluster = std::move(built.cluster), .slurm = std::move(built.facts)});
   }

@@ -96,6 +96,7 @@ std::vector<slurm::BuiltCluster> build_slurm_clusters(Workspace& workspace, cons
   for (SlurmSite& site : sites) {
     std::string name = site.name();
     if (namesakes[name] > 1) name += format(" ({})", relative_path(site.path, workspace.folder));
+    site.installation.is_beside_kubernetes = inputs.is_beside_kubernetes;
     const bool is_named_by_policy = name == site.installation.settings->name;
     slurm::BuiltCluster built = slurm::build_cluster(std::move(site.installation), policy);
     built.cluster.name = name;

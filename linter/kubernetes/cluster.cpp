@@ -55,6 +55,7 @@ Workload workload_of(const SubmittedPod& submitted, const Platform& platform, co
                     .title = pod.title(),
                     .span = origin.span,
                     .source = origin.source,
+                    .is_admitted = origin.is_admitted,
                     .infrastructure = is_infrastructure(submitted),
                     .doubts = use.doubts,
                     .requests = use.requests,
@@ -130,6 +131,15 @@ class Placer {
     return known->second;
   }
 
+  /// An assumed pool stands for unseen nodes with any labels, so whether a pinned probe gets to the same ones as
+  /// another is unknown.
+  std::vector<Reach> reach_of_probe(const Submission& probe) {
+    std::vector<Reach> all = reach_of(probe);
+    if (probe.pod.node_selector.empty()) return all;
+    for (Reach& reach : all) reach.doubts |= doubt_if(pools_.table()[reach.pool].is_assumed(), Doubt::unseen_pools);
+    return all;
+  }
+
   void place(const Submission& submission, Workload& workload) {
     workload.reach = reach_of(submission);
     for (Reach& reach : workload.reach) reach.doubts |= workload.doubts;
@@ -189,7 +199,7 @@ void place_all(const Platform& platform, std::vector<SubmittedPod> pods, const s
   cluster.pools = pools.table();
 
   Placer placer(pools);
-  for (Probe& probe : cluster.probes) probe.reach = placer.reach_of(probes[probe.index.number]);
+  for (Probe& probe : cluster.probes) probe.reach = placer.reach_of_probe(probes[probe.index.number]);
   built.facts.pods.reserve(pods.size());
   for (Workload& workload : cluster.workloads) {
     const Submission& submission = pods[workload.index.number].submission;

@@ -110,6 +110,11 @@ void read_containers(const Node& spec, Pod& pod) {
     const Phase phase = container["restartPolicy"].text() == "Always" ? Phase::sidecar : Phase::init;
     pod.containers.push_back(read_container(container, spec, phase));
   }
+  // A debugging container can be privileged. It asks for no resources, and is not held to the hardening of the rest.
+  for (const Node& container : spec["ephemeralContainers"].items()) {
+    pod.containers.push_back(read_container(container, spec, Phase::init));
+    pod.containers.back().missing_settings.clear();
+  }
   pod.pod_level_amounts.clear();
   read_amounts(spec.at("resources.limits").otherwise(spec.at("resources.requests")), true, pod.pod_level_amounts);
 }
@@ -159,9 +164,9 @@ const Amount* Container::amount(std::string_view resource) const {
 /// Trees share the parts that an edit leaves alone, so those are told by their address, and are not read again.
 void Pod::set_spec(Node tree) {
   const auto differs = [&](std::string_view key) { return tree[key].children().data() != spec[key].children().data(); };
-  if (differs("containers") || differs("initContainers") || differs("securityContext") || differs("resources")) {
-    read_containers(tree, *this);
-  }
+  constexpr std::array container_fields{"containers", "initContainers", "ephemeralContainers", "securityContext",
+                                        "resources"};
+  if (any_of(container_fields, differs)) read_containers(tree, *this);
   if (differs("nodeSelector")) node_selector = read_label_map(tree["nodeSelector"]);
   if (differs("affinity")) read_affinity(tree["affinity"], *this);
   if (differs("tolerations")) tolerations = read_tolerations(tree["tolerations"]);
@@ -182,6 +187,9 @@ const Located<std::string>& Pod::mark(std::string_view key) const {
 
 std::string Pod::title() const {
   if (origin.source == WorkloadSource::possible) return "a pod of namespace " + name_space();
+  const bool differs_from_template =
+      origin.holder != nullptr && origin.holder->is("", "Pod") && !origin.name.role.empty();
+  if (differs_from_template) return format("a live Pod of {} {}", origin.name.kind, origin.name.name);
   return origin.name.kind + " " + origin.name.with_role();
 }
 

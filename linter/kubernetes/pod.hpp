@@ -93,7 +93,9 @@ struct PodOrigin {
 
   /// The nodes on which a dump shows it running.
   std::vector<Located<std::string>> running_on{};
-  /// A live Pod with no controller: it is admitted already, and stays on its node.
+  /// A live Pod that has a node: its spec is what admission made of it.
+  bool is_admitted = false;
+  /// Such a Pod with no controller, which stays on its node.
   bool is_settled = false;
   /// A possible pod whose `nodeName` is that of whichever node it is tried on.
   bool names_any_node = false;

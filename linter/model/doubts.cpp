@@ -41,8 +41,6 @@ Meaning meaning_of(Doubt doubt) {
     case Doubt::partial_config:
       return {"partial-config", likely,
               "the rest of this Slurm configuration, which is not in the input, does not change these lines"};
-    case Doubt::unseen_namespace:
-      return {"unseen-namespace", likely, "the Namespace is not in the input, and is taken to pin nothing; add it"};
     case Doubt::unseen_profile_label:
       return {"unseen-profile-label", possible,
               "only nodes with a label that selects this config are affected, and the input shows none; add Nodes, or "
@@ -87,6 +85,8 @@ Meaning meaning_of(Doubt doubt) {
     case Doubt::unseen_settings:
       return {"unseen-settings", possible,
               "it depends on settings that are not in the input; add the file that holds them"};
+    case Doubt::disputed_copies:
+      return {"disputed-copies", possible, "the input holds copies of its Namespace that disagree; make them agree"};
     case Doubt::vouched_for:
       return {"vouched-for", possible,
               "it depends on the control that the pool's `enforced-by` names, which is taken on trust"};

@@ -23,7 +23,6 @@ enum class Doubt : uint8_t {
   recent_slurm,
   named_by_gate,
   partial_config,
-  unseen_namespace,
   unseen_profile_label,
   unseen_cpu_placement,
   unseen_pools,
@@ -38,6 +37,7 @@ enum class Doubt : uint8_t {
   template_branch,
   slurm_release,
   unseen_settings,
+  disputed_copies,
   vouched_for,
 };
 

@@ -151,7 +151,7 @@ class Explanation {
       line(format("{}, {} and {} {} share a GPU node.", where_, one_, other_,
                   wall == Wall::enforced ? "cannot" : "do not now"));
     }
-    if (wall != Wall::unknown || both_have_workloads) cite(relation.proof);
+    if (wall != Wall::unknown || both_have_workloads || !relation.witnesses.empty()) cite(relation.proof);
     remark(format("separation: {}; {}", name_of(wall), relation.reason));
   }
 

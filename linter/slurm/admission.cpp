@@ -27,7 +27,10 @@ Passes passes_accounts(const Facts& facts, const Partition& partition, const Ide
   for (const std::string& account : identity.accounts) {
     held.push_back(is_inherited ? lineage_of(facts, account) : Strings{account});
   }
-  return passes(partition.allow_accounts, partition.deny_accounts, held);
+  const Passes by_known = passes(partition.allow_accounts, partition.deny_accounts, held);
+  // An Allow list names all who pass, but an account that the input never names gets past any Deny list.
+  const bool may_have_other = identity.has_unseen_accounts && partition.allow_accounts.value.empty();
+  return by_known == Passes::no && may_have_other ? Passes::unknown : by_known;
 }
 
 Passes passes_groups(const Partition& partition, const Identity& identity) {

@@ -76,7 +76,8 @@ BuiltCluster build_cluster(Installation installation, const Policy& policy) {
                      "cgroup.conf is not in the input, so whether jobs are fenced to their own GPUs is not assessed");
   }
 
-  const std::vector<Identity> identities = find_tenants(facts, installation.scripts, policy, cluster, diagnostics);
+  const TenantSources sources{facts, installation.scripts, policy, installation.is_beside_kubernetes};
+  const std::vector<Identity> identities = find_tenants(sources, cluster, diagnostics);
   std::vector<Job> jobs = find_jobs(facts, cluster, identities, installation.scripts);
   add_quotas(facts, identities, jobs, cluster);
   add_priorities(facts, jobs, cluster);

@@ -11,6 +11,8 @@ struct Installation {
   const ClusterSettings* settings;
   std::optional<Accounts> accounts{};
   std::vector<Script> scripts{};
+  /// The run holds a Kubernetes cluster too, so a tenant that lists only namespaces need not be one of Slurm's.
+  bool is_beside_kubernetes = false;
 };
 
 struct BuiltCluster {

@@ -62,19 +62,22 @@ class Members {
     identity_of(tenant).groups.push_back(group.value);
   }
 
-  /// Adds a declared tenant that the input does not mention. One that lists no account and no group submits under its
-  /// own name. If it lists namespaces instead, it may be a tenant of Kubernetes alone, and a dump without it says so.
-  void add_if_absent(const DeclaredTenant& declared) {
-    if (members_.contains(declared.tenant.name)) return;
+  /// Adds a declared tenant even if the input does not mention it. One that lists no account and no group submits under
+  /// its own name. If it lists namespaces instead, a dump without that name shows it absent. Beside a Kubernetes
+  /// cluster it may well be absent too, and is added, in doubt, only if it is promised a tier.
+  void add_declared(const DeclaredTenant& declared, bool is_beside_kubernetes) {
     if (!declared.accounts.empty() || !declared.groups.empty()) {
-      identity_of(declared.tenant);
+      const auto is_pattern = [](const Pattern& each) { return !each.is_literal(); };
+      identity_of(declared.tenant).has_unseen_accounts = !facts_.accounts && any_of(declared.accounts, is_pattern);
       return;
     }
     const bool has_namespaces = !declared.namespaces.empty();
-    if (has_namespaces && facts_.accounts) return;
+    if (members_.contains(declared.tenant.name) || (has_namespaces && facts_.accounts)) return;
+    const bool is_in_doubt = has_namespaces && is_beside_kubernetes;
+    if (is_in_doubt && declared.tenant.required_tier().value == Tier::process) return;
     Identity& identity = identity_of(declared.tenant);
     identity.accounts = {lower(declared.tenant.name)};
-    identity.doubts = doubt_if(has_namespaces, Doubt::unknown_membership, declared.tenant.span);
+    identity.doubts = doubt_if(is_in_doubt, Doubt::unknown_membership, declared.tenant.span);
   }
 
   /// Tenants that the policy puts in one domain are all there are; a lone account that a gate names is not.
@@ -144,12 +147,12 @@ Strings lineage_of(const Facts& facts, const std::string& account) {
   return facts.accounts ? facts.accounts->lineage(account) : Strings{account};
 }
 
-std::vector<Identity> find_tenants(const Facts& facts, const std::vector<Script>& scripts, const Policy& policy,
-                                   Cluster& cluster, Diagnostics& diagnostics) {
+std::vector<Identity> find_tenants(const TenantSources& sources, Cluster& cluster, Diagnostics& diagnostics) {
+  const auto& [facts, scripts, policy, is_beside_kubernetes] = sources;
   Members members(facts, policy, diagnostics);
   for (const auto& [name, span] : known_accounts(facts, scripts, policy)) members.add_account({name, span});
   for (const auto& [name, span] : known_groups(facts, policy)) members.add_group({name, span});
-  for (const auto& [name, declared] : policy.tenants) members.add_if_absent(declared);
+  for (const auto& [name, declared] : policy.tenants) members.add_declared(declared, is_beside_kubernetes);
   if (!cluster.pools.empty()) members.add_anonymous();
   return members.enter_in(cluster);
 }

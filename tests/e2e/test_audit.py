@@ -142,7 +142,7 @@ class Verdicts(AuditCase):
 
     def test_switching_a_rule_off_earns_no_pass(self):
         audit = self.audit(estate("mps", rules={"mps-across-tenants": "off"}))
-        self.assertEqual(audit["verdict"]["conclusion"], "incomplete")
+        self.assertEqual(audit["verdict"]["conclusion"], "fail")
         self.assertEqual(control(audit, "SC-4")["status"], "not-assessed")
         self.assertIn("the policy switches mps-across-tenants off", control(audit, "SC-4")["missing"])
 

@@ -293,7 +293,7 @@ TEST_CASE("exposures: a workload's meeting is the best of all its pairs") {
   Answers answers;
   for (unsigned seed = 0; seed < 2 * sizes.size(); ++seed) {
     CAPTURE(seed);
-    compare_meeting(RandomCluster(seed, sizes[seed % sizes.size()], 8 + seed).cluster, answers);
+    compare_meeting(RandomCluster(seed, sizes[seed % sizes.size()], 8 + 3 * seed).cluster, answers);
   }
   // Each mechanism came up at each confidence, and with no meeting.
   CHECK(answers.size() == 4 * mechanisms.size());
@@ -326,6 +326,23 @@ TEST_CASE("exposures: a meeting lists only the first few of many tenants") {
   REQUIRE(tenants.size() == Exposures::most_tenants);
   CHECK(tenants.front() == "t100");
   CHECK(tenants.back() == "t169");
+}
+
+TEST_CASE("exposures: a proven neighbour is found behind a full list of doubtful ones") {
+  constexpr size_t count = Exposures::most_tenants + 1;
+  Cluster cluster;
+  const PoolId pool = cluster.pools.add({.name = "p"});
+  for (size_t i = 0; i < count; ++i) {
+    const std::string name = format("t{:02}", i);
+    const TenantId tenant = cluster.tenants.add({.name = name, .domain = name});
+    cluster.workloads.add({.id = "w", .tenant = tenant, .reach = {{pool}}});
+  }
+  WorkloadSet all_but_last = WorkloadSet::all(count);
+  all_but_last.remove(WorkloadId{count - 1});
+  Workload& first = cluster.workloads[{0}];
+  first.repulsions = {
+      {Repulsion::Cause::anti_affinity, std::make_shared<const WorkloadSet>(all_but_last), {}, "", Doubt::placeholder}};
+  CHECK(Exposures(cluster).meeting(first, Mechanism::whole).value().doubts.confidence() == Confidence::proven);
 }
 
 }  // namespace

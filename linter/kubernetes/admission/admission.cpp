@@ -56,8 +56,8 @@ void PodReview::settle() {
 AdmittedPod admit(const Platform& platform, const Namespace& space, Pod pod) {
   constexpr std::array mutating_steps{apply_limit_ranges,        apply_namespace_selector,    add_default_tolerations,
                                       add_namespace_tolerations, tolerate_extended_resources, apply_runtime_class};
-  constexpr std::array validating_steps{check_toleration_whitelist};
-  if (pod.origin.is_settled) return {std::move(pod)};
+  constexpr std::array validating_steps{check_toleration_whitelist, check_pod_quota};
+  if (pod.origin.is_admitted) return {std::move(pod)};
   PodReview review(platform, space, std::move(pod));
   for (const auto step : mutating_steps) step(review);
   review.settle();

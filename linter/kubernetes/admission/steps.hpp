@@ -48,5 +48,6 @@ void tolerate_extended_resources(PodReview& review);
 void apply_runtime_class(PodReview& review);
 
 void check_toleration_whitelist(PodReview& review);
+void check_pod_quota(PodReview& review);
 
 }  // namespace gpulint::kubernetes

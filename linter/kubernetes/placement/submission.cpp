@@ -80,7 +80,7 @@ Submission submit(const Platform& platform, const Namespace& space, Pod pod) {
   // The DaemonSet controller makes no pod for a node whose taints it does not tolerate, whatever its template names.
   const bool names_node = !submission.pod.node_name.value.empty() && origin.trait != PodTrait::daemon;
   submission.is_bound = names_node || origin.is_settled || origin.names_any_node;
-  if (!submission.use.requests.empty() && !origin.is_settled) {
+  if (!submission.use.requests.empty() && !origin.is_admitted) {
     const auto flavors = platform.queues().flavors(submission.pod, submission.use.requests[0].resource);
     if (!flavors.empty()) alternatives = under_flavors(flavors, space, alternatives[0]);
   }

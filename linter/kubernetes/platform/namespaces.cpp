@@ -5,18 +5,38 @@
 namespace gpulint::kubernetes {
 namespace {
 
+/// The doubts about a restriction that rests on an annotation and on an optional plugin.
+Doubts doubts_about(const Namespace& space, const std::string& key, std::optional<bool> plugin) {
+  const Span span = label(space.annotations, key).span;
+  return doubt_if(!plugin.has_value(), Doubt::unknown_admission, span) |
+         doubt_if(has(space.disputed, key), Doubt::disputed_copies, span);
+}
+
+Selector doubted(Selector selector, const Doubts& doubts) {
+  for (Requirement& each : selector) each.doubts |= doubts;
+  return selector;
+}
+
 Selector pinned_selector(const Namespace& space, std::optional<bool> plugin, const Object* capsule) {
-  const Located<std::string>& by_openshift = label(space.annotations, "openshift.io/node-selector");
-  if (!by_openshift.value.empty()) return parse_selector(by_openshift);
+  // OpenShift's own plugin is always on.
+  const std::string openshift_key = "openshift.io/node-selector";
+  const Located<std::string>& by_openshift = label(space.annotations, openshift_key);
+  if (!by_openshift.value.empty())
+    return doubted(parse_selector(by_openshift), doubts_about(space, openshift_key, true));
   if (plugin == false) return {};
-  if (capsule != nullptr && capsule->spec()["nodeSelector"]) return read_label_map(capsule->spec()["nodeSelector"]);
+
+  // Capsule only writes the annotation, so it needs the plugin too.
+  if (capsule != nullptr && capsule->spec()["nodeSelector"]) {
+    const yaml::Node& written = capsule->spec()["nodeSelector"];
+    return doubted(read_label_map(written), doubt_if(!plugin.has_value(), Doubt::unknown_admission, written.span()));
+  }
+  const std::string key = "scheduler.alpha.kubernetes.io/node-selector";
   Selector selector;
-  for (Requirement& each : parse_selector(label(space.annotations, "scheduler.alpha.kubernetes.io/node-selector"))) {
+  for (Requirement& each : parse_selector(label(space.annotations, key))) {
     std::erase_if(selector, [&](const Requirement& earlier) { return earlier.key == each.key; });
-    each.doubts |= doubt_if(!plugin, Doubt::unknown_admission, each.span);
     selector.push_back(std::move(each));
   }
-  return selector;
+  return doubted(std::move(selector), doubts_about(space, key, plugin));
 }
 
 std::vector<Toleration> annotated_tolerations(const Located<std::string>& annotation) {
@@ -49,6 +69,7 @@ bool TolerationWhitelist::allows(const Toleration& toleration) const {
 }
 
 Evidence Namespace::restriction() const {
+  if (no_pods) return {no_pods, format("a quota allows no pods in namespace {}", name)};
   if (!node_selector.empty()) {
     return {node_selector[0].span, format("admission pins namespace {} to {}", name, node_selector[0].text())};
   }
@@ -59,20 +80,19 @@ Evidence Namespace::restriction() const {
 void read_restrictions(const AdmissionPlugins& plugins, const Object* capsule, Namespace& space) {
   space.node_selector = pinned_selector(space, plugins.pod_node_selector, capsule);
   if (plugins.pod_toleration_restriction == false) return;
-  const bool may_be_off = !plugins.pod_toleration_restriction;
+  const std::optional<bool> plugin = plugins.pod_toleration_restriction;
 
-  const Located<std::string>& defaults = label(space.annotations, "scheduler.alpha.kubernetes.io/defaultTolerations");
-  space.default_tolerations = annotated_tolerations(defaults);
-  for (Toleration& each : space.default_tolerations) {
-    each.doubts |= doubt_if(may_be_off, Doubt::unknown_admission, defaults.span);
-  }
+  const std::string defaults_key = "scheduler.alpha.kubernetes.io/defaultTolerations";
+  space.default_tolerations = annotated_tolerations(label(space.annotations, defaults_key));
+  for (Toleration& each : space.default_tolerations) each.doubts |= doubts_about(space, defaults_key, plugin);
 
-  const Located<std::string>& listed = label(space.annotations, "scheduler.alpha.kubernetes.io/tolerationsWhitelist");
+  const std::string whitelist_key = "scheduler.alpha.kubernetes.io/tolerationsWhitelist";
+  const Located<std::string>& listed = label(space.annotations, whitelist_key);
   std::vector<Toleration> allowed = annotated_tolerations(listed);
   // An empty list allows everything.
   if (allowed.empty()) return;
-  const Doubts doubts = doubt_if(may_be_off, Doubt::unknown_admission, listed.span) |
-                        doubt_if(listed.is_unknown, Doubt::placeholder, listed.span);
+  const Doubts doubts =
+      doubts_about(space, whitelist_key, plugin) | doubt_if(listed.is_unknown, Doubt::placeholder, listed.span);
   space.whitelist = {std::move(allowed), listed.span, doubts};
 }
 

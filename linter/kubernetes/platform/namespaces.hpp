@@ -31,6 +31,8 @@ struct Namespace {
   Span span{};
   Labels labels{};
   Labels annotations{};
+  /// Annotations about which the copies of its object disagree.
+  Strings disputed{};
 
   /// Nothing for a system namespace, and for an unknown one.
   std::optional<Tenant> owner{};
@@ -42,6 +44,8 @@ struct Namespace {
   Selector node_selector{};
   std::vector<Toleration> default_tolerations{};
   std::optional<TolerationWhitelist> whitelist{};
+  /// The line of a quota that allows no pods at all.
+  Span no_pods{};
 
   bool is_declared() const { return owner && owner->declared; }
   /// The line that restricts where its pods can go, if any does.

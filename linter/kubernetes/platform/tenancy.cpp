@@ -14,10 +14,29 @@ void add_limit_range(const Object& range, Namespace& space) {
   }
 }
 
+void add_pod_quota(const Object& quota, Namespace& space) {
+  if (quota.spec()["scopes"] || quota.spec()["scopeSelector"]) return;
+  for (const char* key : {"pods", "count/pods"}) {
+    const Node& limit = quota.spec()["hard"][key];
+    if (limit.text() == "0") space.no_pods = limit.span();
+  }
+}
+
+/// Written copies of a Namespace may each state a part of it. A live copy is whole, so what it lacks is in dispute too.
+void add_disputes(const Object& copy, Namespace& space) {
+  const Labels own = read_labels(copy.root.at("metadata.annotations"));
+  for (const auto& [key, merged] : space.annotations) {
+    const Located<std::string>* stated = lookup(own, key);
+    const bool disagrees = stated != nullptr ? stated->value != merged.value : copy.live.has_value();
+    if (disagrees) add_once(space.disputed, key);
+  }
+}
+
 }  // namespace
 
 Kinds Tenancy::kinds_read() {
-  return {"Namespace", "LimitRange", "Profile", "HierarchyConfiguration", "SubnamespaceAnchor", "Tenant", "Project"};
+  return {"Namespace",          "LimitRange", "ResourceQuota", "Profile", "HierarchyConfiguration",
+          "SubnamespaceAnchor", "Tenant",     "Project"};
 }
 
 Tenancy::Tenancy(const Inventory& inventory, const Policy& policy, AdmissionPlugins plugins)
@@ -40,6 +59,8 @@ void Tenancy::read_namespaces() {
     return described_.try_emplace(name, Namespace{name}).first->second;
   };
   std::vector<const Object*> objects = inventory_.of("Namespace", "");
+  // Of copies that disagree, the live one gives the value.
+  std::stable_partition(objects.begin(), objects.end(), [](const Object* each) { return each->live.has_value(); });
   append(objects, inventory_.of("Profile", "kubeflow.org"));
   for (const Object* object : objects) {
     Namespace& space = called(object->name);
@@ -47,12 +68,16 @@ void Tenancy::read_namespaces() {
     space.labels.merge(read_labels(object->root.at("metadata.labels")));
     space.annotations.merge(read_labels(object->root.at("metadata.annotations")));
   }
+  for (const Object* object : inventory_.of("Namespace", "")) add_disputes(*object, called(object->name));
+  for (const Object* quota : inventory_.of("ResourceQuota", "")) add_pod_quota(*quota, called(quota->name_space));
   for (const Object* range : inventory_.of("LimitRange", "")) add_limit_range(*range, called(range->name_space));
   for (const Object* tenant : inventory_.of("Tenant", "capsule.clastix.io")) {
     for (const std::string& name : tenant->root.at("status.namespaces").texts()) {
       called(name).labels.try_emplace(capsule_keys[0], Located<std::string>{tenant->name, tenant->span});
     }
   }
+  // Any object shows that its namespace exists.
+  for (const Object& object : inventory_.all()) called(object.name_space);
   described_.erase("");
 }
 

@@ -16,7 +16,7 @@ class Tenancy {
   Namespace name_space(const std::string& name, Span seen, Diagnostics& diagnostics) const;
   /// The tenant that a label or a Capsule Tenant names.
   Tenant named_tenant(const Located<std::string>& name) const;
-  /// The namespaces that objects describe.
+  /// The namespaces that objects describe, or lie in.
   Strings described() const;
 
  private:

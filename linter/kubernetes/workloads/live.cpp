@@ -46,7 +46,16 @@ bool has_gpu_toleration(const Pod& pod) {
   return any_of(pod.tolerations, [&](const Toleration& each) { return is_automatic(each, pod); });
 }
 
-/// Whether a pod that has no node yet could be given one that the other could not.
+Strings affinity_texts(const Pod& pod) {
+  Strings texts;
+  for (const Selector& term : pod.affinity_terms) {
+    std::string& text = texts.emplace_back();
+    for (const Requirement& each : term) text += each.text() + "\n";
+  }
+  return texts;
+}
+
+/// Whether a pod could be given a node that the other could not.
 bool may_go_further(const Pod& pod, const Pod& other) {
   const auto is_known = [&](const Toleration& own) {
     return own.key.starts_with("node.kubernetes.io/") || is_automatic(own, pod) ||
@@ -56,7 +65,8 @@ bool may_go_further(const Pod& pod, const Pod& other) {
     return any_of(pod.node_selector,
                   [&](const Requirement& each) { return each.key == theirs.key && each.values == theirs.values; });
   };
-  return !all_of(pod.tolerations, is_known) || !all_of(other.node_selector, is_kept);
+  const bool keeps_affinity = other.affinity_terms.empty() || affinity_texts(pod) == affinity_texts(other);
+  return !all_of(pod.tolerations, is_known) || !all_of(other.node_selector, is_kept) || !keeps_affinity;
 }
 
 /// The DaemonSet controller narrows each term of a pod's affinity to one node.
@@ -78,7 +88,8 @@ void unbind(Pod& pod) {
   if (!object.live || !object.is("", "Pod")) return;
   const Owner* owner = object.owner();
   pod.origin.running_on = object.live->nodes;
-  pod.origin.is_settled = owner == nullptr && !pod.origin.running_on.empty();
+  pod.origin.is_admitted = !pod.origin.running_on.empty();
+  pod.origin.is_settled = pod.origin.is_admitted && owner == nullptr;
   const Node& applied = object.root.at("metadata.annotations")["kubectl.kubernetes.io/last-applied-configuration"];
   if (contains(applied.text(), "\"nodeName\"")) return;
   Node spec = pod.spec.without("nodeName");
@@ -140,11 +151,19 @@ class PodFolder {
     return hazards_[number];
   }
 
+  /// Such a Pod can fold whatever it selects, since its nodes go with it.
+  bool is_on_known_nodes(const Pod& pod) const {
+    const auto is_known = [&](const Located<std::string>& node) {
+      return inventory_.find("Node", node.value) != nullptr;
+    };
+    return !pod.origin.running_on.empty() && all_of(pod.origin.running_on, is_known);
+  }
+
   bool describes(size_t whole, size_t part) {
     const Pod& pod = pods_[part];
     // A ReplicaSet keeps the template of an earlier rollout. Any Pods that it still has are judged by themselves.
     if (pod.origin.name.kind == "ReplicaSet") return true;
-    if (is_pod(part) && pod.origin.running_on.empty() && may_go_further(pod, pods_[whole])) return false;
+    if (is_pod(part) && may_go_further(pod, pods_[whole]) && !is_on_known_nodes(pod)) return false;
     if (pods_[whole].origin.completed_elsewhere) return is_covered_by_operator(whole, part);
     return std::includes(hazards(whole).begin(), hazards(whole).end(), hazards(part).begin(), hazards(part).end());
   }

@@ -68,6 +68,8 @@ std::vector<ProbePod> probe_pods(const Namespace& space) {
 std::string admission_class(const Namespace& space) {
   std::string key = space.default_limits ? to_json(no_default_gpus(space)) : "";
   const auto add_place = [&](Span span) { key += format(" {}:{}", span ? span.file->path : "", span.begin); };
+  if (space.no_pods) return "no pods";
+  key += join(space.disputed, " ");
   for (const Requirement& each : space.node_selector) {
     key += "\npin " + each.text();
     add_place(each.span);

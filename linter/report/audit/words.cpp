@@ -138,6 +138,8 @@ std::vector<std::pair<std::string, std::string>> limits_of_method() {
   return {
       {"The live cluster",
        "No live cluster was seen. What runs may differ from these files, and tenants may submit other workloads."},
+      {"Other namespaces",
+       "A wall is judged for the namespaces and accounts that the files show. Any other is taken not to exist."},
       {"Side channels",
        "Timing, power and cache effects can leak information between users of one GPU or machine, even across hardware "
        "partitions."},
