@@ -2,6 +2,7 @@
 
 #include "engine/slurm_clusters.hpp"
 #include "kubernetes/cluster.hpp"
+#include "source/path.hpp"
 
 namespace gpulint {
 namespace {

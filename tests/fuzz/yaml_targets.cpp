@@ -1,6 +1,8 @@
 // The YAML reader, and the readers of trees.
 #include "deploy/kustomize/patch.hpp"
+#include "deploy/kustomize/substitute.hpp"
 #include "deploy/kustomize/transform.hpp"
+#include "objects/merge.hpp"
 #include "policy/policy.hpp"
 #include "targets.hpp"
 #include "yaml/reader.hpp"
@@ -40,12 +42,12 @@ void require_json_round_trip(const Node& root) {
 
 void apply_change(const Node& change, std::vector<Object>& objects) {
   Object& object = objects[0];
-  if (change.is_list()) return object.set_root(kubernetes::json_patch(object.root, change));
-  if (change["targets"]) return kubernetes::apply_replacement(change, objects);
-  if (change["target"] && !kubernetes::is_target(change["target"], object)) return;
-  kubernetes::transform_metadata(change, object);
-  kubernetes::transform_specs(change, object);
-  object.set_root(kubernetes::strategic_merge(object, kubernetes::substitute(change, {{"NAME", "value"}}, true)));
+  if (change.is_list()) return object.set_root(deploy::json_patch(object.root, change));
+  if (change["targets"]) return deploy::apply_replacement(change, objects);
+  if (change["target"] && !deploy::is_target(change["target"], object)) return;
+  deploy::transform_metadata(change, object);
+  deploy::transform_specs(change, object);
+  object.set_root(strategic_merge(object, deploy::substitute(change, {{"NAME", "value"}}, true)));
 }
 
 }  // namespace
@@ -83,7 +85,7 @@ void list_items(const SourceFile& file) {
 void kustomize_patches(const SourceFile& file) {
   const std::vector<Node> documents = yaml::parse_all(Excerpt(file));
   if (documents.size() < 2 || !documents[0].is_map()) return;
-  std::vector objects{kubernetes::make_object(documents[0])};
+  std::vector objects{make_object(documents[0])};
   for (size_t i = 1; i < documents.size() && objects[0].root; ++i) apply_change(documents[i], objects);
   size_t visits = 0;
   visit(objects[0].root, 0, visits);

@@ -43,7 +43,9 @@ Node substituted(const Node& scalar, const Variables& variables, bool use_defaul
     const auto reference = read_variable_reference(before(after(written, opener), "}"));
     if (!reference || lead.ends_with('$')) {
       text += written;
-    } else if (const std::optional<std::string>* value = lookup(variables, reference->name)) {
+      continue;
+    }
+    if (const std::optional<std::string>* value = lookup(variables, reference->name)) {
       text += value->value_or(format("${{{}}}", reference->name));
     } else if (reference->fallback && use_defaults) {
       text += *reference->fallback;
