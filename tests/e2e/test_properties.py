@@ -177,7 +177,9 @@ class Screen(Case):
         }
         for (name, text), beside in itertools.product(broken.items(), ({}, LARGE_CRD)):
             folder = self.folder({name: text} | beside)
-            for arguments, unreadable in (([], []), (["--no-screen"], [name]), ([name, *beside], [name])):
+            # A named file is parsed whole, but for its CRDs, which make up most of what Helm prints.
+            when_named = [] if name == "crd.yaml" else [name]
+            for arguments, unreadable in (([], []), (["--no-screen"], [name]), ([name, *beside], when_named)):
                 with self.subTest(file=name, large=bool(beside), arguments=arguments):
                     self.assertEqual([each["file"] for each in check(folder, *arguments)["problems"]], unreadable)
 

@@ -116,9 +116,9 @@ TEST_CASE("slurm cluster: a declared tenant that lists nothing submits under its
   CHECK(admitted({.policy = "tenants: {science: {}, shop: {}}\n", .dump = two_accounts}) == "science, shop");
 }
 
-TEST_CASE("slurm cluster: a tenant with only namespaces may be there, until a dump leaves it out") {
+TEST_CASE("slurm cluster: a tenant with only namespaces is there, until a dump leaves it out") {
   const std::string policy = std::string(two_tenants) + "  web: {namespaces: [web]}\n";
-  CHECK(admitted({.policy = policy}) == "acme, globex, web[unknown-membership]");
+  CHECK(admitted({.policy = policy}) == "acme, globex, web");
   CHECK(admitted({.policy = policy, .dump = two_accounts}) == "acme, globex");
 }
 

@@ -70,8 +70,9 @@ int line_of(const Doubts& doubts, Doubt doubt) {
 }
 
 TEST_CASE("slurm includes: the lines of an included file stand where the Include does") {
-  const Repository repository({{"slurm.conf", "NodeName=a\nInclude more.conf\nNodeName=c\nPartitionName=p Nodes=ALL"},
-                               {"more.conf", "NodeName=b CPUs=1"}});
+  const Repository repository(
+      Files{{"slurm.conf", "NodeName=a\nInclude more.conf\nNodeName=c\nPartitionName=p Nodes=ALL"},
+            {"more.conf", "NodeName=b CPUs=1"}});
   CHECK(repository.sets.size() == 1);
   CHECK(repository.nodes() == "a b c");
   CHECK(repository.config.is_complete);
@@ -79,9 +80,9 @@ TEST_CASE("slurm includes: the lines of an included file stand where the Include
 }
 
 TEST_CASE("slurm includes: a path on the cluster is found by its longest tail, and %c is the cluster's name") {
-  const Repository repository({{"slurm.conf", "ClusterName=Lab\nInclude /etc/slurm/%c/nodes.conf"},
-                               {"lab/nodes.conf", "NodeName=right"},
-                               {"nodes.conf", "NodeName=wrong"}});
+  const Repository repository(Files{{"slurm.conf", "ClusterName=Lab\nInclude /etc/slurm/%c/nodes.conf"},
+                                    {"lab/nodes.conf", "NodeName=right"},
+                                    {"nodes.conf", "NodeName=wrong"}});
   CHECK(repository.nodes() == "right");
 }
 
@@ -105,7 +106,7 @@ TEST_CASE("slurm includes: a missing file is skipped, and leaves absent settings
 
 TEST_CASE("slurm includes: a cycle and a wildcard are refused, and the rest is read") {
   const Repository repository(
-      {{"slurm.conf", "Include a.conf\nInclude *.conf\nNodeName=n2"}, {"a.conf", "NodeName=n1\nInclude a.conf"}});
+      Files{{"slurm.conf", "Include a.conf\nInclude *.conf\nNodeName=n2"}, {"a.conf", "NodeName=n1\nInclude a.conf"}});
   CHECK(listed(repository.diagnostics.problems) == "a.conf:2 invalid, slurm.conf:2 invalid");
   CHECK(repository.nodes() == "n1 n2");
 }
@@ -122,11 +123,11 @@ TEST_CASE("slurm includes: a chain ends at the depth limit") {
 
 TEST_CASE("slurm sets: a companion in the same folder comes before a common one") {
   const std::string gres = "Name=gpu File=/dev/nvidia0";
-  const Repository repository({{"a/slurm.conf", "ClusterName=a"},
-                               {"a/gres.conf", gres},
-                               {"b/slurm.conf", "ClusterName=b"},
-                               {"common/gres.conf", gres},
-                               {"other/cgroup.conf", "ConstrainDevices=yes"}});
+  const Repository repository(Files{{"a/slurm.conf", "ClusterName=a"},
+                                    {"a/gres.conf", gres},
+                                    {"b/slurm.conf", "ClusterName=b"},
+                                    {"common/gres.conf", gres},
+                                    {"other/cgroup.conf", "ConstrainDevices=yes"}});
   REQUIRE(repository.sets.size() == 2);
   CHECK(path_of(repository.sets[0].gres) == "/repo/a/gres.conf");
   CHECK(path_of(repository.sets[1].gres) == "/repo/common/gres.conf");
@@ -135,7 +136,7 @@ TEST_CASE("slurm sets: a companion in the same folder comes before a common one"
 
 TEST_CASE("slurm sets: of two companions that fit equally well, neither is taken") {
   const std::string gres = "Name=gpu File=/dev/nvidia0";
-  const Repository repository({{"slurm.conf", "ClusterName=a"}, {"big.conf", gres}, {"small.conf", gres}});
+  const Repository repository(Files{{"slurm.conf", "ClusterName=a"}, {"big.conf", gres}, {"small.conf", gres}});
   REQUIRE(repository.sets.size() == 3);
   CHECK(path_of(repository.sets[0].gres) == "none");
   CHECK(repository.sets[1].first().path == "/repo/big.conf");
@@ -143,7 +144,7 @@ TEST_CASE("slurm sets: of two companions that fit equally well, neither is taken
 
 TEST_CASE("slurm sets: the fragments of one folder are read together") {
   const Repository repository(
-      {{"nodes.conf", "NodeName=g[1-2] Gres=gpu:1"}, {"partitions.conf", "PartitionName=p Nodes=g2"}});
+      Files{{"nodes.conf", "NodeName=g[1-2] Gres=gpu:1"}, {"partitions.conf", "PartitionName=p Nodes=g2"}});
   CHECK(repository.sets.size() == 1);
   CHECK(repository.nodes_of(0) == "g2");
   CHECK_FALSE(repository.config.is_complete);
@@ -192,9 +193,9 @@ TEST_CASE("slurm config: without a SelectType, the release decides whether jobs 
 }
 
 TEST_CASE("slurm config: gres.conf and cgroup.conf are read with it") {
-  const Repository repository({{"slurm.conf", "NodeName=g[1-2]\nPartitionName=p Nodes=ALL"},
-                               {"gres.conf", "NodeName=g2 Name=gpu File=/dev/nvidia[0-1]"},
-                               {"cgroup.conf", "ConstrainDevices=yes"}});
+  const Repository repository(Files{{"slurm.conf", "NodeName=g[1-2]\nPartitionName=p Nodes=ALL"},
+                                    {"gres.conf", "NodeName=g2 Name=gpu File=/dev/nvidia[0-1]"},
+                                    {"cgroup.conf", "ConstrainDevices=yes"}});
   const DeviceLine& device = repository.config.devices.at(0);
   CHECK(join(device.files, " ") == "/dev/nvidia0 /dev/nvidia1");
   CHECK_FALSE(device.nodes.at(0));
