@@ -148,7 +148,9 @@ Verdict reach_verdict(const Audit& audit) {
   for (const RuleResult& rule : audit.rules) {
     failures += rule.failures.size();
     excepted += rule.excepted.size();
-    for (const Finding* finding : rule.failures) errors += finding->severity == Severity::error ? 1 : 0;
+    for (const Finding* finding : rule.failures) {
+      if (finding->severity == Severity::error) ++errors;
+    }
   }
   state_walls(audit, verdict);
   verdict.statements.push_back(control_tally(audit));

@@ -148,7 +148,13 @@ std::vector<ClusterDraft> inferred_clusters(std::vector<Unit>& units, const Divi
   const std::vector<Anchor> anchors = find_anchors(units);
   if (anchors.size() < 2) {
     ClusterDraft only{{"default", &division.policy.defaults}};
-    for (Unit& unit : units) std::move(unit.objects.begin(), unit.objects.end(), std::back_inserter(only.objects));
+    size_t count = 0;
+    for (const Unit& unit : units) count += unit.objects.size();
+    only.objects.reserve(count);
+    for (Unit& unit : units) {
+      std::vector<Object> objects = std::exchange(unit.objects, {});
+      std::move(objects.begin(), objects.end(), std::back_inserter(only.objects));
+    }
     std::vector<ClusterDraft> clusters;
     clusters.push_back(std::move(only));
     return clusters;

@@ -14,14 +14,13 @@ class UnitGatherer {
  public:
   UnitGatherer(Workspace& workspace, Manifests& manifests, const Policy& policy, bool renders, Diagnostics& diagnostics)
       : workspace_(workspace), manifests_(manifests), policy_(policy), renders_(renders), diagnostics_(diagnostics) {
+    // A folder near the root most often deploys the deeper ones, which then need not be built on their own.
+    std::map<size_t, Strings> by_depth;
     for (const auto& [path, manifest] : manifests.all()) {
-      walked_.push_back(path);
+      by_depth[shared_depth(path, path)].push_back(path);
       if (file_name(path) == "Chart.yaml") charts_.insert(parent_path(path));
     }
-    // A folder near the root most often deploys the deeper ones, which then need not be built on their own.
-    std::stable_sort(walked_.begin(), walked_.end(), [](const std::string& a, const std::string& b) {
-      return shared_depth(a, a) < shared_depth(b, b);
-    });
+    for (const auto& [depth, paths] : by_depth) append(walked_, paths);
   }
 
   /// Goes from the surest roots to the least: declared charts, kustomizations and deployers, other charts, plain files.
