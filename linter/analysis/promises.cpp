@@ -88,6 +88,18 @@ bool needs_keeping_in(const Cluster& cluster, const Tenant& tenant) {
   return is_in_cluster && !chooses_tier;
 }
 
+bool rests_on_chosen_tier(const Analysis& analysis, const Tenant& tenant) {
+  const Cluster& cluster = analysis.cluster;
+  if (tenant.required_tier().value <= Tier::container || cluster.workloads_of(tenant).empty()) return false;
+  if (needs_keeping_in(cluster, tenant)) return false;
+  return any_of(cluster.pools, [&](const Pool& pool) {
+    const Passage own = analysis.entries.passage(tenant, pool);
+    if (own == Passage::closed || is_judged_by_dedication(cluster, tenant, pool)) return false;
+    Loophole loophole{Loophole::Promise::tier, &tenant, &pool, own};
+    return find_neighbors(analysis, loophole) != Passage::closed;
+  });
+}
+
 std::vector<Loophole> find_loopholes(const Analysis& analysis) {
   std::vector<Loophole> loopholes;
   for (const Pool& pool : analysis.cluster.pools) {

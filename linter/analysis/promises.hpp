@@ -27,6 +27,9 @@ struct Loophole {
 /// Whether only admission could keep the tenant's promised tier. One whose pods all choose that tier is left to them.
 bool needs_keeping_in(const Cluster& cluster, const Tenant& tenant);
 
+/// Whether only the runtime class that the tenant writes keeps its tier, on a pool that another domain could use too.
+bool rests_on_chosen_tier(const Analysis& analysis, const Tenant& tenant);
+
 /// At most one for each tenant and pool. Those of one pool's dedication, or of one tenant's tier, stand together.
 std::vector<Loophole> find_loopholes(const Analysis& analysis);
 

@@ -11,7 +11,8 @@ constexpr const char* pinning_help =
     "pin {} to its own nodes at admission, as the namespace's node-selector annotation does under PodNodeSelector";
 
 /// Gives whether there is any promise to examine.
-bool examine_promises(const Cluster& cluster, Findings& findings) {
+bool examine_promises(const Analysis& analysis, Findings& findings) {
+  const Cluster& cluster = analysis.cluster;
   const char* gap = cluster.pools_complete ? "" : "the input does not show all the GPU nodes";
   bool has_promise = false;
   for (const Pool& pool : cluster.pools) {
@@ -20,18 +21,23 @@ bool examine_promises(const Cluster& cluster, Findings& findings) {
     findings.examined("Pool/" + pool.name, pool.dedicated_to.span);
   }
   for (const Tenant& tenant : cluster.tenants) {
-    if (!needs_keeping_in(cluster, tenant)) continue;
+    const bool is_chosen = rests_on_chosen_tier(analysis, tenant);
+    if (!is_chosen && !needs_keeping_in(cluster, tenant)) continue;
     has_promise = true;
-    findings.examined("Tenant/" + tenant.name, tenant.required_tier().span, gap);
+    findings.examined("Tenant/" + tenant.name, tenant.required_tier().span,
+                      is_chosen ? "its tier rests on a runtime class that its pods could leave out" : gap);
   }
   return has_promise;
+}
+
+Doubts doubts_about(const Entry& entry) {
+  return entry.doubts | doubt_if(entry.passage == Passage::unknown && entry.doubts.is_firm(), Doubt::unknown_admission);
 }
 
 /// Adds how the tenant gets onto the pool, the admission that fails to stop it, and the doubts about both.
 void cite_entry(const Scope& scope, const Tenant& tenant, const Pool& pool, Fault& fault) {
   const Entry entry = scope.analysis.entries.entry(tenant, pool);
-  fault.assuming(entry.doubts).because(entry.way_in(tenant, pool));
-  if (entry.passage == Passage::unknown && entry.doubts.is_firm()) fault.assuming(Doubt::unknown_admission);
+  fault.assuming(doubts_about(entry)).because(entry.way_in(tenant, pool));
   if (entry.space == nullptr || !entry.space->restriction) return;
   fault.see(entry.space->restriction.span, "{}, which does not stop that", entry.space->restriction.text);
 }
@@ -99,14 +105,18 @@ void report_tier(const Scope& scope, const Loophole& loophole, Findings& finding
         .harm("one edit to one of its pods puts it on their kernel")
         .help(pinning_help, tenant.name);
   }
-  if (resident == nullptr) cite_entry(scope, tenant, pool, fault);
-  cite_entry(scope, *loophole.neighbors[0], pool, fault);
+  const Tenant& neighbor = *loophole.neighbors[0];
+  if (resident != nullptr) return cite_entry(scope, neighbor, pool, fault);
+  cite_entry(scope, tenant, pool, fault);
+  // The neighbour may be just where it belongs, so its admission is not blamed.
+  const Entry entry = scope.analysis.entries.entry(neighbor, pool);
+  fault.assuming(doubts_about(entry)).because(entry.way_in(neighbor, pool).span, "{} can run there", neighbor.name);
 }
 
 }  // namespace
 
 void separation_not_enforced(const Scope& scope, Findings& findings) {
-  if (!examine_promises(scope.cluster, findings)) {
+  if (!examine_promises(scope.analysis, findings)) {
     return findings.not_applicable("no pool is dedicated, and no tenant relies on its own nodes for its tier");
   }
   std::map<PoolId, std::vector<Loophole>> by_dedicated_pool;
