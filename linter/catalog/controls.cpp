@@ -13,9 +13,10 @@ const std::vector<Framework>& all_frameworks() {
 
 const std::vector<Control>& all_controls() {
   static const auto controls = table_of("controls.tsv", [](const Strings& row) {
-    std::vector<Strings> needs;
-    for (const std::string& choice : split(row[3], " ")) needs.push_back(split(choice, "|"));
-    return Control{row[0], row[1], row[2], needs, split(row[4], " "), row[5]};
+    enum Column { framework, id, title, needs, also, ask };
+    std::vector<Strings> choices;
+    for (const std::string& choice : split(row[needs], " ")) choices.push_back(split(choice, "|"));
+    return Control{row[framework], row[id], row[title], choices, split(row[also], " "), row[ask]};
   });
   return controls;
 }

@@ -43,6 +43,25 @@ std::string dashed_words(std::string_view product) {
   return "-" + join(split(name, "-_ ./:"), "-") + "-";
 }
 
+/// The suffix of a MIG profile's variant that the text starts with; empty if there is none.
+std::string_view variant_at_start(std::string_view text) {
+  for (const std::string_view known : {"+me.all", ".me.all", "+me", ".me", "-me", "+gfx", ".gfx"}) {
+    if (text.starts_with(known)) return known;
+  }
+  return {};
+}
+
+std::vector<InstanceSize> read_instance_sizes() {
+  enum Column { prefix, endings, gpus };
+  std::vector<InstanceSize> sizes;
+  for (const Strings& row : read_table("instance-sizes.tsv")) {
+    for (const std::string& ending : split(row[endings], " ")) {
+      sizes.push_back({lower(row[prefix] + ending), cell_number(row[gpus])});
+    }
+  }
+  return sizes;
+}
+
 }  // namespace
 
 const MigProfile* GpuModel::profile(std::string_view name_or_id) const {
@@ -89,29 +108,16 @@ std::string mig_profile_in(std::string_view name) {
     const size_t unit = name.find_first_not_of("0123456789", at + 2);
     if (at == 0 || !is_digit(name[at - 1]) || unit == at + 2 || unit == std::string::npos) continue;
     if (!name.substr(unit).starts_with("gb")) continue;
-    const std::string_view rest = name.substr(unit + 2);
-    std::string_view variant;
-    for (const std::string_view known : {"+me.all", ".me.all", "+me", ".me", "-me", "+gfx", ".gfx"}) {
-      if (variant.empty() && rest.starts_with(known)) variant = known;
-    }
+    const size_t end = unit + 2 + variant_at_start(name.substr(unit + 2)).size();
     size_t start = at;
     while (start > 0 && is_digit(name[start - 1])) --start;
-    return std::string(name.substr(start, unit + 2 + variant.size() - start));
+    return std::string(name.substr(start, end - start));
   }
   return "";
 }
 
 const std::vector<InstanceSize>& all_instance_sizes() {
-  static const auto sizes = [] {
-    enum Column { prefix, endings, gpus };
-    std::vector<InstanceSize> all;
-    for (const Strings& row : read_table("instance-sizes.tsv")) {
-      for (const std::string& ending : split(row[endings], " ")) {
-        all.push_back({lower(row[prefix] + ending), cell_number(row[gpus])});
-      }
-    }
-    return all;
-  }();
+  static const std::vector<InstanceSize> sizes = read_instance_sizes();
   return sizes;
 }
 

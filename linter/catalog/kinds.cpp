@@ -8,11 +8,26 @@
 namespace gpulint::catalog {
 namespace {
 
+/// A row of stack-components.tsv.
+struct StackComponent {
+  /// `image` or `chart`.
+  std::string type;
+  std::string pattern;
+  std::string component;
+};
+
+const std::vector<StackComponent>& all_stack_components() {
+  static const auto components = table_of("stack-components.tsv", [](const Strings& row) {
+    return StackComponent{row[0], row[1], row[2]};
+  });
+  return components;
+}
+
 std::string_view stack_component(std::string_view type, std::string_view name) {
-  static const std::vector<Strings> rows = read_table("stack-components.tsv");
-  const Strings* row =
-      first_where(rows, [&](const Strings& each) { return each[0] == type && glob_match(each[1], name); });
-  return row == nullptr ? std::string_view() : (*row)[2];
+  for (const StackComponent& each : all_stack_components()) {
+    if (each.type == type && glob_match(each.pattern, name)) return each.component;
+  }
+  return {};
 }
 
 /// `names` are those of the enumeration's values, in order.
@@ -26,11 +41,18 @@ Term column_value(const std::string& cell, std::initializer_list<std::string_vie
 using PlacesByKind = std::map<std::string, std::map<std::string, std::vector<PodPlace>, std::less<>>, std::less<>>;
 
 PlacesByKind read_pod_places() {
+  enum Column { group, kind, path, shape, role, replicas, trait };
   PlacesByKind places;
   for (const Strings& row : read_table("workload-kinds.tsv")) {
-    const auto shape = column_value<PodShape>(row[3], {"template", "loose", "none", "nim", "trainjob", "kserve", "vm"});
-    const auto trait = column_value<PodTrait>(row[6], {"", "training", "gang", "indexed", "daemon"});
-    places[row[0]][row[1]].push_back({row[0], row[1], row[2], shape, row[4], split(row[5], " "), trait});
+    places[row[group]][row[kind]].push_back({
+        .group = row[group],
+        .kind = row[kind],
+        .path = row[path],
+        .shape = column_value<PodShape>(row[shape], {"template", "loose", "none", "nim", "trainjob", "kserve", "vm"}),
+        .role = row[role],
+        .replicas = split(row[replicas], " "),
+        .trait = column_value<PodTrait>(row[trait], {"", "training", "gang", "indexed", "daemon"}),
+    });
   }
   return places;
 }
@@ -59,11 +81,10 @@ std::string_view stack_component_of_image(std::string_view image) {
 }
 
 bool is_rebuild_of_stack_image(std::string_view image) {
-  static const std::vector<Strings> rows = read_table("stack-components.tsv");
   const std::string_view name = before(after_last(before(image, "@"), '/'), ":");
-  return any_of(rows, [&](const Strings& row) {
+  return any_of(all_stack_components(), [&](const StackComponent& each) {
     // A name of one word, such as `driver`, says nothing by itself.
-    const std::string_view own = after_last(row[1], '/');
+    const std::string_view own = after_last(each.pattern, '/');
     return contains_any(own, {"-", "_"}) && contains(name, own);
   });
 }

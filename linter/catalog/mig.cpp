@@ -15,9 +15,7 @@ MigCut by_name(const GpuModel& model, const MigCut& cut) {
   for (const MigInstances& instances : cut) {
     const MigProfile* profile = model.profile(instances.profile);
     const std::string& name = profile != nullptr ? profile->name : instances.profile;
-    MigInstances* same = first_where(named, [&](const MigInstances& each) { return each.profile == name; });
-    if (same == nullptr) same = &named.emplace_back(MigInstances{name, 0});
-    same->count += std::clamp<int64_t>(instances.count, 0, beyond_any_gpu);
+    add_instances(named, name, std::clamp<int64_t>(instances.count, 0, beyond_any_gpu));
   }
   std::erase_if(named, [](const MigInstances& each) { return each.count == 0; });
   return named;
@@ -40,6 +38,14 @@ int64_t reported_slices(const MigCut& cut) {
 }
 
 }  // namespace
+
+void add_instances(MigCut& cut, const std::string& profile, int64_t count) {
+  if (MigInstances* same = first_where(cut, [&](const MigInstances& each) { return each.profile == profile; })) {
+    same->count += count;
+  } else {
+    cut.push_back({profile, count});
+  }
+}
 
 std::string why_not_fit(const GpuModel& model, const MigCut& cut, int64_t gpus) {
   int64_t compute = 0;

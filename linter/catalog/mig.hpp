@@ -15,6 +15,9 @@ struct MigInstances {
 /// What one GPU is cut into.
 using MigCut = std::vector<MigInstances>;
 
+/// Adds to the count of the profile, which joins the cut if it is new.
+void add_instances(MigCut& cut, const std::string& profile, int64_t count);
+
 /// Why `gpus` cards of this model cannot hold the instances, however they are spread; empty if they can.
 std::string why_not_fit(const GpuModel& model, const MigCut& cut, int64_t gpus = 1);
 

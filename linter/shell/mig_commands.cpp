@@ -7,13 +7,11 @@ namespace {
 catalog::MigCut read_profile_list(std::string_view list) {
   catalog::MigCut cut;
   for (const std::string& item : split(list, ",")) {
-    const std::string profile =
-        parse_integer(before(item, ":")) ? std::string(before(item, ":")) : catalog::mig_profile_in(item);
+    // A placement may follow the colon.
+    const std::string id(before(item, ":"));
+    const std::string profile = parse_integer(id) ? id : catalog::mig_profile_in(item);
     if (profile.empty() || contains(item, "$")) return {};
-    catalog::MigInstances* same =
-        first_where(cut, [&](const catalog::MigInstances& each) { return each.profile == profile; });
-    if (same == nullptr) same = &cut.emplace_back(catalog::MigInstances{profile, 0});
-    ++same->count;
+    catalog::add_instances(cut, profile, 1);
   }
   return cut;
 }
