@@ -56,10 +56,12 @@ std::span<const Workload> Cluster::workloads_of(const Tenant& tenant) const {
 }
 
 bool Cluster::is_outsider(const Tenant& tenant, const Pool& pool) const {
-  return pool.is_dedicated() && !any_of(pool.dedicated_to.value, [&](const std::string& owner) {
-           const Tenant* known = find_tenant(owner);
-           return tenant.domain == (known != nullptr ? known->domain : owner);
-         });
+  // An owner is a tenant's name, or else a domain's.
+  const auto is_of_its_domain = [&](const std::string& owner) {
+    const Tenant* known = find_tenant(owner);
+    return tenant.domain == (known != nullptr ? known->domain : owner);
+  };
+  return pool.is_dedicated() && !any_of(pool.dedicated_to.value, is_of_its_domain);
 }
 
 bool Cluster::precedes(const Workload& left, const Workload& right) const {

@@ -2,8 +2,6 @@
 
 #include <re2/re2.h>
 
-#include <chrono>
-
 #include "source/path.hpp"
 
 namespace gpulint {
@@ -20,8 +18,9 @@ Pattern::Pattern(Located<std::string> written)
 
 bool Pattern::matches(std::string_view name) const {
   if (expression_) return re2::RE2::FullMatch({name.data(), name.size()}, *expression_);
+  if (is_literal_) return text == name;
   // Here a star also crosses slashes, since ids and image names hold them.
-  return is_literal() ? text == name : glob_match(replace_all(replace_all(text, "**", "*"), "*", "**"), name);
+  return glob_match(replace_all(replace_all(text, "**", "*"), "*", "**"), name);
 }
 
 bool ClusterSettings::covers(std::string_view path) const {
@@ -59,17 +58,10 @@ const DeclaredTenant* Policy::claimant(Patterns DeclaredTenant::*names, const st
 Tenant Policy::tenant_of_its_own(Patterns DeclaredTenant::*names, const Located<std::string>& name) const {
   const DeclaredTenant* namesake = lookup(tenants, name.value);
   if (namesake != nullptr && (namesake->*names).empty()) return namesake->tenant;
-  const bool taken =
-      namesake != nullptr || any_of(tenants, [&](const auto& each) { return each.second.tenant.domain == name.value; });
-  const std::string own = taken ? name.value + " (undeclared)" : name.value;
-  return {.name = namesake != nullptr ? own : name.value, .domain = own, .span = name.span};
-}
-
-bool is_date(std::string_view text) {
-  if (!glob_match("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", text)) return false;
-  const Strings parts = split(text, "-");
-  const auto number = [](const std::string& part) { return static_cast<int>(parse_integer(part).value_or(0)); };
-  return (std::chrono::year(number(parts[0])) / number(parts[1]) / number(parts[2])).ok();
+  const std::string marked = name.value + " (undeclared)";
+  if (namesake != nullptr) return {.name = marked, .domain = marked, .span = name.span};
+  const bool is_domain = any_of(tenants, [&](const auto& each) { return each.second.tenant.domain == name.value; });
+  return {.name = name.value, .domain = is_domain ? marked : name.value, .span = name.span};
 }
 
 }  // namespace gpulint

@@ -168,9 +168,6 @@ struct Policy {
   Tenant tenant_of_its_own(Patterns DeclaredTenant::*names, const Located<std::string>& name) const;
 };
 
-/// Whether the text is a real date, written YYYY-MM-DD.
-bool is_date(std::string_view text);
-
 /// Faults become problems, and the rest of the file still counts.
 Policy read_policy(const SourceFile& file, const Strings& rule_ids, Diagnostics& diagnostics);
 

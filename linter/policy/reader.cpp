@@ -1,5 +1,6 @@
 #include "yaml/reader.hpp"
-#include "catalog/advisories.hpp"
+#include "catalog/version.hpp"
+#include "policy/date.hpp"
 #include "policy/fields.hpp"
 #include "source/path.hpp"
 
@@ -30,12 +31,7 @@ class PolicyReader : private Fields {
     read_settings(root, policy_.defaults);
     for (const Node& cluster : entries(root["clusters"])) read_cluster(cluster);
     for (const Node& rule : items(root["custom-rules"])) read_custom_rule(rule);
-    for (const Node& rule : entries(root["rules"])) {
-      const bool known = is_choice(rule.key(), rule.key_span(), "rule", rule_ids_);
-      if (is_choice(rule, "level", {"off", "note", "warning", "error"}) && known) {
-        policy_.rules[rule.key()] = term_named<Severity>(rule.text());
-      }
-    }
+    for (const Node& rule : entries(root["rules"])) read_level(rule);
     if (is_choice(root["fail-on"], "level", {"error", "warning", "note", "never"})) {
       policy_.fail_on = term_named<FailOn>(root["fail-on"].text());
     }
@@ -49,6 +45,12 @@ class PolicyReader : private Fields {
   }
 
  private:
+  void read_level(const Node& entry) {
+    const bool is_rule = is_choice(entry.key(), entry.key_span(), "rule", rule_ids_);
+    const bool is_level = is_choice(entry, "level", {"off", "note", "warning", "error"});
+    if (is_rule && is_level) policy_.rules[entry.key()] = term_named<Severity>(entry.text());
+  }
+
   std::vector<Mechanism> mechanisms(const Node& list) const {
     std::vector<Mechanism> all;
     for (const Node& item : items(list)) {
@@ -67,6 +69,16 @@ class PolicyReader : private Fields {
     }
   }
 
+  /// The tenant has its class already.
+  void narrow_mechanisms(const Node& node, Tenant& tenant) const {
+    const Node& list = node["mechanisms"];
+    const std::vector<Mechanism> by_class = tenant.allowed_mechanisms().value;
+    tenant.mechanisms = {mechanisms(list), list.span()};
+    if (by_class.empty()) return;
+    const size_t dropped = std::erase_if(tenant.mechanisms.value, [&](Mechanism each) { return !has(by_class, each); });
+    if (dropped > 0) refuse(list, format("`mechanisms` can only narrow what class {} allows", node["class"].text()));
+  }
+
   void read_tenant(const Node& node) {
     expect_keys(node,
                 {"namespaces", "accounts", "groups", "domain", "trust", "class", "slo", "mechanisms", "min-tier"});
@@ -76,15 +88,7 @@ class PolicyReader : private Fields {
     tenant.tenant_class = term<TenantClass>(node["class"], "class");
     tenant.slo = term<Slo>(node["slo"], "SLO");
     tenant.min_tier = term<Tier>(node["min-tier"], "tier");
-    const std::vector<Mechanism> by_class = tenant.allowed_mechanisms().value;
-    tenant.mechanisms = {mechanisms(node["mechanisms"]), node["mechanisms"].span()};
-    if (!by_class.empty()) {
-      const size_t dropped =
-          std::erase_if(tenant.mechanisms.value, [&](Mechanism each) { return !has(by_class, each); });
-      if (dropped > 0) {
-        refuse(node["mechanisms"], format("`mechanisms` can only narrow what class {} allows", node["class"].text()));
-      }
-    }
+    narrow_mechanisms(node, tenant);
     DeclaredTenant declared{tenant, patterns(node["namespaces"]), patterns(node["accounts"]), patterns(node["groups"])};
     for (Pattern& account : declared.accounts) account.text = lower(account.text);
     claim("namespace", declared.namespaces, tenant.name);
@@ -101,9 +105,31 @@ class PolicyReader : private Fields {
       if (mechanism == Mechanism::whole) continue;
       Layer& layer = offer.layers.emplace_back(Layer{mechanism});
       layer.source = {node["mechanisms"].span(), format("the GPUs there are divided with {}", in_words(mechanism))};
-      if (mechanism > Mechanism::vgpu && mechanism != Mechanism::unmanaged) layer.channel.name = offer.resource;
+      const bool is_shared_by_name =
+          mechanism == Mechanism::mps || mechanism == Mechanism::time_slicing || mechanism == Mechanism::fractional;
+      if (is_shared_by_name) layer.channel.name = offer.resource;
     }
     return offer;
+  }
+
+  std::vector<Taint> taints(const Node& list) const {
+    std::vector<Taint> all;
+    for (const Node& item : items(list)) {
+      const Taint taint = parse_taint({text(item), item.span()});
+      if (is_choice(taint.effect, item.span(), "taint effect", {"NoSchedule", "PreferNoSchedule", "NoExecute"})) {
+        all.push_back(taint);
+      }
+    }
+    return all;
+  }
+
+  /// Each must be a declared tenant or domain. If none is declared, any namespace or account is a tenant.
+  void expect_owners(const Node& list) const {
+    if (policy_.tenants.empty()) return;
+    Strings owners;
+    for (const auto& [name, declared] : policy_.tenants) append(owners, {name, declared.tenant.domain});
+    sort_unique(owners);
+    for (const Node& owner : items(list)) is_choice(owner, "tenant", owners);
   }
 
   DeclaredPool read_pool(const Node& node) const {
@@ -116,22 +142,11 @@ class PolicyReader : private Fields {
                       .gpus_per_node = count(node["gpus-per-node"]),
                       .node_count = count(node["node-count"])};
     for (const Node& label : entries(node["labels"])) pool.labels[label.key()] = {text(label), label.span()};
-    if (node["taints"]) pool.taints.emplace();
-    for (const Node& item : items(node["taints"])) {
-      const Taint taint = parse_taint({text(item), item.span()});
-      if (is_choice(taint.effect, item.span(), "taint effect", {"NoSchedule", "PreferNoSchedule", "NoExecute"})) {
-        pool.taints->push_back(taint);
-      }
-    }
+    if (node["taints"]) pool.taints = taints(node["taints"]);
     if (node["offers"]) pool.offers.emplace();
     for (const Node& offer : items(node["offers"])) pool.offers->push_back(read_offer(offer));
     pool.dedicated_to = {texts(node["dedicated-to"]), node["dedicated-to"].span()};
-    if (!policy_.tenants.empty()) {
-      Strings owners;
-      for (const auto& [name, declared] : policy_.tenants) append(owners, {name, declared.tenant.domain});
-      sort_unique(owners);
-      for (const Node& owner : items(node["dedicated-to"])) is_choice(owner, "tenant", owners);
-    }
+    expect_owners(node["dedicated-to"]);
     if (!text(node["enforced-by"]).empty()) {
       pool.enforced_by = {node["enforced-by"].span(), "enforced by " + node["enforced-by"].text()};
     }
@@ -168,6 +183,19 @@ class PolicyReader : private Fields {
     cluster.terraform.push_back(std::move(root));
   }
 
+  void read_chart(const Node& node, ClusterSettings& cluster) const {
+    expect_keys(node, {"path", "release", "values", "namespace"});
+    if (text(node["path"]).empty()) {
+      refuse(node, "a chart needs a `path`");
+      return;
+    }
+    cluster.charts.push_back({.path = resolve_path(policy_.folder, node["path"].text()),
+                              .span = node["path"].span(),
+                              .values = texts(node["values"]),
+                              .name_space = text(node["namespace"]),
+                              .release = text(node["release"])});
+  }
+
   void read_cluster(const Node& node) {
     expect_keys(node,
                 {"paths", "charts", "terraform", "pools", "pools-complete", "admission", "slurm-version", "namespace"});
@@ -178,16 +206,17 @@ class PolicyReader : private Fields {
     read_settings(node, cluster);
     for (const Node& root : items(node["terraform"])) read_terraform(root, cluster);
     for (const std::string& path : texts(node["paths"])) cluster.paths.push_back(resolve_path(policy_.folder, path));
-    for (const Node& chart : items(node["charts"])) {
-      expect_keys(chart, {"path", "release", "values", "namespace"});
-      if (text(chart["path"]).empty()) {
-        refuse(chart, "a chart needs a `path`");
-        continue;
-      }
-      cluster.charts.push_back({resolve_path(policy_.folder, chart["path"].text()), chart["path"].span(),
-                                texts(chart["values"]), text(chart["namespace"]), text(chart["release"])});
-    }
+    for (const Node& chart : items(node["charts"])) read_chart(chart, cluster);
     policy_.clusters.push_back(std::move(cluster));
+  }
+
+  /// False if the pattern is refused. An exception without it would cover more than was meant.
+  bool read_pattern(const Node& node, std::optional<Pattern>& pattern) const {
+    if (text(node).empty()) return true;
+    const Patterns read = patterns(node);
+    if (read.empty()) return false;
+    pattern = read[0];
+    return true;
   }
 
   void read_exception(const Node& node) {
@@ -198,12 +227,7 @@ class PolicyReader : private Fields {
                         .reason = std::string(trim(text(node["reason"]))),
                         .approver = text(node["approver"]),
                         .expires = node["expires"].located()};
-    for (const auto& [key, pattern] : {std::pair("object", &exception.object), {"tenant", &exception.tenant}}) {
-      if (text(node[key]).empty()) continue;
-      const Patterns read = patterns(node[key]);
-      if (read.empty()) return;
-      *pattern = read[0];
-    }
+    if (!read_pattern(node["object"], exception.object) || !read_pattern(node["tenant"], exception.tenant)) return;
     if (exception.rule.empty()) {
       refuse(node, "an exception needs a `rule`");
       return;
@@ -260,11 +284,14 @@ class PolicyReader : private Fields {
     if (node["require"].entries().empty() && node["forbid"].entries().empty()) {
       refuse(node, "a custom rule needs `require` or `forbid`");
     }
-    rule_ids_.push_back("custom/" + id);
-    policy_.custom_rules.push_back({rule_ids_.back(), text(node["message"]).empty() ? id : node["message"].text(),
-                                    term<Severity>(node["severity"], "severity").value.value_or(Severity::warning),
-                                    node.span(), conditions(node["where"]), conditions(node["require"]),
-                                    conditions(node["forbid"])});
+    CustomRule rule{.id = "custom/" + id, .message = text(node["message"]), .span = node.span()};
+    if (rule.message.empty()) rule.message = id;
+    rule.severity = term<Severity>(node["severity"], "severity").value.value_or(Severity::warning);
+    rule.where = conditions(node["where"]);
+    rule.require = conditions(node["require"]);
+    rule.forbid = conditions(node["forbid"]);
+    rule_ids_.push_back(rule.id);
+    policy_.custom_rules.push_back(std::move(rule));
   }
 
   Policy& policy_;
