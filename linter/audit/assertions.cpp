@@ -1,6 +1,6 @@
 // What the audited party says of its own system, and gpulint believes. The model keeps only the values, so the policy
 // is parsed once more for their lines.
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 #include "yaml/reader.hpp"
 
 namespace gpulint::audit {
@@ -11,18 +11,7 @@ class AssertionList {
   void read_policy_root(const yaml::Node& root) {
     read_cluster(root, "");
     for (const yaml::Node& cluster : root["clusters"].entries()) read_cluster(cluster, " of cluster " + cluster.key());
-    std::map<std::string, std::pair<const yaml::Node*, Strings>> domains;
-    for (const yaml::Node& tenant : root["tenants"].entries()) {
-      auto& [line, members] = domains[tenant["domain"].text_or(tenant.key())];
-      if (line == nullptr || !*line) line = &tenant["domain"];
-      members.push_back(tenant.key());
-    }
-    for (const auto& [name, domain] : domains) {
-      if (domain.second.size() < 2) continue;
-      add(*domain.first,
-          format("{} trust each other, so nothing that they share is a fault", prose_list(domain.second)),
-          "the agreement of their owners");
-    }
+    read_domains(root["tenants"]);
     add(root["tenants"],
         "each tenant owns the namespaces and accounts that are listed for it, and has the trust that is stated",
         "the list of customers and teams, and their contracts");
@@ -32,15 +21,34 @@ class AssertionList {
              "the paths that the deployment tools apply");
   }
 
+  std::vector<Assertion> all;
+
+ private:
   void add(const yaml::Node& line, std::string claim, const char* verify) {
     if (line) all.push_back({line.key(), {line.key_span(), std::move(claim)}, verify});
   }
 
-  std::vector<Assertion> all;
-
- private:
   void add_list(const yaml::Node& list, const char* claim, const char* verify) {
     if (!list.texts().empty()) add(list, format("these {}: {}", claim, prose_list(list.texts(), most_named)), verify);
+  }
+
+  void read_domains(const yaml::Node& tenants) {
+    struct Domain {
+      /// The first `domain` that names it. A tenant that it is named after needs none.
+      yaml::Node line;
+      Strings members;
+    };
+    std::map<std::string, Domain> domains;
+    for (const yaml::Node& tenant : tenants.entries()) {
+      Domain& domain = domains[tenant["domain"].text_or(tenant.key())];
+      if (!domain.line) domain.line = tenant["domain"];
+      domain.members.push_back(tenant.key());
+    }
+    for (const auto& [name, domain] : domains) {
+      if (domain.members.size() < 2) continue;
+      add(domain.line, format("{} trust each other, so nothing that they share is a fault", prose_list(domain.members)),
+          "the agreement of their owners");
+    }
   }
 
   void read_cluster(const yaml::Node& settings, const std::string& whose) {
@@ -76,31 +84,35 @@ class AssertionList {
   static constexpr size_t most_named = 20;
 };
 
+std::vector<Assertion> assertions_of_policy(const Policy& policy) {
+  if (policy.file == nullptr) return {};
+  try {
+    const std::vector<yaml::Node> documents = yaml::parse_all(Excerpt(*policy.file), yaml::Dialect::strict);
+    AssertionList list;
+    if (!documents.empty()) list.read_policy_root(documents[0]);
+    return std::move(list.all);
+  } catch (const InputError& /*reported*/) {
+    // A policy that does not parse is among the problems, and nothing was taken from it.
+    return {};
+  }
+}
+
 }  // namespace
 
 std::vector<Assertion> list_assertions(const Session& session) {
-  AssertionList list;
-  if (session.policy.file != nullptr) {
-    try {
-      const std::vector<yaml::Node> documents = yaml::parse_all(Excerpt(*session.policy.file), yaml::Dialect::strict);
-      if (!documents.empty()) list.read_policy_root(documents[0]);
-    } catch (const InputError& /*reported*/) {
-      // A policy that does not parse is among the problems, and nothing was taken from it.
-      list.all.clear();
-    }
-  }
+  std::vector<Assertion> all = assertions_of_policy(session.policy);
   constexpr const char* protection = "gpulint/protected-by";
   for (const ClusterModel& model : session.model.clusters) {
     for (const kubernetes::PodWorkload& member : model.kubernetes.pods) {
       const Located<std::string>& mark = member.pod.mark(protection);
       if (!member.server || mark.value.empty()) continue;
-      list.all.push_back(
+      all.push_back(
           {protection,
            {mark.span, format("callers of {} are checked and limited by: {}", member.pod.title(), mark.value)},
            "that gateway's configuration"});
     }
   }
-  return std::move(list.all);
+  return all;
 }
 
 }  // namespace gpulint::audit

@@ -1,5 +1,6 @@
 #include "audit/audit.hpp"
 
+#include "audit/steps.hpp"
 #include "source/path.hpp"
 #include "source/sha256.hpp"
 
@@ -43,6 +44,12 @@ std::vector<std::pair<std::string, std::string>> list_settings(const Audit& audi
   };
 }
 
+std::string digest_of_input(const Audit& audit) {
+  std::string sums;
+  for (const auto& [path, digest] : audit.digests()) sums += format("{}  {}\n", digest, audit.path(path));
+  return sha256(sums);
+}
+
 }  // namespace
 
 std::string cluster_title(const Cluster& cluster) {
@@ -64,9 +71,7 @@ Audit make_audit(const Session& session, Rules rules, const Outcome& outcome, co
   audit.assertions = list_assertions(session);
   audit.exceptions = list_exceptions(audit);
   audit.settings = list_settings(audit);
-  std::string sums;
-  for (const auto& [path, digest] : audit.digests()) sums += format("{}  {}\n", digest, audit.path(path));
-  audit.input_digest = sha256(sums);
+  audit.input_digest = digest_of_input(audit);
   audit.verdict = reach_verdict(audit);
   return audit;
 }

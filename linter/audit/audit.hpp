@@ -30,9 +30,6 @@ constexpr auto names_of(Status /*any*/) {
 constexpr auto names_of(ExceptionState /*any*/) { return std::array{"in-use", "expired", "unused", "ignored"}; }
 constexpr auto names_of(Conclusion /*any*/) { return std::array{"fail", "incomplete", "excepted", "pass"}; }
 
-/// The rule whose passes grow stale with its data.
-constexpr std::string_view advisory_rule = "vulnerable-gpu-stack";
-
 using FindingList = std::vector<const Finding*>;
 
 /// What one rule examined and found.
@@ -248,27 +245,7 @@ Audit make_audit(const Session& session, Rules rules, const Outcome& outcome, co
 /// The finding's id in the register.
 std::string reference_of(const Finding& finding);
 RegisterEntry::Kind register_kind(const Finding& finding);
-/// What a finding makes of the object that it names.
-Status status_by(const Finding& finding);
 /// "Kubernetes cluster prod".
 std::string cluster_title(const Cluster& cluster);
-/// Why no check can pass while some input is unread; empty if all was read.
-Strings unread_input(const Diagnostics& diagnostics);
-/// Why the advisories earn no pass on this date; empty if they are fresh.
-std::string stale_advisories(const std::string& date);
-
-/// The steps of `make_audit`.
-std::vector<RuleResult> judge_rules(Rules all_rules, const Policy& policy, const Outcome& outcome,
-                                    const std::string& date);
-std::vector<CheckResult> observe_pods(const Audit& audit);
-std::vector<CheckResult> observe_namespaces(const Audit& audit);
-std::vector<CheckResult> judge_checks(const Audit& audit);
-std::vector<FrameworkResult> judge_controls(const Audit& audit);
-std::vector<RegisterEntry> list_findings(const Audit& audit);
-void add_promises(Audit& audit);
-std::vector<ExceptionResult> list_exceptions(const Audit& audit);
-std::vector<Assertion> list_assertions(const Session& session);
-std::vector<TenantResult> judge_tenants(const Cluster& cluster, const std::vector<RuleResult>& rules);
-Verdict reach_verdict(const Audit& audit);
 
 }  // namespace gpulint::audit

@@ -2,7 +2,7 @@
 #include <set>
 #include <unordered_set>
 
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 #include "catalog/table.hpp"
 #include "source/sha256.hpp"
 
@@ -84,6 +84,7 @@ std::string reference_of(const Finding& finding) { return "F-" + finding.fingerp
 
 std::vector<CheckResult> judge_checks(const Audit& audit) {
   std::vector<CheckResult> checks = observe_pods(audit);
+  // A rule whose settings are checks of their own is not also one check.
   std::set<const RuleResult*> divided;
   for (const CheckResult& each : checks) divided.insert(each.rule);
   std::ranges::move(observe_namespaces(audit), std::back_inserter(checks));
@@ -95,8 +96,7 @@ std::vector<CheckResult> judge_checks(const Audit& audit) {
     if (const Strings* row = first_where(titles, [&](const Strings& each) { return each[0] == check.id; })) {
       check.title = (*row)[1];
     } else if (check.rule != nullptr) {
-      const RulePage& page = check.rule->page;
-      check.title = page.summary;
+      check.title = check.rule->page.summary;
     }
     conclude_check(check, audit);
   }

@@ -2,7 +2,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 
 namespace gpulint::audit {
 namespace {
@@ -44,16 +44,19 @@ Strings unmet_needs(const ControlResult& result) {
   return unmet;
 }
 
+/// A check with no rule behind it is about Kubernetes namespaces.
+bool speaks_of(const CheckResult& check, Scheduler scheduler) {
+  if (check.is_idle()) return false;
+  return check.rule != nullptr ? check.rule->page.applies_to(scheduler) : scheduler == Scheduler::kubernetes;
+}
+
 /// Clusters for whose scheduler some need was met by no check.
 Strings uncovered_clusters(const Audit& audit, const ControlResult& result) {
   Strings titles;
   for (const ClusterResult& cluster : audit.clusters) {
-    const Scheduler scheduler = cluster.cluster->scheduler;
     const auto is_met = [&](const Strings& choice) {
       return any_of(result.checks, [&](const CheckResult* each) {
-        const bool applies =
-            each->rule != nullptr ? each->rule->page.applies_to(scheduler) : scheduler == Scheduler::kubernetes;
-        return has(choice, each->id) && !each->is_idle() && applies;
+        return has(choice, each->id) && speaks_of(*each, cluster.cluster->scheduler);
       });
     };
     if (!all_of(result.control->needs, is_met)) titles.push_back(cluster_title(*cluster.cluster));

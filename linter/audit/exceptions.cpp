@@ -1,5 +1,5 @@
 // The exceptions and inline ignores, each with its state and what an assessor would object to.
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 
 namespace gpulint::audit {
 namespace {

@@ -1,5 +1,5 @@
 // What admission, RBAC and network policies do for each tenant's namespace, as checks.
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 #include "kubernetes/safeguards.hpp"
 
 namespace gpulint::audit {
@@ -28,11 +28,9 @@ class NamespaceObserver {
  public:
   NamespaceObserver(const Outcome& outcome, const Cluster& cluster, std::vector<CheckResult>& checks)
       : cluster_(cluster), checks_(checks) {
-    for (const std::vector<Finding>* list : {&outcome.findings, &outcome.suppressed}) {
-      for (const Finding& each : *list) {
-        const bool stands = status_by(each) <= Status::excepted && has(each.clusters, cluster.name);
-        if (stands && each.rule == "missing-pod-security") open_admission_.try_emplace(each.object, &each);
-      }
+    for (const Finding* each : all_findings(outcome)) {
+      const bool stands = status_by(*each) <= Status::excepted && has(each->clusters, cluster.name);
+      if (stands && each->rule == "missing-pod-security") open_admission_.try_emplace(each->object, each);
     }
   }
 
@@ -85,8 +83,8 @@ std::vector<CheckResult> observe_namespaces(const Audit& audit) {
         find_safeguards(*inventory, audit.session.policy, each.kubernetes, gpu_tenants(cluster));
     NamespaceObserver observer(audit.outcome, cluster, checks);
     for (const NamespaceSafeguards& space : spaces) observer.observe(space);
-    if (spaces.empty() || any_of(spaces, [](const NamespaceSafeguards& one) { return one.roles.has_value(); }))
-      continue;
+    const bool shows_roles = any_of(spaces, [](const NamespaceSafeguards& one) { return one.roles.has_value(); });
+    if (spaces.empty() || shows_roles) continue;
     observer.add(roles_check, "Cluster/" + cluster.name,
                  {std::nullopt, {{}, "no role binding of a tenant is in the files"}});
   }

@@ -1,5 +1,5 @@
 // The settings of tenants' GPU pods, one check for each. Three rules report them, several to a finding.
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 
 namespace gpulint::audit {
 namespace {
@@ -23,6 +23,7 @@ struct Sighting {
 
 struct ContainerView {
   std::string name;
+  /// The container's `securityContext`, and the pod's.
   const Node& own;
   const Node& pod;
 
@@ -104,31 +105,35 @@ constexpr std::array pod_checks{
     PodCheck{"read-only-root", hardening_rule, sight_root_filesystem, nullptr},
 };
 
-std::vector<Sighting> sight_field(const Node& spec, const std::string& field) {
+Sighting sight_host_namespace(const Node& spec, const std::string& field) {
   const Node& value = spec[field];
-  if (field != "volumes") {
-    const bool is_set = value.boolean() == true;
-    const char* shows = is_set ? "is on" : "is not turned on, and is off by default";
-    return {{!is_set, value, format("{} {}", field, shows), host_rule, field}};
-  }
+  const bool is_set = value.boolean() == true;
+  const char* shows = is_set ? "is on" : "is not turned on, and is off by default";
+  return {!is_set, value, format("{} {}", field, shows), host_rule, field};
+}
+
+std::vector<Sighting> sight_volumes(const Node& value) {
   std::vector<Sighting> sightings{{true, value, value ? "none of its volumes is a hostPath" : "it has no volumes"}};
   for (const Node& volume : value.items()) {
     const Node& host = volume["hostPath"];
+    if (!host) continue;
     const std::string& path = host["path"].text();
-    if (host)
-      sightings.push_back({false, host["path"].otherwise(host), "it mounts " + path, host_rule, "hostPath " + path});
+    sightings.push_back({false, host["path"].otherwise(host), "it mounts " + path, host_rule, "hostPath " + path});
   }
   return sightings;
+}
+
+std::vector<Sighting> sight_field(const Node& spec, const std::string& field) {
+  if (field == "volumes") return sight_volumes(spec[field]);
+  return {sight_host_namespace(spec, field)};
 }
 
 class PodObserver {
  public:
   PodObserver(const Outcome& outcome, const std::string& cluster) {
-    for (const std::vector<Finding>* list : {&outcome.findings, &outcome.suppressed}) {
-      for (const Finding& each : *list) {
-        const bool is_about_pods = is_one_of(each.rule, {privilege_rule, host_rule, hardening_rule});
-        if (is_about_pods && has(each.clusters, cluster)) findings_[each.object].push_back(&each);
-      }
+    for (const Finding* each : all_findings(outcome)) {
+      const bool is_about_pods = is_one_of(each->rule, {privilege_rule, host_rule, hardening_rule});
+      if (is_about_pods && has(each->clusters, cluster)) findings_[each->object].push_back(each);
     }
   }
 

@@ -1,5 +1,5 @@
 // The policy's promises as `gpulint prove` judges them, each with a few lines of its proof.
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 
 namespace gpulint::audit {
 namespace {

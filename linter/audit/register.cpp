@@ -1,7 +1,7 @@
 // The register of findings: every finding of a rule, and every failure of a check that no rule reports.
 #include <unordered_map>
 
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 
 namespace gpulint::audit {
 namespace {
@@ -39,12 +39,10 @@ std::vector<RegisterEntry> list_findings(const Audit& audit) {
   std::vector<RegisterEntry> entries;
   entries.reserve(audit.outcome.findings.size() + audit.outcome.suppressed.size());
   std::unordered_map<std::string, size_t> places;
-  for (const std::vector<Finding>* list : {&audit.outcome.findings, &audit.outcome.suppressed}) {
-    for (const Finding& each : *list) {
-      places[reference_of(each)] = entries.size();
-      entries.push_back({reference_of(each), register_kind(each), each.rule, each.object, each.message(), each.location,
-                         &each, controls[whole_rules[each.rule]], each.clusters});
-    }
+  for (const Finding* each : all_findings(audit.outcome)) {
+    places[reference_of(*each)] = entries.size();
+    entries.push_back({reference_of(*each), register_kind(*each), each->rule, each->object, each->message(),
+                       each->location, each, controls[whole_rules[each->rule]], each->clusters});
   }
   for (const CheckResult& check : audit.checks) {
     if (check.is_whole_rule) continue;

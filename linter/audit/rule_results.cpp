@@ -1,9 +1,9 @@
 // From findings and coverage to a status for each rule.
-#include <chrono>
 #include <unordered_set>
 
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 #include "catalog/advisories.hpp"
+#include "policy/date.hpp"
 
 namespace gpulint::audit {
 namespace {
@@ -85,12 +85,20 @@ void conclude_rule(RuleResult& rule, const Outcome& outcome, const std::string& 
   rule.status = status_of(rule);
 }
 
-std::chrono::sys_days day_of(std::string_view date) {
-  const auto part = [&](size_t from, size_t size) { return parse_integer(date.substr(from, size)).value_or(1); };
-  return std::chrono::year(static_cast<int>(part(0, 4))) / static_cast<int>(part(5, 2)) / static_cast<int>(part(8, 2));
+/// By status, and among the failed those with an error first.
+std::pair<Status, bool> rank_of(const RuleResult& rule) {
+  const bool has_error = any_of(rule.failures, [](const Finding* each) { return each->severity == Severity::error; });
+  return {rule.status, !has_error};
 }
 
 }  // namespace
+
+FindingList all_findings(const Outcome& outcome) {
+  FindingList all;
+  for (const Finding& finding : outcome.findings) all.push_back(&finding);
+  for (const Finding& finding : outcome.suppressed) all.push_back(&finding);
+  return all;
+}
 
 Status status_by(const Finding& finding) {
   const bool is_possible = finding.confidence == Confidence::possible;
@@ -112,10 +120,10 @@ Strings unread_input(const Diagnostics& diagnostics) {
 }
 
 std::string stale_advisories(const std::string& date) {
-  constexpr std::chrono::days shelf_life{180};
-  if (day_of(date) - day_of(catalog::advisories_complete_to()) <= shelf_life) return "";
+  constexpr int64_t shelf_life = 180;
+  if (days_between(catalog::advisories_complete_to(), date) <= shelf_life) return "";
   return format("the security advisories end on {}, more than {} days before this report",
-                catalog::advisories_complete_to(), shelf_life.count());
+                catalog::advisories_complete_to(), shelf_life);
 }
 
 std::vector<RuleResult> judge_rules(Rules all_rules, const Policy& policy, const Outcome& outcome,
@@ -123,21 +131,15 @@ std::vector<RuleResult> judge_rules(Rules all_rules, const Policy& policy, const
   std::map<std::string, RuleResult, std::less<>> by_id;
   for (const Rule& rule : all_rules) by_id[std::string(rule.id)].page = read_page(rule);
   for (const CustomRule& rule : policy.custom_rules) by_id[rule.id].page.summary = rule.message;
-  for (const std::vector<Finding>* list : {&outcome.findings, &outcome.suppressed}) {
-    for (const Finding& finding : *list) file_finding(by_id[finding.rule], finding);
-  }
+  for (const Finding* finding : all_findings(outcome)) file_finding(by_id[finding->rule], *finding);
   std::vector<RuleResult> rules;
   for (auto& [id, rule] : by_id) {
     rule.id = id;
     conclude_rule(rule, outcome, date);
     rules.push_back(std::move(rule));
   }
-  const auto rank = [](const RuleResult& rule) {
-    return std::pair(rule.status,
-                     !any_of(rule.failures, [](const Finding* each) { return each->severity == Severity::error; }));
-  };
   std::stable_sort(rules.begin(), rules.end(),
-                   [&](const RuleResult& left, const RuleResult& right) { return rank(left) < rank(right); });
+                   [](const RuleResult& left, const RuleResult& right) { return rank_of(left) < rank_of(right); });
   return rules;
 }
 

@@ -1,7 +1,7 @@
 // Each tenant's mechanism, tier, quota and SLO against what was declared. The rules decide; this only gathers.
 #include <set>
 
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 
 namespace gpulint::audit {
 namespace {
@@ -95,6 +95,16 @@ class OfferedCache {
   std::map<const void*, Offered> by_list_;
 };
 
+/// `quotas` are those of its tenant.
+bool is_capped(const Workload& workload, const Request& request, const std::vector<const Quota*>& quotas) {
+  if (!workload.is_self_service) return request.cap.holds == true;
+  // The model works out no cap for what a tenant merely has the right to submit.
+  return any_of(quotas, [&](const Quota* each) {
+    const bool is_own = each->object.starts_with(format("ResourceQuota/{}/", workload.name.scope));
+    return is_own && each->resource == request.resource && each->amount && each->working_key.empty();
+  });
+}
+
 /// What a tenant's GPU workloads can be given.
 struct Holdings {
   std::set<Mechanism> mechanisms;
@@ -116,12 +126,7 @@ struct Holdings {
     is_presumed = is_presumed || offered.is_presumed;
     hard_slo_is_soft = hard_slo_is_soft || (is_hard && any_of(offered.mechanisms, is_soft));
     for (const Request& request : workload.requests) {
-      // The model works out no cap for what a tenant merely has the right to submit.
-      const auto caps_it = [&](const Quota* each) {
-        const bool is_own = each->object.starts_with(format("ResourceQuota/{}/", workload.name.scope));
-        return is_own && each->resource == request.resource && each->amount && each->working_key.empty();
-      };
-      all_capped = all_capped && (workload.is_self_service ? any_of(quotas, caps_it) : request.cap.holds == true);
+      all_capped = all_capped && is_capped(workload, request, quotas);
       if (request.cap.holds == false) add_once(uncapped, request.resource);
     }
   }
@@ -134,9 +139,12 @@ Promise mechanism_promise(const Tenant& tenant, const Holdings& holdings) {
 }
 
 Promise tier_promise(const Tenant& tenant, const Holdings& holdings) {
+  Promise promise{.found = term_list(holdings.tiers)};
   const Tier required = tenant.required_tier().value;
-  const char* alternative = required == Tier::confidential_vm ? "" : ", or its own nodes";
-  return {required == Tier::process ? "" : format("{}{}", name_of(required), alternative), term_list(holdings.tiers)};
+  if (required == Tier::process) return promise;
+  promise.declared = name_of(required);
+  if (required != Tier::confidential_vm) promise.declared += ", or its own nodes";
+  return promise;
 }
 
 Promise quota_promise(const std::vector<const Quota*>& quotas, const Holdings& holdings) {

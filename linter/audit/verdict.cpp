@@ -1,7 +1,7 @@
 // The few sentences that open the report. The conclusion does not depend on which frameworks are shown.
 #include <set>
 
-#include "audit/audit.hpp"
+#include "audit/steps.hpp"
 #include "engine/live/live.hpp"
 #include "engine/period.hpp"
 
@@ -45,23 +45,28 @@ std::string in_cluster(const Audit& audit, const ClusterResult& cluster) {
   return audit.clusters.size() > 1 ? " in " + cluster_title(*cluster.cluster) : "";
 }
 
+/// One sentence for each cluster that has settled walls from `weakest` to `strongest`.
+void state_walls_between(const Audit& audit, Wall weakest, Wall strongest, std::string_view what, Verdict& verdict) {
+  for (const ClusterResult& cluster : audit.clusters) {
+    const PairCount count = count_pairs(cluster, [&](const Boundary& each) {
+      const Standing standing = each.relation.standing;
+      return !standing.is_unsettled() && standing.wall >= weakest && standing.wall <= strongest;
+    });
+    if (count.pairs == 0) continue;
+    verdict.statements.push_back(format("{}{} {}.", count.text(), in_cluster(audit, cluster), what));
+  }
+}
+
 void state_walls(const Audit& audit, Verdict& verdict) {
-  const auto state = [&](Wall weakest, Wall strongest, std::string_view what) {
-    for (const ClusterResult& cluster : audit.clusters) {
-      const PairCount count = count_pairs(cluster, [&](const Boundary& each) {
-        const Standing standing = each.relation.standing;
-        return !standing.is_unsettled() && standing.wall >= weakest && standing.wall <= strongest;
-      });
-      if (count.pairs > 0)
-        verdict.statements.push_back(format("{}{} {}.", count.text(), in_cluster(audit, cluster), what));
-    }
-  };
-  state(Wall::unmanaged, Wall::mps,
-        "can use the same GPU with no hardware wall between them, so one can slow or crash the other's work");
-  state(Wall::vgpu, Wall::mig, "can use separate partitions of the same GPU");
-  state(Wall::node, Wall::vm, "can use the same GPU machine, but not the same GPU");
-  state(Wall::voluntary, Wall::voluntary, "stay on separate GPU machines only by their own choice");
-  state(Wall::enforced, Wall::enforced, "cannot use the same GPU machine, whatever they submit");
+  state_walls_between(
+      audit, Wall::unmanaged, Wall::mps,
+      "can use the same GPU with no hardware wall between them, so one can slow or crash the other's work", verdict);
+  state_walls_between(audit, Wall::vgpu, Wall::mig, "can use separate partitions of the same GPU", verdict);
+  state_walls_between(audit, Wall::node, Wall::vm, "can use the same GPU machine, but not the same GPU", verdict);
+  state_walls_between(audit, Wall::voluntary, Wall::voluntary, "stay on separate GPU machines only by their own choice",
+                      verdict);
+  state_walls_between(audit, Wall::enforced, Wall::enforced, "cannot use the same GPU machine, whatever they submit",
+                      verdict);
 }
 
 /// What the verdict rests on, besides the files.
@@ -142,10 +147,33 @@ std::string unexcused_soft_walls(const Audit& audit) {
   return prose_list(places);
 }
 
-std::string how_serious(size_t errors, size_t failures) {
-  if (errors == 0) return "";
-  if (failures == 1) return ", and it is serious";
-  return errors == failures ? ", all serious" : format(", {} of them serious", errors);
+struct FaultTally {
+  size_t failures = 0;
+  /// Among the failures.
+  size_t errors = 0;
+  size_t excepted = 0;
+  size_t shortfalls = 0;
+};
+
+FaultTally count_faults(const Audit& audit) {
+  FaultTally tally;
+  for (const RuleResult& rule : audit.rules) {
+    tally.failures += rule.failures.size();
+    tally.excepted += rule.excepted.size();
+    for (const Finding* finding : rule.failures) {
+      if (finding->severity == Severity::error) ++tally.errors;
+    }
+  }
+  for (const RegisterEntry& entry : audit.findings) {
+    if (entry.kind == RegisterEntry::Kind::shortfall) ++tally.shortfalls;
+  }
+  return tally;
+}
+
+std::string how_serious(const FaultTally& tally) {
+  if (tally.errors == 0) return "";
+  if (tally.failures == 1) return ", and it is serious";
+  return tally.errors == tally.failures ? ", all serious" : format(", {} of them serious", tally.errors);
 }
 
 std::string control_tally(const Audit& audit) {
@@ -155,6 +183,7 @@ std::string control_tally(const Audit& audit) {
     total += framework.controls.size();
     for (const ControlResult& control : framework.controls) ++counts[control.status];
   }
+  // In the order of Status.
   constexpr std::array outcomes{"failed", "excepted", "not assessed", "remarked on", "passed", "not applicable"};
   Strings parts;
   for (const auto& [status, count] : counts)
@@ -198,8 +227,7 @@ Strings open_questions(const Audit& audit) {
   }
   if (!any_of(audit.clusters, [](const ClusterResult& each) { return !each.tenants.empty(); }))
     open.emplace_back("The files show no tenant that uses a GPU.");
-  ask(audit.outcome.diagnostics.problems.size(), "input", "could not be read");
-  ask(audit.outcome.diagnostics.count_bearing_skips(), "input", "had to be skipped");
+  for (const std::string& unread : unread_input(audit.outcome.diagnostics)) open.push_back(unread + ".");
   for (const ClusterResult& cluster : audit.clusters) {
     const PairCount unsettled =
         count_pairs(cluster, [](const Boundary& each) { return each.relation.standing.is_unsettled(); });
@@ -221,56 +249,52 @@ Strings open_questions(const Audit& audit) {
   return open;
 }
 
-}  // namespace
-
-Verdict reach_verdict(const Audit& audit) {
-  Verdict verdict{.open_questions = open_questions(audit)};
-  size_t failures = 0;
-  size_t errors = 0;
-  size_t excepted = 0;
-  for (const RuleResult& rule : audit.rules) {
-    failures += rule.failures.size();
-    excepted += rule.excepted.size();
-    for (const Finding* finding : rule.failures) {
-      if (finding->severity == Severity::error) ++errors;
-    }
-  }
-  state_walls(audit, verdict);
-  verdict.statements.push_back(control_tally(audit));
-  const auto shortfalls =
-      static_cast<size_t>(std::ranges::count(audit.findings, RegisterEntry::Kind::shortfall, &RegisterEntry::kind));
-  if (shortfalls > 0) {
-    verdict.statements.push_back(
-        format("The findings include {}, where a safeguard that a control asks for is missing.",
-               counted(shortfalls, "shortfall")));
-  }
-  state_comparisons(audit, verdict);
-  state_reliances(audit, verdict);
-  if (excepted > 0) verdict.statements.push_back(format("Recorded exceptions cover {}.", counted(excepted, "fault")));
-  if (!audit.options.honours_exceptions)
-    verdict.statements.emplace_back("All exceptions were ignored for this report.");
-
-  if (failures > 0) {
+/// The first case that applies decides.
+void conclude(const Audit& audit, const FaultTally& tally, Verdict& verdict) {
+  if (tally.failures > 0) {
     verdict.conclusion = Conclusion::fail;
     verdict.headline =
-        format("This configuration has {} to fix{}.", counted(failures, "fault"), how_serious(errors, failures));
+        format("This configuration has {} to fix{}.", counted(tally.failures, "fault"), how_serious(tally));
   } else if (const std::string soft = unexcused_soft_walls(audit); !soft.empty()) {
     verdict.conclusion = Conclusion::fail;
     verdict.headline = format("No hardware wall stands between {}, and no exception accepts that.", soft);
   } else if (!verdict.open_questions.empty()) {
     verdict.conclusion = Conclusion::incomplete;
     verdict.headline = "These files do not show enough to say that tenants are kept apart as they should be.";
-  } else if (shortfalls > 0) {
+  } else if (tally.shortfalls > 0) {
     verdict.conclusion = Conclusion::incomplete;
     verdict.headline =
         "No fault stands in how tenants share GPUs, but some safeguards that controls ask for are missing.";
-  } else if (excepted > 0) {
+  } else if (tally.excepted > 0) {
     verdict.conclusion = Conclusion::excepted;
     verdict.headline = "The only faults found in this configuration are covered by recorded exceptions.";
   } else {
     verdict.conclusion = Conclusion::pass;
     verdict.headline = "No fault was found: tenants share no more than their trust allows.";
   }
+}
+
+}  // namespace
+
+Verdict reach_verdict(const Audit& audit) {
+  const FaultTally tally = count_faults(audit);
+  Verdict verdict{.open_questions = open_questions(audit)};
+  state_walls(audit, verdict);
+  verdict.statements.push_back(control_tally(audit));
+  if (tally.shortfalls > 0) {
+    verdict.statements.push_back(
+        format("The findings include {}, where a safeguard that a control asks for is missing.",
+               counted(tally.shortfalls, "shortfall")));
+  }
+  state_comparisons(audit, verdict);
+  state_reliances(audit, verdict);
+  if (tally.excepted > 0) {
+    verdict.statements.push_back(format("Recorded exceptions cover {}.", counted(tally.excepted, "fault")));
+  }
+  if (!audit.options.honours_exceptions) {
+    verdict.statements.emplace_back("All exceptions were ignored for this report.");
+  }
+  conclude(audit, tally, verdict);
   return verdict;
 }
 
