@@ -8,27 +8,44 @@
 namespace gpulint::cli {
 namespace {
 
+using Writer = std::string (*)(const Outcome&, const report::Context&);
+
+struct OutputFormat {
+  std::string_view name;
+  Writer write;
+};
+
+constexpr std::array output_formats{OutputFormat{"text", report::text},        OutputFormat{"json", report::json},
+                                    OutputFormat{"sarif", report::sarif},      OutputFormat{"github", report::github},
+                                    OutputFormat{"gitlab", report::gitlab},    OutputFormat{"junit", report::junit},
+                                    OutputFormat{"markdown", report::markdown}};
+
 struct Output {
-  std::string (*write)(const Outcome&, const report::Context&);
+  Writer write;
+  /// Empty for standard output.
   std::string path;
 };
 
+/// Reads `FORMAT` or `FORMAT=FILE`.
+Output output_of(const std::string& option) {
+  const std::string_view name = before(option, "=");
+  const OutputFormat* known = first_where(output_formats, [&](const OutputFormat& each) { return each.name == name; });
+  if (known == nullptr) throw UsageError(format("--format: `{}` is not one of {}", name, join(check_formats(), ", ")));
+  if (option.ends_with('=')) throw UsageError(format("--format {} needs a file after the `=`", option));
+  const std::string path(after(option, "="));
+  return {known->write, path == "-" ? "" : path};
+}
+
+/// Text goes to standard output, unless another format does.
 std::vector<Output> outputs_of(const Strings& formats) {
-  constexpr std::array writers{report::text,   report::json,  report::sarif,   report::github,
-                               report::gitlab, report::junit, report::markdown};
   std::vector<Output> outputs;
   for (const std::string& option : formats) {
-    const std::string name(before(option, "="));
-    const auto known = std::find(check_formats().begin(), check_formats().end(), name);
-    if (known == check_formats().end())
-      throw UsageError(format("--format: `{}` is not one of {}", name, join(check_formats(), ", ")));
-    if (option.ends_with('=')) throw UsageError(format("--format {} needs a file after the `=`", option));
-    const std::string path(after(option, "=") == "-" ? "" : after(option, "="));
-    if (any_of(outputs, [&](const Output& each) { return each.path == path; })) {
+    const Output output = output_of(option);
+    if (any_of(outputs, [&](const Output& each) { return each.path == output.path; })) {
       throw UsageError(format("two formats would be written to {}; send one elsewhere with FORMAT=FILE",
-                              path.empty() ? "standard output" : path));
+                              output.path.empty() ? "standard output" : output.path));
     }
-    outputs.push_back({writers[static_cast<size_t>(known - check_formats().begin())], path});
+    outputs.push_back(output);
   }
   if (all_of(outputs, [](const Output& each) { return !each.path.empty(); })) outputs.push_back({report::text, ""});
   return outputs;
@@ -54,7 +71,7 @@ void use_baseline(const Reading& reading, const std::string& path, const std::op
 /// A run with a problem has not seen everything, so it must not replace a baseline that did.
 void save_baseline(const Reading& reading, const std::string& path, Outcome& outcome) {
   if (!outcome.diagnostics.problems.empty()) {
-    std::fputs("gpulint: the baseline is not written, because the run has problems\n", stderr);
+    tell_line("gpulint: the baseline is not written, because the run has problems");
     return;
   }
   std::vector<Finding> accepted = outcome.findings;
@@ -92,51 +109,9 @@ FixOffers fixes_for(const std::vector<Output>& outputs, const Reading& reading, 
   return offer_fixes(reading.session(), outcome, fix_request(reading, options), has_sarif);
 }
 
-}  // namespace
-
-ExitStatus status_of(const Outcome& outcome, const Options& options, const Policy& policy) {
-  const bool is_partial = !outcome.diagnostics.skipped.empty() || any_of(outcome.findings, [](const Finding& each) {
-    return each.confidence == Confidence::possible;
-  });
-  if (options.require_complete && is_partial)
-    std::fputs("gpulint: --require-complete: something is skipped, or only possible\n", stderr);
-  if (!outcome.diagnostics.problems.empty() || (options.require_complete && is_partial)) return trouble;
-  const std::optional<FailOn> by_flag = term_named<FailOn>(options.fail_on);
-  const FailOn by_policy = policy.fail_on.value_or(default_fail_on);
-  for (const Finding& finding : outcome.findings) {
-    if (fails(finding.severity, by_flag.value_or(finding.fail_on.value_or(by_policy)))) return found;
-  }
-  return clean;
-}
-
-const Strings& check_formats() {
-  static const Strings names{"text", "json", "sarif", "github", "gitlab", "junit", "markdown"};
-  return names;
-}
-
-ExitStatus run_check(const Options& options, Input& input) {
-  const std::vector<Output> outputs = outputs_of(options.formats);
-  const Reading& reading = input.read(options);
-  check_output_paths(reading, options, outputs);
-
-  Outcome outcome = check(reading.model(), reading.policy(), all_rules(), reading.check_options);
-  const FixOffers fixes = fixes_for(outputs, reading, options, outcome);
-  std::optional<Baseline> baseline_of_base;
-  if (!options.since.empty()) {
-    const auto as_written = [&](const std::string& path) {
-      return path.empty() ? path : resolve_path(reading.session_options.folder, path);
-    };
-    const Comparison comparison{options.since,
-                                all_rules(),
-                                reading.session_options,
-                                reading.check_options,
-                                as_written(options.policy),
-                                as_written(options.baseline)};
-    baseline_of_base = keep_what_is_new(reading.session(), comparison, outcome);
-  }
-  if (!options.baseline.empty()) use_baseline(reading, options.baseline, baseline_of_base, outcome);
-  if (!options.write_baseline.empty()) save_baseline(reading, options.write_baseline, outcome);
-
+/// An output that cannot be written does not cost the others.
+void write_outputs(const std::vector<Output>& outputs, const Reading& reading, const Options& options,
+                   const Outcome& outcome, const FixOffers& fixes) {
   std::string failure;
   for (const Output& output : outputs) {
     report::Context context = reading.context(output.path.empty() && wants_colour());
@@ -150,6 +125,55 @@ ExitStatus run_check(const Options& options, Input& input) {
     }
   }
   if (!failure.empty()) throw UsageError(failure);
+}
+
+bool is_partial(const Outcome& outcome) {
+  const auto is_possible = [](const Finding& each) { return each.confidence == Confidence::possible; };
+  return !outcome.diagnostics.skipped.empty() || any_of(outcome.findings, is_possible);
+}
+
+}  // namespace
+
+ExitStatus status_of(const Outcome& outcome, const Options& options, const Policy& policy) {
+  if (options.require_complete && is_partial(outcome)) {
+    tell_line("gpulint: --require-complete: something is skipped, or only possible");
+    return trouble;
+  }
+  if (!outcome.diagnostics.problems.empty()) return trouble;
+  const std::optional<FailOn> by_flag = term_named<FailOn>(options.fail_on);
+  const FailOn by_policy = policy.fail_on.value_or(default_fail_on);
+  for (const Finding& finding : outcome.findings) {
+    if (fails(finding.severity, by_flag.value_or(finding.fail_on.value_or(by_policy)))) return found;
+  }
+  return clean;
+}
+
+Strings check_formats() {
+  Strings names;
+  for (const OutputFormat& each : output_formats) names.emplace_back(each.name);
+  return names;
+}
+
+ExitStatus run_check(const Options& options, Input& input) {
+  const std::vector<Output> outputs = outputs_of(options.formats);
+  const Reading& reading = input.read(options);
+  check_output_paths(reading, options, outputs);
+
+  Outcome outcome = check(reading.model(), reading.policy(), all_rules(), reading.check_options);
+  const FixOffers fixes = fixes_for(outputs, reading, options, outcome);
+  std::optional<Baseline> baseline_of_base;
+  if (!options.since.empty()) {
+    const Comparison comparison{options.since,
+                                all_rules(),
+                                reading.session_options,
+                                reading.check_options,
+                                reading.as_written(options.policy),
+                                reading.as_written(options.baseline)};
+    baseline_of_base = keep_what_is_new(reading.session(), comparison, outcome);
+  }
+  if (!options.baseline.empty()) use_baseline(reading, options.baseline, baseline_of_base, outcome);
+  if (!options.write_baseline.empty()) save_baseline(reading, options.write_baseline, outcome);
+  write_outputs(outputs, reading, options, outcome, fixes);
   return status_of(outcome, options, reading.policy());
 }
 

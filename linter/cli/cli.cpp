@@ -6,8 +6,7 @@
 #include "catalog/advisories.hpp"
 #include "catalog/table.hpp"
 #include "cli/commands.hpp"
-#include "report/escape.hpp"
-#include "source/file_system.hpp"
+#include "cli/output.hpp"
 #include "source/format.hpp"
 
 namespace gpulint::cli {
@@ -23,14 +22,17 @@ void add_choice(CLI::App& command, const std::string& name, std::string& value, 
       });
 }
 
+/// Each use of it takes one value, so that a path can follow.
+void add_repeatable(CLI::App& command, const std::string& name, Strings& values, const std::string& description,
+                    const std::string& type) {
+  command.add_option(name, values, description)->type_name(type)->allow_extra_args(false);
+}
+
 void add_input_options(CLI::App& command, Options& options) {
   command.add_option("paths", options.paths, "Files and folders; - is standard input (default: .)")->type_name("PATH");
   command.add_option("--policy", options.policy, "The policy (default: the nearest .gpulint.yaml)")->type_name("FILE");
-  command
-      .add_option("--namespace", options.namespaces,
-                  "The namespace of objects that have none; NS=PATH for one input. Repeatable")
-      ->type_name("NS")
-      ->allow_extra_args(false);
+  add_repeatable(command, "--namespace", options.namespaces,
+                 "The namespace of objects that have none; NS=PATH for one input. Repeatable", "NS");
   CLI::Option* render =
       command.add_flag("--render", options.render, "Run helm and kustomize on what cannot be read statically");
   command.add_flag("--no-render", options.no_render, "Run no helm, whatever the policy's `render` says")
@@ -41,11 +43,9 @@ void add_input_options(CLI::App& command, Options& options) {
 
 void add_live(CLI::App& app, Options& options) {
   for (const char* command : {"check", "model", "why", "prove", "report"}) {
-    app.get_subcommand(command)
-        ->add_option("--live", options.live,
-                     "Judge this `kubectl get` or `scontrol show` output, and compare it with the files. Repeatable")
-        ->type_name("[CLUSTER=]PATH")
-        ->allow_extra_args(false);
+    add_repeatable(*app.get_subcommand(command), "--live", options.live,
+                   "Judge this `kubectl get` or `scontrol show` output, and compare it with the files. Repeatable",
+                   "[CLUSTER=]PATH");
   }
 }
 
@@ -66,9 +66,8 @@ void add_fail_on(CLI::App& command, Options& options) {
 void add_check(CLI::App& app, Options& options) {
   CLI::App& check = *app.add_subcommand("check", "Lint manifests, Helm output and Slurm files");
   add_input_options(check, options);
-  check.add_option("--format", options.formats, "The output format (default: text). Repeatable as FORMAT=FILE")
-      ->type_name(join(check_formats(), "|"))
-      ->allow_extra_args(false);
+  add_repeatable(check, "--format", options.formats, "The output format (default: text). Repeatable as FORMAT=FILE",
+                 join(check_formats(), "|"));
   add_fail_on(check, options);
   check.add_option("--baseline", options.baseline, "Report only findings that this file does not hold")
       ->type_name("FILE");
@@ -89,14 +88,12 @@ void add_fix(CLI::App& app, Options& options) {
   add_input_options(fix, options);
   fix.add_flag("--diff", options.diff, "Print the edits as a patch, and write nothing");
   fix.add_flag("--unsafe", options.unsafe, "Also make the edits that change how a workload or a node runs");
-  fix.add_option("--rule", options.rules, "Only this rule's findings. Repeatable")
-      ->type_name("ID")
-      ->allow_extra_args(false);
+  add_repeatable(fix, "--rule", options.rules, "Only this rule's findings. Repeatable", "ID");
   add_fail_on(fix, options);
   add_date(fix, options);
 }
 
-void add_proving(CLI::App& app, Options& options) {
+void add_prove(CLI::App& app, Options& options) {
   CLI::App& prove =
       *app.add_subcommand("prove", "Judge each promise of the policy against all that tenants could submit");
   add_input_options(prove, options);
@@ -105,7 +102,9 @@ void add_proving(CLI::App& app, Options& options) {
   add_choice(prove, "--format", options.format, "The output format (default: text)", {"text", "json"});
   prove.add_option("--witness", options.witness, "Write the requests that break each promise into this folder")
       ->type_name("FOLDER");
+}
 
+void add_guard(CLI::App& app, Options& options) {
   CLI::App& guard = *app.add_subcommand("guard", "Write the admission policies that make the promises hold");
   add_input_options(guard, options);
   guard.add_option("--cluster", options.cluster, "The cluster to write them for, if there are several")
@@ -113,43 +112,44 @@ void add_proving(CLI::App& app, Options& options) {
   add_output(guard, options);
 }
 
-void add_commands(CLI::App& app, Options& options) {
-  add_check(app, options);
-  add_fix(app, options);
+void add_model(CLI::App& app, Options& options) {
   CLI::App& model = *app.add_subcommand("model", "Show tenants, pools and who shares what");
   add_input_options(model, options);
   add_choice(model, "--format", options.format, "The output format (default: text)", {"text", "json", "mermaid"});
   model.add_flag("--pairs", options.pairs,
                  "In JSON, also list the workloads that can share a node, and the wall between each two tenants");
+}
 
+void add_why(CLI::App& app, Options& options) {
   CLI::App& why = *app.add_subcommand("why", "Show where a workload can run, or how two tenants or workloads can meet");
   why.add_option("A", options.first, "A tenant, a namespace or a workload")->required();
   why.add_option("B", options.second, "Another; without it, say where A can run");
   add_input_options(why, options);
-  add_proving(app, options);
+}
 
+void add_report(CLI::App& app, Options& options) {
   CLI::App& report = *app.add_subcommand("report", "Write an audit report");
   add_input_options(report, options);
   add_choice(report, "--format", options.format, "The output format (default: html)",
              {"html", "markdown", "json", "csv"});
-  report.add_option("--framework", options.frameworks, "Only this framework's controls. Repeatable")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
+  add_repeatable(report, "--framework", options.frameworks, "Only this framework's controls. Repeatable", "NAME");
   report.add_flag("--no-exceptions", options.no_exceptions, "Ignore exceptions and inline ignores");
   add_date(report, options);
   add_output(report, options);
   report.add_option("--since", options.since, "Add what has changed since the merge base with this git ref")
       ->type_name("REF");
-  add_live(app, options);
+}
 
-  add_input_options(*app.add_subcommand("init", "Draft a .gpulint.yaml from what is found here"), options);
-
+void add_alerts(CLI::App& app, Options& options) {
   CLI::App& alerts = *app.add_subcommand("alerts", "Write Prometheus rules that watch what the model promises");
   add_input_options(alerts, options);
   add_choice(alerts, "--format", options.format, "A PrometheusRule object (default), or a plain rule file",
              {"prometheus-rule", "rules"});
   add_output(alerts, options);
+}
 
+/// The commands that read no input.
+void add_manuals(CLI::App& app, Options& options) {
   add_choice(*app.add_subcommand("rules", "List the rules"), "--format", options.format,
              "The output format (default: text)", {"text", "markdown"});
   app.add_subcommand("explain", "Print one rule's page")
@@ -159,6 +159,21 @@ void add_commands(CLI::App& app, Options& options) {
       ->add_option("SHELL", options.first, "bash, zsh or fish")
       ->required();
   app.add_subcommand("man", "Print the manual page");
+}
+
+/// In the order in which help lists them.
+void add_commands(CLI::App& app, Options& options) {
+  add_check(app, options);
+  add_fix(app, options);
+  add_model(app, options);
+  add_why(app, options);
+  add_prove(app, options);
+  add_guard(app, options);
+  add_report(app, options);
+  add_live(app, options);
+  add_input_options(*app.add_subcommand("init", "Draft a .gpulint.yaml from what is found here"), options);
+  add_alerts(app, options);
+  add_manuals(app, options);
 }
 
 std::vector<CommandHelp> describe(const CLI::App& app) {
@@ -188,7 +203,7 @@ ExitStatus dispatch(const CLI::App& app, const Options& options, Input& input) {
 }
 
 int complain(const std::string& message) {
-  std::fputs(format("gpulint: {}\n", report::terminal_text(message)).c_str(), stderr);
+  tell_line("gpulint: " + message);
   return trouble;
 }
 
@@ -213,7 +228,7 @@ int run(int count, const char* const* arguments, Input& input) {
       return error.get_exit_code() == 0 ? app.exit(error) : complain(format("{}; see `gpulint --help`", error.what()));
     }
     if (app.get_subcommands().empty()) {
-      std::fputs(app.help().c_str(), stderr);
+      tell(app.help());
       return trouble;
     }
     return dispatch(app, options, input);

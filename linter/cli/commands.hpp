@@ -80,6 +80,6 @@ ExitStatus run_explain(const Options& options);
 ExitStatus run_completion(const Options& options, const std::vector<CommandHelp>& commands);
 ExitStatus run_man(const std::vector<CommandHelp>& commands);
 
-const Strings& check_formats();
+Strings check_formats();
 
 }  // namespace gpulint::cli

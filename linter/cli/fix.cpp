@@ -14,12 +14,13 @@ namespace {
 void require_known_rules(const Strings& wanted) {
   const Strings ids = ids_of(all_rules());
   for (const std::string& id : wanted) {
-    if (!has(ids, id))
-      throw UsageError(format("--rule: there is no rule `{}`; did you mean {}?", id, nearest(id, ids)));
+    if (has(ids, id)) continue;
+    throw UsageError(format("--rule: there is no rule `{}`; did you mean {}?", id, nearest(id, ids)));
   }
 }
 
 /// A path that is named on the command line is read wherever it leads, but written only inside the repository.
+/// Gives the named path that lies inside and leads out to `path`; empty if there is none.
 std::string named_link_to(const std::string& path, const Reading& reading, const Options& options) {
   const Workspace& workspace = reading.session().workspace;
   if (is_within(path, workspace.root)) return "";
@@ -30,6 +31,7 @@ std::string named_link_to(const std::string& path, const Reading& reading, const
   return link != nullptr ? *link : "";
 }
 
+/// How many more findings --unsafe would mend.
 size_t count_unsafe(const Session& session, const Outcome& outcome, FixRequest request) {
   if (request.allows_unsafe) return 0;
   request.allows_unsafe = true;
@@ -59,6 +61,11 @@ void print_patch(const edit::Rewrites& rewrites, const Workspace& workspace) {
     parts.push_back(format("{}: {}", relative_path(path, reading.session_options.folder), why));
   }
   throw UsageError(format("the fixes are not written: {}", join(parts, "; ")));
+}
+
+void save_fixes(const edit::Rewrites& rewrites, const Reading& reading) {
+  const std::map<std::string, std::string> refused = edit::save_all(rewrites);
+  if (!refused.empty()) refuse_files(refused, reading);
 }
 
 }  // namespace
@@ -92,11 +99,9 @@ ExitStatus run_fix(const Options& options, Input& input) {
       report::fix_text({result, after, count_unsafe(session, after, request), !options.diff}, reading.context());
   if (options.diff) {
     if (result.run) print_patch(result.run->files.rewrites, reading.session().workspace);
-    std::fputs(text.c_str(), stderr);
+    tell(text);
   } else {
-    const std::map<std::string, std::string> refused =
-        edit::save_all(result.run ? result.run->files.rewrites : edit::Rewrites());
-    if (!refused.empty()) refuse_files(refused, reading);
+    if (result.run) save_fixes(result.run->files.rewrites, reading);
     write_output("", text);
   }
   reading.report_problems(after.diagnostics.problems);

@@ -1,13 +1,9 @@
-#include <cstdio>
-
 #include "cli/output.hpp"
 #include "cli/reading.hpp"
 #include "report/proof.hpp"
 
 namespace gpulint::cli {
 namespace {
-
-void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 /// Leaves the clusters that have promises and, if one is named, that name. At most one of them is Kubernetes.
 Proof narrowed_to(const Proof& proof, const std::string& name) {

@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 
+#include "report/escape.hpp"
 #include "source/file_system.hpp"
 #include "source/format.hpp"
 
@@ -29,6 +31,10 @@ void write_output(const std::string& path, std::string_view content) {
     throw UsageError(format("cannot write {}: {}", to_file ? path : "to standard output", error.what()));
   }
 }
+
+void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void tell_line(std::string_view line) { tell(report::terminal_text(line) + "\n"); }
 
 bool wants_colour() {
   return environment_variable("NO_COLOR").empty() && environment_variable("TERM") != "dumb" &&

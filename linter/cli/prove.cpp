@@ -79,7 +79,7 @@ ExitStatus run_prove(const Options& options, Input& input) {
   }
   if (!options.witness.empty()) {
     try {
-      WitnessFolder folder(resolve_path(reading.session_options.folder, options.witness));
+      WitnessFolder folder(reading.as_written(options.witness));
       for (const ClusterProof& each : proof.clusters) write_witnesses(each, folder);
     } catch (const FileError& error) {
       throw UsageError(format("cannot write witnesses to {}: {}", options.witness, error.what()));

@@ -5,8 +5,9 @@
 #include <chrono>
 #include <ctime>
 
+#include "cli/output.hpp"
 #include "engine/since.hpp"
-#include "report/escape.hpp"
+#include "policy/date.hpp"
 #include "rules/rules.hpp"
 #include "source/path.hpp"
 
@@ -28,15 +29,6 @@ std::string today() {
   return format("{:04}-{:02}-{:02}", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
 }
 
-ChartRendering chart_rendering(const Options& options, const SessionOptions& session) {
-  if (options.no_render) return ChartRendering::never;
-  if (options.renders_charts) return ChartRendering::always;
-  if (options.since.empty() || options.render) return ChartRendering::by_policy;
-  const std::string policy = options.policy.empty() ? "" : resolve_path(session.folder, options.policy);
-  return base_policy_renders(options.since, all_rules(), session, policy) ? ChartRendering::by_policy
-                                                                          : ChartRendering::never;
-}
-
 /// One line on a terminal, once a run has taken a second. It is wiped when the reading ends.
 class ProgressLine {
  public:
@@ -44,7 +36,7 @@ class ProgressLine {
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() {
-    if (is_shown_) std::fputs("\r\x1b[K", stderr);
+    if (is_shown_) tell("\r\x1b[K");
   }
 
   void update(size_t done, size_t total) {
@@ -52,7 +44,7 @@ class ProgressLine {
     if (Clock::now() < next_) return;
     next_ = Clock::now() + std::chrono::milliseconds(100);
     is_shown_ = true;
-    std::fputs(format("\r\x1b[KRead {} of {}", done, counted(total, "file")).c_str(), stderr);
+    tell(format("\r\x1b[KRead {} of {}", done, counted(total, "file")));
   }
 
  private:
@@ -76,20 +68,40 @@ Reading::Reading(const Options& options, bool records_digests)
   wanted.renders = options.render;
   wanted.screens = !options.no_screen;
   wanted.threads = std::min(options.threads, most_threads);
+  choose_inputs(options);
+  wanted.charts = chart_rendering(options);
+  open_session();
+}
+
+void Reading::choose_inputs(const Options& options) {
+  ModelOptions& wanted = session_options.model;
   for (const std::string& text : options.namespaces) wanted.namespaces.push_back(namespace_option(text));
   for (const std::string& text : options.live) {
-    wanted.dumps.push_back(session_options.live.emplace_back(live_option(text)).path);
+    const LiveOption live = live_option(text);
+    session_options.live.push_back(live);
+    wanted.dumps.push_back(live.path);
   }
   for (const std::string& path : options.paths) wanted.paths.push_back(absolute(path));
   if (wanted.paths.empty()) wanted.paths.push_back(absolute("."));
-  wanted.charts = chart_rendering(options, session_options);
-
   for (const std::string& dump : wanted.dumps) {
-    if (has(wanted.paths, dump))
-      throw UsageError(
-          format("{} is named both as the files and as the live cluster", relative_path(dump, session_options.folder)));
+    if (!has(wanted.paths, dump)) continue;
+    throw UsageError(
+        format("{} is named both as the files and as the live cluster", relative_path(dump, session_options.folder)));
   }
+}
 
+ChartRendering Reading::chart_rendering(const Options& options) const {
+  if (options.no_render) return ChartRendering::never;
+  if (options.renders_charts) return ChartRendering::always;
+  if (options.since.empty() || options.render) return ChartRendering::by_policy;
+  // A change must not get helm run by editing the policy.
+  const bool base_renders =
+      base_policy_renders(options.since, all_rules(), session_options, as_written(options.policy));
+  return base_renders ? ChartRendering::by_policy : ChartRendering::never;
+}
+
+void Reading::open_session() {
+  ModelOptions& wanted = session_options.model;
   Diagnostics diagnostics;
   try {
     if (has(wanted.paths, standard_input) || has(wanted.dumps, standard_input)) piped_ = read_standard_input();
@@ -137,6 +149,10 @@ std::string Reading::absolute(const std::string& path) const {
   return real.empty() ? plain : real;
 }
 
+std::string Reading::as_written(const std::string& path) const {
+  return path.empty() ? path : resolve_path(session_options.folder, path);
+}
+
 report::Context Reading::context(bool colour) const {
   return {all_rules(), policy(), session_->workspace.folder, session_->workspace.root, colour};
 }
@@ -157,15 +173,12 @@ void Reading::refuse_to_overwrite(const std::string& path, std::string_view own_
 ExitStatus Reading::report_problems(const std::vector<Diagnostic>& problems) const {
   if (model().live) {
     for (const Diagnostic& each : model().live->remarks) {
-      const std::string line =
-          format("gpulint: {}: {}", relative_path(each.path, session_options.folder), each.message);
-      std::fputs((report::terminal_text(line) + "\n").c_str(), stderr);
+      tell_line(format("gpulint: {}: {}", relative_path(each.path, session_options.folder), each.message));
     }
   }
   for (const Diagnostic& each : problems) {
     const std::string path = relative_path(each.path, session_options.folder);
-    const std::string line = report::terminal_text(format("problem: {}:{}: {}", path, each.line, each.message));
-    std::fputs((line + "\n").c_str(), stderr);
+    tell_line(format("problem: {}:{}: {}", path, each.line, each.message));
   }
   return problems.empty() ? clean : trouble;
 }

@@ -12,7 +12,10 @@ class Reading {
  public:
   Reading(const Options& options, bool records_digests);
 
+  /// Where a path of the command line leads.
   std::string absolute(const std::string& path) const;
+  /// Absolute too, but with no link followed. An empty path stays empty.
+  std::string as_written(const std::string& path) const;
   report::Context context(bool colour = false) const;
   /// Throws UsageError if a mistyped output path would cost a manifest, a Slurm file or the policy.
   /// A file that holds `own_mark` is earlier output of the same command.
@@ -31,6 +34,9 @@ class Reading {
   CheckOptions check_options;
 
  private:
+  void choose_inputs(const Options& options);
+  ChartRendering chart_rendering(const Options& options) const;
+  void open_session();
   LiveOption live_option(const std::string& text) const;
   deploy::NamespaceOption namespace_option(const std::string& text) const;
 

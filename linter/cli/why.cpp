@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <utility>
 
 #include "cli/output.hpp"
@@ -6,7 +5,6 @@
 #include "report/views.hpp"
 
 namespace gpulint::cli {
-
 namespace {
 
 /// The options of `why NAME PATH...`, from those in which the first path stands as a second name.
@@ -15,16 +13,19 @@ Options with_one_name(Options options) {
   return options;
 }
 
+bool is_written_as_path(std::string_view word) {
+  return word == "-" || word.starts_with('.') || word.starts_with('/') || word.ends_with('/');
+}
+
 /// The second word is a path if it is written as one, or if it is on the disk and names nothing in the input.
 const Reading& read_for_why(Options& options, Input& input) {
   const std::string word = options.second;
-  if (word == "-" || word.starts_with('.') || word.starts_with('/') || word.ends_with('/'))
-    options = with_one_name(options);
+  if (is_written_as_path(word)) options = with_one_name(options);
   const Reading& reading = input.read(options);
-  if (options.second.empty() || has(options.paths, "-") || !look_up(reading.model(), word).found.empty())
-    return reading;
-  std::error_code absent;
-  if (!std::filesystem::exists(word, absent)) return reading;
+  if (options.second.empty()) return reading;
+  // Standard input cannot be read a second time.
+  if (has(options.paths, "-")) return reading;
+  if (!look_up(reading.model(), word).found.empty() || reading.disk.type(word) == FileType::missing) return reading;
   options = with_one_name(options);
   return input.read(options);
 }
