@@ -11,6 +11,14 @@ bool is_told_by_neighbor(const Tenant* tenant, const std::optional<Meeting>& mee
   return !neighbor.anonymous || neighbor.name < tenant->name;
 }
 
+/// Where its config first shares a GPU, or else its name.
+Span sharing_line(const kubernetes::Plugin& plugin) {
+  for (const kubernetes::Profile& profile : plugin.profiles) {
+    if (!profile.sharing.empty()) return profile.sharing[0].span;
+  }
+  return plugin.span;
+}
+
 }  // namespace
 
 void report_sharing(const Scope& scope, Findings& findings, Mechanism mechanism, std::string_view harm) {
@@ -56,7 +64,7 @@ void report_mig_misses(const Scope& scope, Findings& findings, kubernetes::MigMi
     const Workload& workload = scope.workload_of(member);
     if (!any_of(workload.requests, is_mig)) continue;
     // A pod that admission refuses is given no GPU, and unschedulable-gpu-workload says so.
-    if (workload.obstacle && !workload.obstacle->nearest && !member.mig_miss) continue;
+    if (is_refused_by_admission(workload) && !member.mig_miss) continue;
     const bool is_seen = member.mig_miss || any_of(workload.reach, is_described);
     findings.examined(workload.id, workload.request_span(), is_seen ? "" : "no pool in the input shows its MIG layout");
     if (!member.mig_miss || member.mig_miss->cause != cause) continue;
@@ -71,23 +79,16 @@ void report_mig_misses(const Scope& scope, Findings& findings, kubernetes::MigMi
   }
 }
 
-Span sharing_line(const kubernetes::Plugin& plugin) {
-  for (const kubernetes::Profile& profile : plugin.profiles) {
-    if (!profile.sharing.empty()) return profile.sharing[0].span;
+void examine_plugin_configs(const Scope& scope, Findings& findings) {
+  for (const kubernetes::Plugin& plugin : scope.kubernetes.stack.plugins) {
+    const char* gap = plugin.lacks_config ? "its ConfigMap is not in the input" : "";
+    findings.examined(plugin.object, sharing_line(plugin), gap);
   }
-  return plugin.span;
 }
 
 void report_judged(Findings& findings, const kubernetes::Judged& judged) {
   findings.examined(judged.object, judged.span, judged.gap);
   for (const Fault& fault : judged.faults) findings.add(fault);
-}
-
-std::optional<Placement> soft_placement_under_hard_slo(const Cluster& cluster, const Workload& workload) {
-  if (workload.slo.value != Slo::hard) return std::nullopt;
-  const std::optional<Placement> certain = cluster.firmest_placement(
-      workload, [](const Placement& each) { return !each.request->optional && is_soft(each.mechanism()); });
-  return certain ? certain : cluster.placement_on(workload, is_soft);
 }
 
 }  // namespace gpulint

@@ -15,14 +15,11 @@ void name_exposed_tenants(const Scope& scope, const Workload& workload, Fault& f
 /// Reports each MIG request that cannot be met for this cause.
 void report_mig_misses(const Scope& scope, Findings& findings, kubernetes::MigMiss::Cause cause);
 
-/// Where its config first shares a GPU, or else its name.
-Span sharing_line(const kubernetes::Plugin& plugin);
+/// Lists each device plugin as examined, for a rule about its config.
+void examine_plugin_configs(const Scope& scope, Findings& findings);
 
 /// Reports what the reader has judged.
 void report_judged(Findings& findings, const kubernetes::Judged& judged);
-
-/// The placement on a soft mechanism that breaks the workload's hard SLO.
-std::optional<Placement> soft_placement_under_hard_slo(const Cluster& cluster, const Workload& workload);
 
 /// A placement's doubts, and that a job need not ask for what its partition offers.
 inline Doubts doubts_of(const Placement& placement) {
@@ -32,8 +29,20 @@ inline Doubts doubts_of(const Placement& placement) {
 /// Its tenant, if it uses GPUs, is more than a right to make pods, and the policy declares that tenant; otherwise null.
 inline const Tenant* declared_gpu_tenant(const Cluster& cluster, const Workload& workload) {
   const Tenant* tenant = cluster.tenant_of(workload);
-  return tenant != nullptr && tenant->declared && workload.uses_gpu() && !workload.is_self_service ? tenant : nullptr;
+  if (tenant == nullptr || !tenant->declared) return nullptr;
+  return workload.uses_gpu() && !workload.is_self_service ? tenant : nullptr;
 }
+
+inline bool is_refused_by_admission(const Workload& workload) {
+  return workload.obstacle && !workload.obstacle->nearest;
+}
+
+/// No chart or operator completes the pod, so what it does not state is absent.
+inline bool is_written_whole(const kubernetes::Pod& pod) {
+  return !pod.origin.partial && !pod.origin.completed_elsewhere;
+}
+
+inline bool has_hard_slo(const Workload& workload) { return workload.slo.value == Slo::hard; }
 
 inline bool are_all_internal(const Cluster& cluster) {
   return all_of(cluster.tenants, [](const Tenant& each) { return each.trust.value == Trust::internal; });

@@ -1,5 +1,5 @@
 #include "analysis/contention.hpp"
-#include "engine/rule.hpp"
+#include "rules/queries.hpp"
 
 namespace gpulint {
 namespace {
@@ -23,12 +23,10 @@ Fault& add_eviction(const Workload& workload, const Evidence& cause, const Doubt
 
 void hard_slo_preemptible(const Scope& scope, Findings& findings) {
   const Cluster& cluster = scope.cluster;
-  if (!any_of(cluster.workloads, [](const Workload& each) { return each.slo.value == Slo::hard; })) {
-    return findings.not_applicable("no workload has a hard SLO");
-  }
+  if (!any_of(cluster.workloads, has_hard_slo)) return findings.not_applicable("no workload has a hard SLO");
   const Rivals rivals(cluster);
   for (const Workload& workload : cluster.workloads) {
-    if (workload.slo.value != Slo::hard || !workload.uses_gpu()) continue;
+    if (!has_hard_slo(workload) || !workload.uses_gpu()) continue;
     const Precedence& precedence = workload.precedence;
     findings.examined(workload.id, workload.request_span(), precedence.priority.value ? "" : "its priority is unknown");
     if (precedence.evictable) {

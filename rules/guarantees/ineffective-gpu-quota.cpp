@@ -3,9 +3,10 @@
 #include "engine/rule.hpp"
 
 namespace gpulint {
+namespace {
 
-void ineffective_gpu_quota(const Scope& scope, Findings& findings) {
-  for (const Quota& quota : scope.cluster.quotas) {
+void check_quota_keys(const Cluster& cluster, Findings& findings) {
+  for (const Quota& quota : cluster.quotas) {
     if (!quota.guarantee) findings.examined(quota.object, quota.span);
     if (quota.working_key.empty()) continue;
     Fault& fault = findings.add(quota.object)
@@ -14,15 +15,18 @@ void ineffective_gpu_quota(const Scope& scope, Findings& findings) {
                        .harm("Kubernetes accepts it, but counts GPUs only under `requests.`")
                        .help("write `{}`", quota.working_key);
     fault.fixed_by(Fix{fault.parts.help, {{Edit::Action::rename, quota.span, {}, quota.working_key}}});
-    if (quota.tenant) fault.owned_by(scope.cluster.tenants[*quota.tenant]);
+    if (quota.tenant) fault.owned_by(cluster.tenants[*quota.tenant]);
   }
+}
+
+void check_missed_resources(const Cluster& cluster, Findings& findings) {
   std::set<std::pair<QuotaId, std::string>> reported;
-  for (const Workload& workload : scope.cluster.workloads) {
+  for (const Workload& workload : cluster.workloads) {
     for (const Request& request : workload.requests) {
       if (!request.cap.missed_quota) continue;
-      const Quota& quota = scope.cluster.quotas[*request.cap.missed_quota];
+      const Quota& quota = cluster.quotas[*request.cap.missed_quota];
       if (quota.resource == request.resource || !reported.emplace(quota.index, request.resource).second) continue;
-      const Tenant* tenant = scope.cluster.tenant_of(workload);
+      const Tenant* tenant = cluster.tenant_of(workload);
       Fault& fault = findings.add(quota.object, workload.doubts)
                          .about(request.resource)
                          .at(quota.span, "this quota caps {} but not {}, which {} can use", quota.resource,
@@ -33,6 +37,13 @@ void ineffective_gpu_quota(const Scope& scope, Findings& findings) {
       if (tenant != nullptr) fault.owned_by(*tenant);
     }
   }
+}
+
+}  // namespace
+
+void ineffective_gpu_quota(const Scope& scope, Findings& findings) {
+  check_quota_keys(scope.cluster, findings);
+  check_missed_resources(scope.cluster, findings);
 }
 
 }  // namespace gpulint

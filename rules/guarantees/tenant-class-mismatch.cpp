@@ -6,10 +6,11 @@ namespace {
 void check_class_mechanisms(const Cluster& cluster, const Tenant& tenant, const Workload& workload,
                             Findings& findings) {
   const Located<std::vector<Mechanism>> allowed = tenant.allowed_mechanisms();
+  if (allowed.value.empty()) return;
   const std::optional<Placement> ruled_out = cluster.firmest_placement(workload, [&](const Placement& each) {
     // hard-slo-on-soft-sharing reports the soft ones.
-    return !allowed.value.empty() && !has(allowed.value, each.mechanism()) &&
-           !(workload.slo.value == Slo::hard && is_soft(each.mechanism()));
+    if (has_hard_slo(workload) && is_soft(each.mechanism())) return false;
+    return !has(allowed.value, each.mechanism());
   });
   if (!ruled_out) return;
   Strings names;
@@ -29,7 +30,7 @@ void check_class_mechanisms(const Cluster& cluster, const Tenant& tenant, const 
 void check_class_terms(const Cluster& cluster, const Tenant& tenant, const Workload& workload, Findings& findings) {
   if (!tenant.tenant_class.value) return;
   const char* name = name_of(*tenant.tenant_class.value);
-  if (workload.slo.value == Slo::hard && tenant.promised_slo().value == Slo::soft) {
+  if (has_hard_slo(workload) && tenant.promised_slo().value == Slo::soft) {
     findings.add(workload)
         .about("slo")
         .at(workload.slo.span, "{} claims a hard SLO, but the class {} of {} promises a soft one", workload.title, name,

@@ -88,37 +88,49 @@ void report_dedication(const Scope& scope, std::vector<Loophole>& loopholes, Fin
   if (all.size() > named) report_outsiders(scope, all.subspan(named), "other tenants", findings);
 }
 
-void report_tier(const Scope& scope, const Loophole& loophole, Findings& findings) {
+Strings neighbor_names(const Loophole& loophole) {
+  Strings names;
+  for (const Tenant* neighbor : loophole.neighbors) names.push_back(neighbor->name);
+  return names;
+}
+
+/// The tenant already runs on the pool below its tier, and others could join it.
+void report_open_neighbors(const Scope& scope, const Loophole& loophole, Findings& findings) {
   const Tenant& tenant = *loophole.tenant;
   const Pool& pool = *loophole.pool;
   const Located<Tier> required = tenant.required_tier();
-  Strings neighbors;
-  for (const Tenant* neighbor : loophole.neighbors) neighbors.push_back(neighbor->name);
-
-  const Entry own = scope.analysis.entries.entry(tenant, pool, Pods::below_tier);
-  const Workload* resident = loophole.resident;
-  Fault& fault = resident != nullptr ? findings.add(*resident) : findings.add("Tenant/" + tenant.name).owned_by(tenant);
-  fault.about(pool.name);
-  if (resident != nullptr) {
-    fault.at(resident->request_span(), "only their own pods keep {} off {}", prose_list(neighbors, 3), pool.title)
-        .because(required.span, "{} needs the {} tier beside other domains, and runs below it there", tenant.name,
-                 name_of(required.value))
-        .harm("one edit to one of their pods puts it on the same kernel")
-        .help("{}; or dedicate the pool, and name the control that keeps others off in its `enforced-by`",
-              format(pinning_help, "each tenant"));
-  } else {
-    fault
-        .at(required.span.otherwise(tenant.span), "nothing {} {} off {}, which {} can use too",
-            own.is_unsettled() ? "is known to keep" : "keeps", tenant.name, pool.title, prose_list(neighbors, 3))
-        .label("this calls for the {} tier beside other domains", name_of(required.value))
-        .harm("one edit to one of its pods puts it on their kernel")
-        .help(pinning_help, tenant.name);
-  }
+  Fault& fault = findings.add(*loophole.resident)
+                     .about(pool.name)
+                     .at(loophole.resident->request_span(), "only their own pods keep {} off {}",
+                         prose_list(neighbor_names(loophole), 3), pool.title)
+                     .because(required.span, "{} needs the {} tier beside other domains, and runs below it there",
+                              tenant.name, name_of(required.value))
+                     .harm("one edit to one of their pods puts it on the same kernel")
+                     .help("{}; or dedicate the pool, and name the control that keeps others off in its `enforced-by`",
+                           format(pinning_help, "each tenant"));
   const Tenant& neighbor = *loophole.neighbors[0];
-  const Entry entry = scope.analysis.entries.entry(neighbor, pool);
-  if (resident != nullptr) return cite_entry(entry, neighbor, pool, fault);
+  cite_entry(scope.analysis.entries.entry(neighbor, pool), neighbor, pool, fault);
+}
+
+/// The tenant could get a pod below its tier onto a pool that others can use.
+void report_unpinned_tenant(const Scope& scope, const Loophole& loophole, Findings& findings) {
+  const Tenant& tenant = *loophole.tenant;
+  const Pool& pool = *loophole.pool;
+  const Located<Tier> required = tenant.required_tier();
+  const Entry own = scope.analysis.entries.entry(tenant, pool, Pods::below_tier);
+  Fault& fault = findings.add("Tenant/" + tenant.name)
+                     .owned_by(tenant)
+                     .about(pool.name)
+                     .at(required.span.otherwise(tenant.span), "nothing {} {} off {}, which {} can use too",
+                         own.is_unsettled() ? "is known to keep" : "keeps", tenant.name, pool.title,
+                         prose_list(neighbor_names(loophole), 3))
+                     .label("this calls for the {} tier beside other domains", name_of(required.value))
+                     .harm("one edit to one of its pods puts it on their kernel")
+                     .help(pinning_help, tenant.name);
   cite_entry(own, tenant, pool, fault);
   // The neighbour may be just where it belongs, so its admission is not blamed.
+  const Tenant& neighbor = *loophole.neighbors[0];
+  const Entry entry = scope.analysis.entries.entry(neighbor, pool);
   fault.assuming(doubts_about(entry)).because(entry.way_in(neighbor, pool).span, "{} can run there", neighbor.name);
 }
 
@@ -130,10 +142,12 @@ void separation_not_enforced(const Scope& scope, Findings& findings) {
   }
   std::map<PoolId, std::vector<Loophole>> by_dedicated_pool;
   for (Loophole& loophole : find_loopholes(scope.analysis)) {
-    if (loophole.promise == Loophole::Promise::tier) {
-      report_tier(scope, loophole, findings);
-    } else {
+    if (loophole.promise != Loophole::Promise::tier) {
       by_dedicated_pool[loophole.pool->index].push_back(std::move(loophole));
+    } else if (loophole.resident != nullptr) {
+      report_open_neighbors(scope, loophole, findings);
+    } else {
+      report_unpinned_tenant(scope, loophole, findings);
     }
   }
   for (auto& [pool, loopholes] : by_dedicated_pool) report_dedication(scope, loopholes, findings);

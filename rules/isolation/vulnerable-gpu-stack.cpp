@@ -11,6 +11,26 @@ bool meets_condition(const catalog::Advisory& advisory, const kubernetes::Compon
   return advisory.condition == "cdi" ? component.cdi : !stack.cdi_runtime;
 }
 
+/// What the advisories say of one component.
+struct KnownFlaws {
+  Strings cves;
+  /// The advisory that is fixed last; null if none applies.
+  const catalog::Advisory* latest = nullptr;
+};
+
+KnownFlaws known_flaws(const kubernetes::Component& component, const catalog::Version& version,
+                       const kubernetes::Stack& stack) {
+  KnownFlaws flaws;
+  for (const catalog::Advisory& advisory : catalog::all_advisories()) {
+    if (advisory.component != component.name || !meets_condition(advisory, component, stack)) continue;
+    const catalog::Version fixed = catalog::parse_version(advisory.fixed);
+    if (version < advisory.introduced || version >= fixed) continue;
+    append(flaws.cves, advisory.cves);
+    if (flaws.latest == nullptr || fixed > catalog::parse_version(flaws.latest->fixed)) flaws.latest = &advisory;
+  }
+  return flaws;
+}
+
 }  // namespace
 
 void vulnerable_gpu_stack(const Scope& scope, Findings& findings) {
@@ -23,28 +43,20 @@ void vulnerable_gpu_stack(const Scope& scope, Findings& findings) {
       continue;
     }
     findings.examined(component.object, span);
-    Strings cves;
-    const catalog::Advisory* latest = nullptr;
-    for (const catalog::Advisory& advisory : catalog::all_advisories()) {
-      const catalog::Version fixed = catalog::parse_version(advisory.fixed);
-      if (advisory.component != component.name || version < advisory.introduced || version >= fixed) continue;
-      if (!meets_condition(advisory, component, stack)) continue;
-      append(cves, advisory.cves);
-      if (latest == nullptr || fixed > catalog::parse_version(latest->fixed)) latest = &advisory;
-    }
-    if (latest == nullptr) continue;
+    const KnownFlaws flaws = known_flaws(component, version, stack);
+    if (flaws.latest == nullptr) continue;
     // The operator leaves its default driver out where a node's image brings one, which no file shows.
     const bool may_be_unused = component.name == "driver" && !component.shipped_by.empty();
     findings.add(component.object)
         .rated(Severity::note, may_be_unused)
         .about(component.name)
-        .facets(cves)
+        .facets(flaws.cves)
         .fixed_by(upgrade_of(component, stack))
         .at(component.version.span, "NVIDIA {} {}{} is affected by {}", component.name, component.version.value,
             component.shipped_by.empty() ? "" : format(", which operator {} ships,", component.shipped_by),
-            prose_list(cves, 20))
-        .harm("{}", latest->effect)
-        .help("upgrade the {} to {} or later; the advisories are complete to {}", component.name, latest->fixed,
+            prose_list(flaws.cves, 20))
+        .harm("{}", flaws.latest->effect)
+        .help("upgrade the {} to {} or later; the advisories are complete to {}", component.name, flaws.latest->fixed,
               catalog::advisories_complete_to());
   }
 }

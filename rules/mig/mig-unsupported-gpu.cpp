@@ -6,8 +6,8 @@ void mig_unsupported_gpu(const Scope& scope, Findings& findings) {
   report_mig_misses(scope, findings, kubernetes::MigMiss::Cause::unsupported);
   for (const MigLayout& layout : scope.cluster.mig_layouts) {
     findings.examined(layout.object, layout.span, layout.models.empty() ? "its GPU model is unknown" : "");
-    if (layout.models.empty() || any_of(layout.models, [](const catalog::GpuModel* each) { return each->has_mig; }))
-      continue;
+    const bool may_have_mig = any_of(layout.models, [](const catalog::GpuModel* each) { return each->has_mig; });
+    if (layout.models.empty() || may_have_mig) continue;
     findings.add(layout.object, layout.doubts)
         .about(layout.name)
         .at(layout.span, "the MIG layout `{}` is set on the {}, which has no MIG", layout.name, layout.models[0]->name)

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "engine/rule.hpp"
 #include "kubernetes/resources.hpp"
+#include "rules/queries.hpp"
 
 namespace gpulint {
 namespace {
@@ -14,9 +14,8 @@ struct RequestFlaw {
 
 bool is_whole_number(std::optional<double> value) { return value && *value >= 0 && *value == std::floor(*value); }
 
-/// `is_whole` is false if something else may add the limit.
 std::optional<RequestFlaw> flaw_in(const kubernetes::Amount& amount, const kubernetes::Container& container,
-                                   bool is_whole) {
+                                   const kubernetes::Pod& pod) {
   if (const std::string meant = kubernetes::intended_resource(amount.resource); !meant.empty()) {
     return RequestFlaw{format("asks for `{}`, which no GPU node offers", amount.resource), "write " + meant};
   }
@@ -26,7 +25,7 @@ std::optional<RequestFlaw> flaw_in(const kubernetes::Amount& amount, const kuber
                        "request a whole number; for part of a GPU, use MIG or a sharing config"};
   }
   const kubernetes::Amount& limit = *container.amount(amount.resource);
-  if (!limit.is_limit && is_whole) {
+  if (!limit.is_limit && is_written_whole(pod)) {
     return RequestFlaw{format("requests {} without a limit", amount.resource),
                        "move it to `limits`, which sets the request too"};
   }
@@ -48,12 +47,12 @@ SharedFix respelling_of(const std::string& resource, const kubernetes::Container
   return std::make_shared<const Fix>(std::move(fix));
 }
 
-void check_container(const Workload& workload, const kubernetes::Container& container, bool is_whole,
+void check_container(const Workload& workload, const kubernetes::Pod& pod, const kubernetes::Container& container,
                      Findings& findings) {
   Strings reported;
   for (const kubernetes::Amount& amount : container.amounts) {
     if (amount.is_limit) findings.examined(workload.id, amount.span);
-    const std::optional<RequestFlaw> flaw = flaw_in(amount, container, is_whole);
+    const std::optional<RequestFlaw> flaw = flaw_in(amount, container, pod);
     if (!flaw || has(reported, amount.resource)) continue;
     reported.push_back(amount.resource);
     findings.add(workload, amount.doubts | workload.doubts)
@@ -78,9 +77,8 @@ void invalid_gpu_request(const Scope& scope, Findings& findings) {
           .harm("the API server refuses it")
           .help("move it to a container's `resources.limits`");
     }
-    const bool is_whole = !member.pod.origin.partial && !member.pod.origin.completed_elsewhere;
     for (const kubernetes::Container& container : member.pod.containers) {
-      check_container(workload, container, is_whole, findings);
+      check_container(workload, member.pod, container, findings);
     }
   }
 }

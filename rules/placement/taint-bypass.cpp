@@ -4,9 +4,10 @@ namespace gpulint {
 
 void taint_bypass(const Scope& scope, Findings& findings) {
   const bool knows_taints = any_of(scope.cluster.pools, [](const Pool& each) { return each.fenced.has_value(); });
+  if (!knows_taints) return;
   for (const kubernetes::PodWorkload& member : scope.kubernetes.pods) {
     const Workload& workload = scope.workload_of(member);
-    if (workload.infrastructure || workload.is_hypothetical() || !knows_taints) continue;
+    if (workload.infrastructure || workload.is_hypothetical()) continue;
     findings.examined(workload.id, member.pod.spec["tolerations"].span().otherwise(workload.request_span()));
     if (!member.taint_bypass) continue;
     const kubernetes::TaintBypass& bypass = *member.taint_bypass;

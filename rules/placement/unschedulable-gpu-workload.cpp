@@ -1,11 +1,12 @@
-#include "engine/rule.hpp"
+#include "rules/queries.hpp"
 
 namespace gpulint {
 namespace {
 
 void check_batch_scripts(const Cluster& cluster, Findings& findings) {
+  if (cluster.pools.empty()) return;
   for (const Workload& script : cluster.workloads) {
-    if (script.is_hypothetical() || cluster.pools.empty()) continue;
+    if (script.is_hypothetical()) continue;
     findings.examined(script);
     if (!script.obstacle) continue;
     const Obstacle& obstacle = *script.obstacle;
@@ -24,8 +25,8 @@ void unschedulable_gpu_workload(const Scope& scope, Findings& findings) {
   const bool describes_pools = any_of(scope.cluster.pools, [](const Pool& each) { return !each.is_assumed(); });
   for (const kubernetes::PodWorkload& member : scope.kubernetes.pods) {
     const Workload& workload = scope.workload_of(member);
-    const bool is_refused = workload.obstacle && !workload.obstacle->nearest;
-    if (!workload.uses_gpu() || workload.is_hypothetical() || !(describes_pools || is_refused)) continue;
+    if (!workload.uses_gpu() || workload.is_hypothetical()) continue;
+    if (!describes_pools && !is_refused_by_admission(workload)) continue;
     findings.examined(workload);
     if (!workload.obstacle || member.mig_miss) continue;
     const Obstacle& obstacle = *workload.obstacle;

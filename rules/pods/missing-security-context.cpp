@@ -1,4 +1,4 @@
-#include "engine/rule.hpp"
+#include "rules/queries.hpp"
 
 namespace gpulint {
 namespace {
@@ -9,8 +9,8 @@ Strings facets_of(const kubernetes::Container& container) {
   Strings facets;
   for (const kubernetes::MissingSetting& each : container.missing_settings) {
     facets.emplace_back(each.field);
-    if (each.span && !each.misplaced && facets.back() != "capabilities")
-      facets.push_back(format("{} undone", each.field));
+    const bool is_undone = each.span && !each.misplaced && facets.back() != "capabilities";
+    if (is_undone) facets.push_back(format("{} undone", each.field));
   }
   if (has(facets, "runAsUser")) facets.emplace_back("runAsNonRoot");
   if (container.privileged) add_once(facets, std::string("allowPrivilegeEscalation"));
@@ -60,10 +60,9 @@ void report_unhardened(const Workload& workload, const kubernetes::Container& co
 
 void missing_security_context(const Scope& scope, Findings& findings) {
   for (const kubernetes::PodWorkload& member : scope.kubernetes.pods) {
-    const kubernetes::PodOrigin& origin = member.pod.origin;
-    if (!member.is_tenant_gpu_pod || origin.machine_tier) continue;
+    if (!member.is_tenant_gpu_pod || member.pod.origin.machine_tier) continue;
     const Workload& workload = scope.workload_of(member);
-    const bool is_whole = !origin.partial && !origin.completed_elsewhere;
+    const bool is_whole = is_written_whole(member.pod);
     for (const kubernetes::Container& container : member.pod.containers) {
       findings.examined(workload.id, container.security_context.otherwise(container.span),
                         is_whole ? "" : "a chart or an operator completes its pods");

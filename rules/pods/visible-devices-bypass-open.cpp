@@ -16,8 +16,7 @@ void visible_devices_bypass_open(const Scope& scope, Findings& findings) {
             stack.is_default_runtime == false ? " that names the nvidia runtime class" : "")
       .help(
           "set ACCEPT_NVIDIA_VISIBLE_DEVICES_ENVVAR_WHEN_UNPRIVILEGED=false in toolkit.env, with CDI on; without CDI, "
-          "also "
-          "set ACCEPT_NVIDIA_VISIBLE_DEVICES_AS_VOLUME_MOUNTS=true there and the plugin's DEVICE_LIST_STRATEGY to "
+          "also set ACCEPT_NVIDIA_VISIBLE_DEVICES_AS_VOLUME_MOUNTS=true there and the plugin's DEVICE_LIST_STRATEGY to "
           "volume-mounts, and forbid hostPath volumes");
 }
 

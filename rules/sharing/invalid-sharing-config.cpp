@@ -3,9 +3,7 @@
 namespace gpulint {
 
 void invalid_sharing_config(const Scope& scope, Findings& findings) {
-  for (const kubernetes::Plugin& plugin : scope.kubernetes.stack.plugins)
-    findings.examined(plugin.object, sharing_line(plugin),
-                      plugin.lacks_config ? "its ConfigMap is not in the input" : "");
+  examine_plugin_configs(scope, findings);
   for (const Fault& fault : scope.kubernetes.refused_configs) findings.add(fault);
 }
 

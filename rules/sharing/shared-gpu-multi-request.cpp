@@ -18,6 +18,21 @@ std::optional<Placement> replica_placement(const Cluster& cluster, const Workloa
   return allowed ? allowed : lands_on([](const Layer* /*any*/) { return true; });
 }
 
+void report_replicas(const Workload& workload, const kubernetes::Container& container, const kubernetes::Amount& amount,
+                     const Placement& shared, Findings& findings) {
+  const Layer& layer = *replica_layer(shared);
+  const bool is_refused = layer.refuses_several == true;
+  findings.add(workload, shared.doubts)
+      .about(container.name)
+      .rated(Severity::warning, !is_refused)
+      .at(amount.span, "container {} of {} asks for {} replicas of a shared GPU", container.name, workload.title,
+          amount.text)
+      .because(layer.source)
+      .harm("{}", is_refused ? "the kubelet refuses the pod after it is scheduled"
+                             : "that buys no more compute or memory than one")
+      .help("request 1, or run it on GPUs that are not shared");
+}
+
 }  // namespace
 
 void shared_gpu_multi_request(const Scope& scope, Findings& findings) {
@@ -28,19 +43,9 @@ void shared_gpu_multi_request(const Scope& scope, Findings& findings) {
       for (const Request& request : workload.requests) {
         const kubernetes::Amount* amount = container.amount(request.resource);
         if (amount == nullptr || amount->value.value_or(0) <= 1) continue;
-        const std::optional<Placement> shared = replica_placement(scope.cluster, workload, request);
-        if (!shared) continue;
-        const Layer& layer = *replica_layer(*shared);
-        const bool is_refused = layer.refuses_several == true;
-        findings.add(workload, shared->doubts)
-            .about(container.name)
-            .rated(Severity::warning, !is_refused)
-            .at(amount->span, "container {} of {} asks for {} replicas of a shared GPU", container.name, workload.title,
-                amount->text)
-            .because(layer.source)
-            .harm("{}", is_refused ? "the kubelet refuses the pod after it is scheduled"
-                                   : "that buys no more compute or memory than one")
-            .help("request 1, or run it on GPUs that are not shared");
+        if (const std::optional<Placement> shared = replica_placement(scope.cluster, workload, request)) {
+          report_replicas(workload, container, *amount, *shared, findings);
+        }
       }
     }
   }

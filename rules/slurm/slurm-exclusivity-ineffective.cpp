@@ -22,24 +22,8 @@ void check_exclusive_user(const slurm::Partition& partition, Findings& findings)
   }
 }
 
-}  // namespace
-
-void slurm_exclusivity_ineffective(const Scope& scope, Findings& findings) {
-  const slurm::Controls& controls = scope.slurm.controls;
-  const slurm::Partition* shared = nullptr;
-  for (const slurm::Partition& partition : scope.slurm.config.partitions) {
-    if (!partition.serves_gpus()) continue;
-    const bool is_exclusive =
-        partition.exclusivity.value != slurm::Partition::Exclusivity::none && partition.exclusivity_doubts.empty();
-    if (is_exclusive || partition.lost_exclusive_user)
-      findings.examined(partition.id(), partition.exclusivity.span.otherwise(partition.span));
-    if (is_exclusive) continue;
-    shared = &partition;
-    check_exclusive_user(partition, findings);
-  }
-  if (controls.mcs.is_on()) findings.examined(scope.slurm.config.id(), controls.mcs_separates.span);
-  if (shared == nullptr || controls.mcs_flaw.empty()) return;
-  Fault& fault = findings.add(scope.slurm.config.id(), controls.mcs.doubts)
+void report_mcs_flaw(const slurm::Config& config, const slurm::Controls& controls, Findings& findings) {
+  Fault& fault = findings.add(config.id(), controls.mcs.doubts)
                      .about("mcs")
                      .rated(Severity::warning)
                      .at(controls.mcs_separates.span, "MCS {}", controls.mcs_flaw)
@@ -50,9 +34,28 @@ void slurm_exclusivity_ineffective(const Scope& scope, Findings& findings) {
   const auto is_replaced = [](const std::string& each) {
     return is_one_of(each, {"ondemand", "enforced"}) || each.ends_with("select");
   };
-  if (all_of(scope.slurm.config.settings.list("mcsparameters"), is_replaced)) {
-    fault.fixed_by(slurm_setting(scope.slurm.config, "MCSParameters", "enforced,select"));
+  if (all_of(config.settings.list("mcsparameters"), is_replaced)) {
+    fault.fixed_by(slurm_setting(config, "MCSParameters", "enforced,select"));
   }
+}
+
+}  // namespace
+
+void slurm_exclusivity_ineffective(const Scope& scope, Findings& findings) {
+  const slurm::Controls& controls = scope.slurm.controls;
+  bool shares_nodes = false;
+  for (const slurm::Partition& partition : scope.slurm.config.partitions) {
+    if (!partition.serves_gpus()) continue;
+    const bool is_exclusive =
+        partition.exclusivity.value != slurm::Partition::Exclusivity::none && partition.exclusivity_doubts.empty();
+    if (is_exclusive || partition.lost_exclusive_user)
+      findings.examined(partition.id(), partition.exclusivity.span.otherwise(partition.span));
+    if (is_exclusive) continue;
+    shares_nodes = true;
+    check_exclusive_user(partition, findings);
+  }
+  if (controls.mcs.is_on()) findings.examined(scope.slurm.config.id(), controls.mcs_separates.span);
+  if (shares_nodes && !controls.mcs_flaw.empty()) report_mcs_flaw(scope.slurm.config, controls, findings);
 }
 
 }  // namespace gpulint

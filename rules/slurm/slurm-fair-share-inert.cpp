@@ -3,21 +3,33 @@
 namespace gpulint {
 namespace {
 
-/// Why fair share orders nothing, and the fix; empty if it may.
-std::pair<Evidence, std::string> inert_fair_share(const slurm::Config& config, const slurm::Controls& controls) {
-  const Span weight = config.settings.span("priorityweightfairshare");
-  if (config.settings.number("priorityweightfairshare") == 1 && !controls.multifactor.is_off())
-    return {{weight, "a weight of 1 vanishes in the integer sum of priorities"}, "use weights of 1000 or more"};
-  if (controls.multifactor.is_off())
-    return {{config.settings.span("prioritytype").otherwise(weight), "jobs run in the order of their arrival"},
+struct InertFairShare {
+  /// Empty if fair share may order jobs.
+  Evidence cause{};
+  std::string help{};
+};
+
+InertFairShare inert_fair_share(const slurm::Config& config, const slurm::Controls& controls) {
+  const Span type_line = config.settings.span("prioritytype");
+  const Span weight_line = config.settings.span("priorityweightfairshare");
+  const auto weight = config.settings.number("priorityweightfairshare");
+  if (controls.multifactor.is_off()) {
+    return {{type_line.otherwise(weight_line), "jobs run in the order of their arrival"},
             "set PriorityType=priority/multifactor and PriorityWeightFairshare=10000"};
-  if (weight ? config.settings.number("priorityweightfairshare") == 0 : config.is_complete) {
-    return {{weight.otherwise(config.settings.span("prioritytype")), "PriorityWeightFairshare is 0"},
+  }
+  if (weight == 1) {
+    return {{weight_line, "a weight of 1 vanishes in the integer sum of priorities"}, "use weights of 1000 or more"};
+  }
+  // The default is 0 too, which only a complete configuration can show.
+  const bool is_zero = weight_line ? weight == 0 : config.is_complete;
+  if (is_zero) {
+    return {{weight_line.otherwise(type_line), "PriorityWeightFairshare is 0"},
             "set PriorityWeightFairshare=10000, with PriorityType=priority/multifactor"};
   }
-  if (controls.database.is_off())
-    return {{weight, "without slurmdbd no usage is recorded"},
+  if (controls.database.is_off()) {
+    return {{weight_line, "without slurmdbd no usage is recorded"},
             "set up AccountingStorageType=accounting_storage/slurmdbd"};
+  }
   return {};
 }
 
@@ -63,7 +75,7 @@ void slurm_fair_share_inert(const Scope& scope, Findings& findings) {
   if (!contested) return findings.not_applicable("no two tenants without hard quotas share a GPU partition");
   findings.examined(config.id(), config.settings.span("priorityweightfairshare").otherwise(config.span),
                     config.is_complete ? "" : "the priority settings may be missing from the input");
-  const auto [cause, fix] = inert_fair_share(config, scope.slurm.controls);
+  const auto [cause, help] = inert_fair_share(config, scope.slurm.controls);
   if (!cause && config.settings.number("priorityweightqos") == 1) {
     findings.add(config.id(), *contested)
         .at(config.settings.span("priorityweightqos"), "the priority of a QOS has no effect at a weight of 1")
@@ -78,7 +90,7 @@ void slurm_fair_share_inert(const Scope& scope, Findings& findings) {
       .rated(Severity::note, is_unwritten)
       .at(cause.span.otherwise(config.span), "fair share has no effect: {}", cause.text)
       .harm("a tenant that submits most gets most of the GPUs")
-      .help("{}", fix)
+      .help("{}", help)
       .fixed_by(weighted_fair_share(config, scope.slurm.controls));
 }
 

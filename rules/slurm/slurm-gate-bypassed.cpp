@@ -4,9 +4,9 @@ namespace gpulint {
 
 void slurm_gate_bypassed(const Scope& scope, Findings& findings) {
   for (const slurm::Partition& partition : scope.slurm.config.partitions) {
-    if (partition.serves_gpus() && partition.gate() != nullptr)
-      findings.examined(partition.id(), partition.gate()->span,
-                        scope.slurm.config.is_complete ? "" : "other partitions may be missing from the input");
+    if (!partition.serves_gpus() || partition.gate() == nullptr) continue;
+    findings.examined(partition.id(), partition.gate()->span,
+                      scope.slurm.config.is_complete ? "" : "other partitions may be missing from the input");
   }
   for (const slurm::Overlap& overlap : scope.slurm.overlaps) {
     const slurm::Partition& restricted = scope.slurm.config.partitions[overlap.restricted];

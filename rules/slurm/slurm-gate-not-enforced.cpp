@@ -63,6 +63,17 @@ void check_authentication(const slurm::Facts& facts, Findings& findings) {
       .help("set AuthType=auth/munge, or auth/slurm");
 }
 
+void check_qos_preemption(const slurm::Facts& facts, Findings& findings) {
+  const slurm::Controls& controls = facts.controls;
+  if (!facts.has_gpus || !controls.preempts_by_qos.is_on() || !controls.qos.is_off()) return;
+  findings.add(facts.config.id(), controls.qos.doubts | controls.preempts_by_qos.doubts)
+      .about("preemption")
+      .at(controls.preempts_by_qos.span, "preemption goes by QOS, but QOS are not enforced")
+      .harm("any user can claim the QOS that preempts the others")
+      .help("add `qos` to AccountingStorageEnforce")
+      .fixed_by(slurm_enforcement(facts, "qos"));
+}
+
 }  // namespace
 
 void slurm_gate_not_enforced(const Scope& scope, Findings& findings) {
@@ -78,13 +89,7 @@ void slurm_gate_not_enforced(const Scope& scope, Findings& findings) {
     check_qos_gate(scope.slurm, partition, findings);
   }
   check_authentication(scope.slurm, findings);
-  if (!scope.slurm.has_gpus || !controls.preempts_by_qos.is_on() || !controls.qos.is_off()) return;
-  findings.add(config.id(), controls.qos.doubts | controls.preempts_by_qos.doubts)
-      .about("preemption")
-      .at(controls.preempts_by_qos.span, "preemption goes by QOS, but QOS are not enforced")
-      .harm("any user can claim the QOS that preempts the others")
-      .help("add `qos` to AccountingStorageEnforce")
-      .fixed_by(slurm_enforcement(scope.slurm, "qos"));
+  check_qos_preemption(scope.slurm, findings);
 }
 
 }  // namespace gpulint

@@ -26,6 +26,11 @@ Span suspension_in(const slurm::Facts& facts, const slurm::Partition& partition)
   return {};
 }
 
+bool forces_jobs_together(const slurm::Partition& partition) {
+  const std::string oversubscribe = partition.settings.value("oversubscribe");
+  return oversubscribe.starts_with("force") && oversubscribe != "force:1";
+}
+
 }  // namespace
 
 void slurm_suspend_holds_gpu(const Scope& scope, Findings& findings) {
@@ -41,14 +46,13 @@ void slurm_suspend_holds_gpu(const Scope& scope, Findings& findings) {
       return findings.add(partition.id(), partition.doubts | controls.gang.doubts)
           .harm("a suspended job keeps its GPUs, so the next one waits while they sit idle");
     };
-    const std::string oversubscribe = partition.settings.value("oversubscribe");
     if (const Span cause = suspension_in(facts, partition)) {
       add()
           .at(cause, "preemption by SUSPEND in partition {} cannot free a GPU", partition.name)
           .because(partition.span, "its jobs hold GPUs")
           .help("set PreemptMode=REQUEUE or CANCEL on this partition")
           .fixed_by(partition_setting(partition, "PreemptMode", "REQUEUE"));
-    } else if (controls.gang.is_on() && oversubscribe.starts_with("force") && oversubscribe != "force:1") {
+    } else if (controls.gang.is_on() && forces_jobs_together(partition)) {
       add()
           .at(partition.settings.span("oversubscribe"), "gang scheduling in partition {} cannot free a GPU",
               partition.name)
