@@ -23,6 +23,15 @@ bool Pattern::matches(std::string_view name) const {
   return glob_match(replace_all(replace_all(text, "**", "*"), "*", "**"), name);
 }
 
+void Pattern::match_lower_case() {
+  if (expression_) {
+    // Lowering its text would turn `\D` into `\d`.
+    expression_ = std::make_shared<const re2::RE2>("(?i)" + expression_->pattern(), re2::RE2::Quiet);
+  } else {
+    text = lower(text);
+  }
+}
+
 bool ClusterSettings::covers(std::string_view path) const {
   return any_of(paths,
                 [&](const std::string& each) { return is_within(path, each) || path_matches(each, path.substr(1)); });

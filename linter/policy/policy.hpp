@@ -22,6 +22,8 @@ class Pattern {
   /// Throws InputError.
   explicit Pattern(Located<std::string> written);
   bool matches(std::string_view name) const;
+  /// For names that are kept in lower case, as Slurm's accounts are: the pattern's own case no longer counts.
+  void match_lower_case();
   bool is_literal() const { return is_literal_; }
 
   std::string text;

@@ -90,7 +90,7 @@ class PolicyReader : private Fields {
     tenant.min_tier = term<Tier>(node["min-tier"], "tier");
     narrow_mechanisms(node, tenant);
     DeclaredTenant declared{tenant, patterns(node["namespaces"]), patterns(node["accounts"]), patterns(node["groups"])};
-    for (Pattern& account : declared.accounts) account.text = lower(account.text);
+    for (Pattern& account : declared.accounts) account.match_lower_case();
     claim("namespace", declared.namespaces, tenant.name);
     claim("account", declared.accounts, tenant.name);
     claim("group", declared.groups, tenant.name);
@@ -153,17 +153,22 @@ class PolicyReader : private Fields {
     return pool;
   }
 
+  Strings admission_plugins(const Node& list) const {
+    const Strings known{"ExtendedResourceToleration", "PodNodeSelector", "PodTolerationRestriction"};
+    Strings plugins;
+    for (const Node& item : items(list)) {
+      if (is_choice(item, "admission plugin", known)) plugins.push_back(item.text());
+    }
+    return plugins;
+  }
+
   void read_settings(const Node& node, ClusterSettings& settings) const {
     for (const Node& pool : entries(node["pools"])) {
       std::erase_if(settings.pools, [&](const DeclaredPool& inherited) { return inherited.name == pool.key(); });
       settings.pools.push_back(read_pool(pool));
     }
     if (node["pools-complete"].exists()) settings.pools_complete = boolean(node["pools-complete"]);
-    if (node["admission"]) settings.admission = texts(node["admission"]);
-    for (const Node& plugin : node["admission"].items()) {
-      is_choice(plugin, "admission plugin",
-                {"ExtendedResourceToleration", "PodNodeSelector", "PodTolerationRestriction"});
-    }
+    if (node["admission"]) settings.admission = admission_plugins(node["admission"]);
     if (const Node& version = node["slurm-version"]; version.exists()) {
       settings.slurm_version = version.located();
       if (catalog::parse_version(version.text()).size() < 2) {

@@ -1,10 +1,27 @@
 """The policy's exceptions and custom rules."""
 
 from small_cluster import on_one_gpu, pod, slurm
-from support import Case, check, findings, objects
+from support import Case, check, findings, model, objects
 
 MPS = "mps-across-tenants"
 POLICY = ".gpulint.yaml"
+
+
+class Settings(Case):
+    def test_a_misspelt_admission_plugin_is_a_problem_in_a_list_or_alone(self):
+        for written in ("[PodNodeSelectr]", "PodNodeSelectr"):
+            with self.subTest(written):
+                output = check(self.folder({"pod.yaml": pod("acme"), POLICY: f"admission: {written}\n"}))
+                self.assertEqual(output["status"], 2)
+                self.assertIn("did you mean `PodNodeSelector`", output["problems"][0]["message"])
+
+    def test_the_case_of_an_account_pattern_does_not_count(self):
+        for pattern in ("Acme-*", "/Acme-.*/", r"/\D+-ML/"):
+            with self.subTest(pattern):
+                policy = f"tenants: {{acme: {{accounts: ['{pattern}']}}}}\n"
+                folder = self.folder({**slurm("gpu Nodes=ALL AllowAccounts=Acme-ml,bio"), POLICY: policy})
+                [cluster] = model(folder)["clusters"]
+                self.assertEqual([each["name"] for each in cluster["tenants"]], ["acme", "bio"])
 
 
 class Exceptions(Case):
