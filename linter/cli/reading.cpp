@@ -29,6 +29,15 @@ std::string today() {
   return format("{:04}-{:02}-{:02}", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
 }
 
+/// Earlier output lies among the inputs when it is JSON. So can a manifest, Helm values or Terraform.
+bool is_own_json(std::string_view text) {
+  if (is_one_of(text, {"[]", "{}"})) return true;
+  const bool is_json = text.starts_with('{') || text.starts_with('[');
+  if (!is_json || contains(text, "\"apiVersion\":")) return false;
+  // A report, SARIF, GitLab's report or a baseline, and an empty baseline, which another tool may have reformatted.
+  return contains_any(text, {"\"tool_version\":", "sarif-2.1.0", "\"fingerprint\":", "\"items\": []", "\"items\":[]"});
+}
+
 /// One line on a terminal, once a run has taken a second. It is wiped when the reading ends.
 class ProgressLine {
  public:
@@ -158,15 +167,13 @@ report::Context Reading::context(bool colour) const {
 }
 
 void Reading::refuse_to_overwrite(const std::string& path, std::string_view own_mark) const {
-  if (path.empty()) return;
+  if (path.empty() || path == "-") return;
   const SourceFile* const* file = lookup(session_->workspace.opened(), absolute(path));
   if (file == nullptr) return;
   const std::string_view text = trim((*file)->text);
   const bool has_own_mark = !own_mark.empty() && contains(text, own_mark) && contains(text, "gpulint");
-  // Earlier output of ours lies among the inputs when it is JSON.
-  const bool is_json = text.starts_with('{') || text.starts_with('[');
-  const bool is_json_report = is_json && !contains(text, "\"apiVersion\":") && *file != policy().file;
-  if (text.empty() || has_own_mark || is_json_report) return;
+  const bool is_earlier_output = is_own_json(text) && *file != policy().file;
+  if (text.empty() || has_own_mark || is_earlier_output) return;
   throw UsageError(format("{} is an input of this run, and is not overwritten", path));
 }
 

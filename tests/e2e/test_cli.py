@@ -99,6 +99,32 @@ class Outputs(Case):
                     self.assertEqual(gpulint(*arguments, cwd=folder).returncode, 2)
                     self.assertEqual((folder / name).read_text(), files[name])
 
+    def test_an_input_that_starts_like_json_is_not_overwritten(self):
+        files = {
+            "namespace.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: acme}}\n",
+            "values.json": '{"resources": {"limits": {"nvidia.com/gpu": 1}}}\n',
+            "main.tf.json": '{"resource": {"google_container_node_pool": {"gpu": {"name": "gpu"}}}}\n',
+        }
+        folder = self.folder(files)
+        for name, text in files.items():
+            with self.subTest(name):
+                self.assertEqual(gpulint("check", "--format", f"json={name}", cwd=folder).returncode, 2)
+                self.assertEqual((folder / name).read_text(), text)
+
+    def test_earlier_json_output_is_overwritten(self):
+        commands = [["check", "--format", f"{name}=out.json"] for name in ("json", "sarif", "gitlab")]
+        commands += [["check", "--write-baseline", "out.json"], ["report", "--format", "json", "-o", "out.json"]]
+        for files in ({}, on_one_gpu("acme", "globex")):
+            folder = self.folder(files)
+            for arguments in [*commands, commands[0]]:
+                with self.subTest(arguments, files=len(files)):
+                    self.assertEqual(gpulint(*arguments, cwd=folder).stderr, "")
+
+    def test_standard_input_can_be_read_while_standard_output_is_written(self):
+        done = gpulint("report", "-", "--format", "json", "-o", "-", cwd=self.folder(), stdin=pod("acme"))
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertIn("verdict", json.loads(done.stdout))
+
     def test_a_bad_path_is_named_and_the_other_reports_are_written(self):
         folder = self.folder(on_one_gpu("acme"))
         done = gpulint("check", "--format=sarif=no/folder.sarif", "--format=json=out.json", cwd=folder)
