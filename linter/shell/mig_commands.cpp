@@ -31,9 +31,8 @@ size_t command_start(std::string_view text, size_t offset) {
 bool is_given_to_nvidia_smi(std::string_view text, size_t offset) {
   const size_t start = command_start(text, offset);
   const std::string_view lead = text.substr(start, offset - start);
-  const size_t program = lead.rfind("nvidia-smi");
-  if (program == std::string::npos || trim(lead).starts_with('#')) return false;
-  return !contains_any(lead.substr(0, program), {"# ", "echo "});
+  if (!contains(lead, "nvidia-smi") || lead.starts_with('#')) return false;
+  return !contains_any(lead, {"# ", " #", "\t#", "echo "});
 }
 
 /// The value after a flag that ends at `offset`, without its quotes; empty if there is none.
