@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Configures and builds with CMake. Standard input and output are left alone: they belong to gpulint.
 #
-# The scripts must also run on a Mac, with BSD's tools and bash 3.2. That bash has no `mapfile`, and under `set -u` it
-# refuses to expand an empty array.
+# All scripts but scripts/lint and .ci/run must also run on a Mac, with BSD's tools and bash 3.2. That bash has no
+# `mapfile`, and under `set -u` it refuses to expand an empty array.
 set -o pipefail
 
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd -P)

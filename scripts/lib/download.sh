@@ -28,12 +28,13 @@ fetch() {
 # is_listed SUMS NAME: whether the file SUMS gives NAME the checksum of standard input.
 is_listed() { grep -qxF "$(digest)  $2" "$1"; }
 
-# download FOLDER: unpacks the binary into FOLDER, or says why not and fails.
+# download FOLDER: unpacks the binary into FOLDER, or fails. If a server was asked, it says why.
 #
 # The version only says where to look, since it stays the same between releases. What decides is SHA256SUMS: it must
 # hold the checksums both of the archive and of the list of the sources that are here.
 download() {
-  local repository release archive sums=$1/SHA256SUMS
+  local folder=$1 repository release archive
+  local sums=$folder/SHA256SUMS
   repository=$(repository_address)
   if [[ ${GPULINT_DOWNLOAD:-1} == 0 || -z $repository ]]; then return 1; fi
   release=$repository/releases/download/$(release_tag)
@@ -43,11 +44,11 @@ download() {
     say "could not download $release/SHA256SUMS"
   elif ! list_sources | is_listed "$sums" SOURCES; then
     say "these sources are not those of $release"
-  elif ! fetch "$release/$archive" "$1/$archive"; then
+  elif ! fetch "$release/$archive" "$folder/$archive"; then
     say "could not download $release/$archive"
-  elif ! is_listed "$sums" "$archive" <"$1/$archive"; then
+  elif ! is_listed "$sums" "$archive" <"$folder/$archive"; then
     say "$release/$archive does not have its published checksum"
-  elif ! tar --no-same-owner -xzf "$1/$archive" -C "$1" || ! works "$1/gpulint"; then
+  elif ! tar --no-same-owner -xzf "$folder/$archive" -C "$folder" || ! works "$folder/gpulint"; then
     say "the binary in $release/$archive does not run here"
   else
     say "downloaded and verified $release/$archive"
