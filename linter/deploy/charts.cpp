@@ -1,5 +1,6 @@
 #include "deploy/charts.hpp"
 
+#include "deploy/access.hpp"
 #include "objects/signs.hpp"
 #include "source/sha256.hpp"
 
@@ -26,7 +27,7 @@ void gather_chart_files(const Workspace& workspace, const Policy& policy, const 
       // A packed subchart is not opened. Its digest stands for its text, in which chance could spell a sign.
       files.push_back({path, sha256(workspace.files.read(path, whole_file)), true});
     } else if (in_templates || (contains(entry.name, "values") && contains(entry.name, ".y"))) {
-      if (workspace.files.type(path) != FileType::file || workspace.escapes(path)) continue;
+      if (!holds_file(workspace, path)) continue;
       std::string text = workspace.files.read(path, whole_file);
       decode(text);
       // A YAML file with nothing to fill in is read as any manifest is.

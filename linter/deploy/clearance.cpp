@@ -19,8 +19,9 @@ using yaml::Node;
 void require_known_keys(const Node& map, std::string_view known) {
   const Strings keys = split(known, " ");
   for (const Node& entry : map.entries()) {
-    if (!has(keys, entry.key()))
+    if (!has(keys, entry.key())) {
       refuse_to_render(entry.key_span(), format("`{}` is not known to be safe", entry.key()));
+    }
   }
 }
 
@@ -169,8 +170,9 @@ class ClearanceWalk {
     const bool is_pulled = chart["repo"] || chart["chartRepoUrl"];
     const std::string parent = is_pulled && !version.empty() ? format("{}/{}-{}", home_path, name, version) : home_path;
     const std::string path = resolve_path("/", parent + "/" + name);
-    if (lands_outside(workspace_, path))
+    if (lands_outside(workspace_, path)) {
       refuse_to_render(home.span().otherwise(span), "its chart is outside the repository");
+    }
     // A chart is unpacked under whatever name it gives itself, which could be that of git's own folder.
     const std::string real = workspace_.files.real_path(parent);
     const bool touches_git = contains(lower(parent + "/" + real + "/"), "/.git/") ||
@@ -200,8 +202,9 @@ void clear_chart(const Workspace& workspace, const std::string& folder, Span bla
     if (workspace.escapes(path)) {
       refuse_to_render(blamed, format("{} leads out of the repository", relative_path(path, workspace.folder)));
     }
-    if (workspace.files.type(path) != FileType::folder || !seen.insert(workspace.files.real_path(path)).second)
+    if (workspace.files.type(path) != FileType::folder || !seen.insert(workspace.files.real_path(path)).second) {
       continue;
+    }
     for (const FolderEntry& entry : workspace.files.list(path)) {
       if (entry.type == FileType::folder || entry.type == FileType::link) waiting.push_back(path + "/" + entry.name);
     }

@@ -1,5 +1,6 @@
 #include "deploy/deployer.hpp"
 
+#include "deploy/access.hpp"
 #include "deploy/argo/generators.hpp"
 #include "deploy/streams.hpp"
 #include "objects/signs.hpp"
@@ -123,16 +124,17 @@ void Deployer::weigh(BuildRecord& build) const {
 }
 
 const SourceFile* Deployer::open(const std::string& path, Span reference) {
-  if (workspace_.files.type(path) != FileType::file || workspace_.escapes(path)) {
-    if (reference)
+  if (!holds_file(workspace_, path)) {
+    if (reference) {
       record_.diagnostics.skip_unseen(Unread::not_in_input, reference, "this file is not in the repository");
+    }
     return nullptr;
   }
   record_.files.insert(path);
   try {
     return &workspace_.open(path);
   } catch (const FileError& error) {
-    record_.diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
+    report_unreadable(path, error, record_.diagnostics);
     return nullptr;
   }
 }
@@ -144,7 +146,7 @@ Node Deployer::file_as_value(const std::string& path, Span reference) {
 }
 
 Node Deployer::read_values(const std::string& path, Span reference, bool is_needed) {
-  if (workspace_.files.type(path) != FileType::file || workspace_.escapes(path)) {
+  if (!holds_file(workspace_, path)) {
     if (reference) {
       record_.diagnostics.skip_unseen(Unread::not_in_input, reference, "this values file is not in the repository");
     }
@@ -160,7 +162,7 @@ Node Deployer::read_values(const std::string& path, Span reference, bool is_need
     record_.diagnostics.take(own.diagnostics);
     return manifest.objects.empty() ? Node() : manifest.objects[0].root;
   } catch (const FileError& error) {
-    record_.diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
+    report_unreadable(path, error, record_.diagnostics);
     return {};
   }
 }

@@ -1,5 +1,6 @@
 #include "deploy/fleet.hpp"
 
+#include "deploy/access.hpp"
 #include "objects/selector.hpp"
 #include "source/path.hpp"
 
@@ -117,7 +118,7 @@ class FleetBundle {
     list(Unread::unsupported, options.at("yaml.overlays"), "Fleet's `yaml.overlays` are not applied");
     const Node& written = options.at("kustomize.dir");
     const std::string built = resolve_path(folder_, written.text_or("."));
-    if (workspace_.files.type(built) != FileType::folder || workspace_.escapes(built)) {
+    if (!holds_folder(workspace_, built)) {
       list(Unread::not_in_input, written, "this folder is not in the repository");
       return {};
     }

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "deploy/access.hpp"
 #include "source/format.hpp"
 
 namespace gpulint::deploy {
@@ -21,8 +22,9 @@ std::pair<std::string, size_t> glob_element(std::string_view glob, PathGlob::Sta
   if (glob[0] == '{') return {"(?:", 1};
   if (is_in_braces && glob[0] == ',') return {"|", 1};
   if (is_in_braces && glob[0] == '}') return {")", 1};
-  if (const size_t close = glob[0] == '[' ? glob.find(']') : std::string::npos; close != std::string::npos) {
-    return {replace_all(glob.substr(0, close + 1), "[!", "[^"), close + 1};
+  if (glob[0] == '[' && contains(glob, "]")) {
+    const size_t length = glob.find(']') + 1;
+    return {replace_all(glob.substr(0, length), "[!", "[^"), length};
   }
   return {re2::RE2::QuoteMeta(std::string(1, glob[0])), 1};
 }
@@ -66,8 +68,7 @@ void FileFinder::list(const std::string& folder, Strings& found) const {
     std::string path = resolve_path(folder, entry.name);
     if (entry.type == FileType::folder) {
       list(path, found);
-    } else if (entry.type == FileType::file ||
-               (workspace_.files.type(path) == FileType::file && !workspace_.escapes(path))) {
+    } else if (entry.type == FileType::file || holds_file(workspace_, path)) {
       found.push_back(std::move(path));
     }
   }
@@ -77,7 +78,7 @@ const Strings& FileFinder::candidates(const std::string& base, std::string_view 
   const std::string_view literal = glob.substr(0, glob.find_first_of(glob_marks));
   const std::string folder = resolve_path(base, format("./{}", literal.substr(0, literal.rfind('/') + 1)));
   const auto [known, is_new] = listed_.try_emplace(folder);
-  if (is_new && workspace_.files.type(folder) == FileType::folder && !workspace_.escapes(folder)) {
+  if (is_new && holds_folder(workspace_, folder)) {
     list(folder, known->second);
   }
   return known->second;

@@ -1,5 +1,6 @@
 #include "deploy/helmfile.hpp"
 
+#include "deploy/access.hpp"
 #include "deploy/templates/go_template.hpp"
 #include "source/limits.hpp"
 
@@ -182,8 +183,9 @@ class HelmfileRun {
       if (entry.is_map()) values = merge_values(values, entry);
       if (!entry.is_scalar()) continue;
       Strings paths{resolve_path(state.folder, entry.text())};
-      if (is_glob(entry.text()))
+      if (is_glob(entry.text())) {
         paths = sources_.finder.files(state.folder, entry.text(), PathGlob::Star::within_folder);
+      }
       const bool may_be_missing = handler && handler.text() != "Error" && !entry.is_placeholder();
       for (const std::string& path : paths) {
         values = merge_values(values, values_file(path, may_be_missing ? Span() : entry.span(), state, release));
@@ -243,8 +245,9 @@ class HelmfileRun {
       if (!value.flag().has_value() && !value.integer().has_value()) return value;
       return Node::scalar(value.text(), value.span(), is_string ? yaml::Style::single_quoted : yaml::Style::plain);
     }
-    if (const Node& file = entry["file"])
+    if (const Node& file = entry["file"]) {
       return deployer_.file_as_value(resolve_path(state.folder, file.text()), file.span());
+    }
     return entry["values"].otherwise(Node::unknown(entry.span()));
   }
 
@@ -282,7 +285,7 @@ class HelmfileRun {
     const Workspace& workspace = sources_.workspace;
     if (deployer_.is_chart_folder(folder)) {
       objects = deployer_.install(folder, std::move(object));
-    } else if (release["chart"] && workspace.files.type(folder) == FileType::folder && !workspace.escapes(folder)) {
+    } else if (release["chart"] && holds_folder(workspace, folder)) {
       objects = deployer_.build(folder);
     }
     const Node& context = state.settings["kubeContext"]

@@ -110,6 +110,12 @@ void read_large_list(const yaml::Piece& piece, const std::vector<yaml::Piece>& i
   }
 }
 
+/// One that was cut short has no kind yet.
+bool is_list_document(const Node& root) {
+  if (root["kind"]) return root["items"].is_list();
+  return root["items"].exists() && root["apiVersion"].text() == "v1";
+}
+
 void read_document(yaml::Document document, Span end, Manifest& manifest) {
   if (document.dropped) {
     manifest.failures.emplace_back(
@@ -123,9 +129,7 @@ void read_document(yaml::Document document, Span end, Manifest& manifest) {
         Unread::invalid, root.span(),
         "Kubernetes refuses a bare list of objects; separate them with `---`, or use `kind: List`");
   }
-  const bool is_list =
-      root["kind"] ? root["items"].is_list() : root["items"].exists() && root["apiVersion"].text() == "v1";
-  if (!is_list) {
+  if (!is_list_document(root)) {
     if (std::optional<Object> object = object_from(std::move(document.root))) {
       manifest.objects.push_back(std::move(*object));
     }
@@ -209,7 +213,8 @@ void pass_over_helm_talk(std::vector<yaml::Piece>& pieces, Manifest& manifest) {
                                      "this looks like helm's header or notes, and holds an object that is not read");
     }
   }
-  if (const std::string_view error = contains(text, "\n# Source: ") ? helm_error_in(text) : ""; !error.empty()) {
+  if (!contains(text, "\n# Source: ")) return;
+  if (const std::string_view error = helm_error_in(text); !error.empty()) {
     manifest.failures.emplace_back(Unread::syntax, whole.span(error), "helm failed here, so its output is not whole");
   }
 }

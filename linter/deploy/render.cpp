@@ -1,5 +1,6 @@
 // Asks for the real helm and kustomize, and ties their output back to the files of the repository.
 #include "catalog/kinds.hpp"
+#include "deploy/access.hpp"
 #include "deploy/clearance.hpp"
 #include "deploy/deployer.hpp"
 #include "objects/signs.hpp"
@@ -27,7 +28,7 @@ std::string template_path(Workspace& workspace, const std::string& chart, std::s
   for (const FolderEntry& entry : workspace.files.list(subcharts)) {
     const std::string folder = resolve_path(subcharts, entry.name);
     const std::string description = folder + "/Chart.yaml";
-    if (workspace.files.type(description) != FileType::file || workspace.escapes(description)) continue;
+    if (!holds_file(workspace, description)) continue;
     if (any_of(lines_of(workspace.open(description).text), names_it)) {
       return template_path(workspace, folder, after(rest, "/"));
     }
@@ -74,7 +75,7 @@ bool is_cleared(const std::string& anchor, Diagnostics& diagnostics, const std::
       diagnostics.problem(error.code, anchor, error.what());
     }
   } catch (const FileError& error) {
-    diagnostics.problem(error.code, anchor, format("cannot be read: {}", error.what()));
+    report_unreadable(anchor, error, diagnostics);
   }
   return false;
 }
@@ -99,12 +100,12 @@ std::optional<std::vector<Object>> Deployer::read_rendered(const ProcessResult& 
       if (!line.starts_with("# Source: ")) continue;
       const std::string name(trim(after(line, ": ")));
       const std::string path = template_path(workspace_, folder, after(name, "/"));
-      if (workspace_.files.type(path) == FileType::file && !workspace_.escapes(path)) {
+      if (holds_file(workspace_, path)) {
         text->rendered_from[name] = &workspace_.open(path);
       }
     }
   } catch (const FileError& error) {
-    record_.diagnostics.problem(error.code, anchor, format("cannot be read: {}", error.what()));
+    report_unreadable(anchor, error, record_.diagnostics);
     return std::nullopt;
   }
   Manifest manifest = read_manifest(workspace_.keep(std::move(text)), true, manifests_.options());

@@ -64,8 +64,9 @@ std::vector<std::string_view> drop_helm_chatter(std::string_view text, std::vect
   bool is_talking = !pieces.empty() && !pieces[0].json && !contains(pieces[0].text, "apiVersion");
   for (yaml::Piece& piece : pieces) {
     const bool is_later = &piece != pieces.data();
-    if (piece.text.starts_with("# Source: ") || is_whole_manifest(piece) || (is_later && !is_release))
+    if (piece.text.starts_with("# Source: ") || is_whole_manifest(piece) || (is_later && !is_release)) {
       is_talking = false;
+    }
     size_t end = is_release ? start_of_release_talk(piece.text) : std::string::npos;
     if (is_talking) end = 0;
     if (end == std::string::npos) {

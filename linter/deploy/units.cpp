@@ -106,8 +106,9 @@ class UnitGatherer {
   void build_bundles() {
     std::vector<Object> bundles;
     for (const std::string& path : walked_) {
-      if (is_fleet_file(path) && is_fleet_bundle(first_document(path)))
+      if (is_fleet_file(path) && is_fleet_bundle(first_document(path))) {
         bundles.push_back(make_object(first_document(path)));
+      }
     }
     const std::vector<FleetTarget> targets = fleet_targets(bundles);
     for (const Object& bundle : bundles) {
@@ -297,11 +298,19 @@ class UnitGatherer {
         if (workspace_.files.type(path) != FileType::file) {
           diagnostics_.problem(Unread::not_in_input, chart.span, format("the values file {} does not exist", file));
         }
-        values = merge_values(values, deployer.read_values(path, {}, true));
+        values = merge_values(values, deployer.read_values(path, {}, /*is_needed=*/true));
       }
       return values;
     });
     builds_.back().unit.cluster = cluster.name;
+  }
+
+  /// Whether a document with no kind is taken for Helm values. Unless it is named, JSON is some program's data, our own
+  /// reports among it.
+  bool is_loose_values(const Object& document, const Manifest& manifest) const {
+    const std::string& path = manifest.file->path;
+    if (manifest.named) return true;
+    return !path.ends_with(".json") && !is_chart_test(document, chart_of(path));
   }
 
   void read_plain(const std::string& path) {
@@ -312,13 +321,7 @@ class UnitGatherer {
     add(path, [&](Deployer& /*deployer*/, BuildRecord& record) {
       manifest.report(manifest.named, record.diagnostics);
       std::vector<Object> objects = manifest.objects;
-      // JSON with no kind is some program's data, our own reports among it, and is Helm values only if it is named.
-      if (path.ends_with(".json") && !manifest.named) {
-        std::erase_if(objects, [](const Object& each) { return each.is_values(); });
-      }
-      std::erase_if(objects, [&](const Object& each) {
-        return each.is_values() && !manifest.named && is_chart_test(each, chart_of(path));
-      });
+      std::erase_if(objects, [&](const Object& each) { return each.is_values() && !is_loose_values(each, manifest); });
       for (Object& object : objects) {
         if (object.is_values()) object.release = {.values = object.root};
       }
@@ -344,14 +347,14 @@ void apply_variable_defaults(std::vector<Unit>& units) {
   for (Unit& unit : units) {
     for (Object& object : unit.objects) {
       if (object.release) {
-        object.release->values = substitute(object.release->values, {}, true);
+        object.release->values = substitute(object.release->values, {}, /*use_defaults=*/true);
         continue;
       }
       const auto [known, is_new] = has_variables.try_emplace(object.span.file);
       if (is_new) known->second = contains(object.span.file->text, "${");
       if (!known->second || !object.root) continue;
       const std::string name_space = object.name_space;
-      object.set_root(substitute(object.root, {}, true));
+      object.set_root(substitute(object.root, {}, /*use_defaults=*/true));
       if (object.name_space.empty()) object.name_space = name_space;
     }
   }

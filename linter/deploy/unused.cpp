@@ -60,8 +60,9 @@ class UsedInput {
     for (const Object& each : build.unit.objects) {
       if (!each.release) continue;
       charts_.insert(each.release->chart);
-      if (stack_view(each) == StackView::values)
+      if (stack_view(each) == StackView::values) {
         loose_stacks_.insert(is_gpu_operator(each) ? "operator" : "device-plugin");
+      }
     }
   }
 

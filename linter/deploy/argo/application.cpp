@@ -108,8 +108,9 @@ Node Deployer::argo_values(const Object& object, const Node& helm, const std::st
       record_.diagnostics.skip_unseen(Unread::not_in_input, file.span(), "this values file is not in the repository");
     }
   }
-  if (const Node own = helm["valuesObject"].otherwise(embedded_values(helm["values"])))
+  if (const Node own = helm["valuesObject"].otherwise(embedded_values(helm["values"]))) {
     values = merge_values(values, own);
+  }
   for (const Node& parameter : helm["parameters"].items()) {
     const yaml::Style style =
         parameter["forceString"].boolean() == true ? yaml::Style::single_quoted : yaml::Style::plain;

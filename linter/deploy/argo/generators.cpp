@@ -1,5 +1,6 @@
 #include "deploy/argo/generators.hpp"
 
+#include "deploy/access.hpp"
 #include "deploy/templates/flat_template.hpp"
 #include "deploy/templates/functions.hpp"
 #include "source/limits.hpp"
@@ -221,8 +222,9 @@ class Generation {
   Node path_parameters(const std::string& folder, std::string_view file, const Node& generator) const {
     const std::string_view base = after_last(folder, '/');
     std::vector<Node> path{parameter("basename", base), parameter("basenameNormalized", normalized_name(base))};
-    if (!file.empty())
+    if (!file.empty()) {
       append(path, {parameter("filename", file), parameter("filenameNormalized", normalized_name(file))});
+    }
     const Strings names = split(folder, "/");
     std::vector<Node> segments;
     for (size_t i = 0; i < names.size(); ++i) segments.push_back(parameter(format("path[{}]", i), names[i]));
@@ -273,7 +275,7 @@ class Generation {
     } catch (const InputError& error) {
       record_.diagnostics.problem(error);
     } catch (const FileError& error) {
-      record_.diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
+      report_unreadable(path, error, record_.diagnostics);
     }
     return {};
   }

@@ -1,4 +1,5 @@
 // How a kustomization finds and reads the files that it names.
+#include "deploy/access.hpp"
 #include "deploy/kustomize/kustomize.hpp"
 #include "source/limits.hpp"
 #include "source/path.hpp"
@@ -107,7 +108,7 @@ Node Kustomize::read_kustomization(const std::string& path) {
     record_.gaps += manifest.failures.size();
     return manifest.objects.empty() ? Node() : manifest.objects[0].root;
   } catch (const FileError& error) {
-    record_.diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
+    report_unreadable(path, error, record_.diagnostics);
     return {};
   }
 }
@@ -184,7 +185,7 @@ void Kustomize::include_file(const std::string& path, bool is_ours, const String
     constexpr size_t objects_per_include = 100;
     record_.includes += manifest.objects.size() / objects_per_include;
   } catch (const FileError& error) {
-    record_.diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
+    report_unreadable(path, error, record_.diagnostics);
   }
 }
 
@@ -211,7 +212,7 @@ void Kustomize::include_manifests(const std::string& folder, const FolderFilter&
       }
     } else if (is_one_of(after_last(entry.name, '.'), {"yaml", "yml", "json"})) {
       const bool is_safe_link = entry.type == FileType::link && !workspace_.escapes(path);
-      if (entry.type == FileType::file || is_safe_link) include_file(path, false, kinds_to_parse, objects);
+      if (entry.type == FileType::file || is_safe_link) include_file(path, /*is_ours=*/false, kinds_to_parse, objects);
     }
   }
 }

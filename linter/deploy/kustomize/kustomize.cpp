@@ -35,6 +35,10 @@ bool is_local_config(const Object& object) {
   return mark && mark.text() != "false";
 }
 
+std::string not_applied(std::string_view field) {
+  return format("`{}` is not applied; --render runs the real kustomize", field);
+}
+
 }  // namespace
 
 std::vector<Object> Kustomize::build(const std::string& folder, const Node& overrides, const FolderFilter& filter) {
@@ -75,7 +79,7 @@ void Kustomize::include_resources(const std::string& folder, const Node& kustomi
       if (is_folder) {
         include_folder(path, reference.span(), kinds_to_parse, objects);
       } else {
-        include_file(path, true, kinds_to_parse, objects);
+        include_file(path, /*is_ours=*/true, kinds_to_parse, objects);
       }
     }
   }
@@ -210,8 +214,7 @@ void Kustomize::skip_unsupported(const std::string& folder, const Node& kustomiz
     const Node& list = kustomization[field];
     if (list.items().empty()) continue;
     ++record_.gaps;
-    Diagnostic& skipped = record_.diagnostics.skip(
-        Unread::needs_render, list.span(), format("`{}` is not applied; --render runs the real kustomize", field));
+    Diagnostic& skipped = record_.diagnostics.skip(Unread::needs_render, list.span(), not_applied(field));
     skipped.parts = unapplied_parts(folder, list);
     if (list.key() == "generators" || list.key().starts_with("helm")) skipped.bearing = Bearing::unseen;
     if (list.key() == "transformers") {
@@ -221,8 +224,7 @@ void Kustomize::skip_unsupported(const std::string& folder, const Node& kustomiz
   for (const auto& [list, field] : {std::pair("labels", "fields"), {"images", "tagSuffix"}}) {
     for (const Node& item : kustomization[list].items()) {
       if (item[field]) {
-        record_.diagnostics.skip(Unread::needs_render, item[field].span(),
-                                 format("`{}` is not applied; --render runs the real kustomize", field));
+        record_.diagnostics.skip(Unread::needs_render, item[field].span(), not_applied(field));
       }
     }
   }
@@ -238,9 +240,9 @@ void Kustomize::add_chart_values(const std::string& folder, const Node& kustomiz
     };
     const Node& inline_values = chart["valuesInline"];
     Node values = read(chart["valuesFile"]);
-    if (chart["valuesMerge"].text() == "replace") values = inline_values.otherwise(values);
-    values = chart["valuesMerge"].text() == "merge" ? merge_values(inline_values, values)
-                                                    : merge_values(values, inline_values);
+    const std::string& mode = chart["valuesMerge"].text();
+    if (mode == "replace") values = inline_values.otherwise(values);
+    values = mode == "merge" ? merge_values(inline_values, values) : merge_values(values, inline_values);
     for (const Node& file : chart["additionalValuesFiles"].items()) values = merge_values(values, read(file));
     Object& object = objects.emplace_back(make_object(chart));
     object.name = chart["releaseName"].otherwise(chart["name"]).text();

@@ -1,4 +1,4 @@
-// The two kinds of Kustomize patch. Every value keeps the span that it came with.
+// Which objects a patch selects, and Kustomize's `replacements`. The patches themselves are applied by objects/.
 #pragma once
 
 #include "objects/json_patch.hpp"

@@ -64,6 +64,16 @@ Node changed_at(const Node& node, std::span<const std::string> steps, bool creat
   return items.empty() ? node : Node::list(std::move(items), node.value_span()).keyed(node.key(), node.key_span());
 }
 
+/// The value at the last place that the path leads to; missing if there is none.
+Node field_at(const Node& root, const Node& path) {
+  Node value;
+  changed_at(root, field_steps(path), /*creates=*/false, [&](const Node& found) {
+    value = found;
+    return found;
+  });
+  return value;
+}
+
 Strings delimited(std::string_view text, const std::string& delimiter) {
   Strings parts{std::string(before(text, delimiter))};
   while (contains(text, delimiter)) {
@@ -77,14 +87,8 @@ Node source_value(const Node& replacement, const std::vector<Object>& objects) {
   const Node& source = replacement["source"];
   if (replacement["sourceValue"]) return replacement["sourceValue"];
   const Object* object = first_where(objects, [&](const Object& each) { return is_target(source, each); });
-  Node value;
-  if (object != nullptr) {
-    changed_at(object->root, field_steps(source["fieldPath"].otherwise(Node::scalar("metadata.name", {}))), false,
-               [&](const Node& found) {
-                 value = found;
-                 return found;
-               });
-  }
+  const Node path = source["fieldPath"].otherwise(Node::scalar("metadata.name", {}));
+  Node value = object != nullptr ? field_at(object->root, path) : Node();
   if (!value.exists()) {
     throw InputError(Unread::not_in_input, source.otherwise(replacement).span(),
                      "the source of this replacement is not among the resources");

@@ -49,14 +49,22 @@ Strings optional_selector_paths(const Object& object) {
   return paths;
 }
 
-Node with_labels(Node root, const Object& object, const Node& pairs, bool templates, bool selectors) {
+/// Where labels are added. Each takes in those before it.
+enum class LabelReach : uint8_t { metadata, templates, selectors };
+
+LabelReach label_reach(const Node& labels) {
+  if (labels["includeSelectors"].boolean() == true) return LabelReach::selectors;
+  return labels["includeTemplates"].boolean() == true ? LabelReach::templates : LabelReach::metadata;
+}
+
+Node with_labels(Node root, const Object& object, const Node& pairs, LabelReach reach) {
   root = with_entries(root, "metadata.labels", pairs);
-  if (!templates && !selectors) return root;
+  if (reach == LabelReach::metadata) return root;
   for (const std::string& path : template_paths(object)) root = with_entries(root, path + ".labels", pairs);
   if (object.is("apps", "StatefulSet")) {
-    root = with_entries_at(root, "spec.volumeClaimTemplates[].metadata.labels", pairs, true);
+    root = with_entries_at(root, "spec.volumeClaimTemplates[].metadata.labels", pairs, /*creates=*/true);
   }
-  if (!selectors) return root;
+  if (reach == LabelReach::templates) return root;
   if (object.is("", "Service") || object.kind == "ReplicationController") {
     return with_entries(root, "spec.selector", pairs);
   }
@@ -129,10 +137,11 @@ void transform_metadata(const Node& kustomization, Object& object) {
     root = root.with_at("metadata.name", root.at("metadata.name").with_text(name));
   }
   for (const Node& labels : kustomization["labels"].items()) {
-    root = with_labels(root, object, labels["pairs"], labels["includeTemplates"].boolean() == true,
-                       labels["includeSelectors"].boolean() == true);
+    root = with_labels(root, object, labels["pairs"], label_reach(labels));
   }
-  if (kustomization["commonLabels"]) root = with_labels(root, object, kustomization["commonLabels"], true, true);
+  if (const Node& labels = kustomization["commonLabels"]) {
+    root = with_labels(root, object, labels, LabelReach::selectors);
+  }
   if (const Node& annotations = kustomization["commonAnnotations"]) {
     root = with_entries(root, "metadata.annotations", annotations);
     for (const std::string& path : template_paths(object)) {
