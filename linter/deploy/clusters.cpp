@@ -35,15 +35,13 @@ void give_namespaces(Unit& unit, const std::vector<NamespaceOption>& options) {
   }
 }
 
-bool holds_real_stack(const Unit& unit) {
-  return any_of(unit.objects, [](const Object& each) {
-    return stack_view(each).value_or(StackView::values) != StackView::values && runs_device_plugin(each);
-  });
+/// Loose values are only a draft of a stack.
+bool is_real_stack(const Object& object) {
+  const std::optional<StackView> view = stack_view(object);
+  return view && *view != StackView::values && runs_device_plugin(object);
 }
 
-const ClusterSettings* settings_called(const std::string& name, const Policy& policy) {
-  return first_where(policy.clusters, [&](const ClusterSettings& each) { return each.name == name; });
-}
+bool holds_real_stack(const Unit& unit) { return any_of(unit.objects, is_real_stack); }
 
 /// Makes a cluster of each destination of GitOps. One alone is where all the rest goes too, unless each has a GPU
 /// stack.
@@ -70,28 +68,41 @@ void split_by_destination(std::vector<Unit>& units, const Policy& policy, std::v
   }
 }
 
-/// If GitOps has one destination, and the policy knows it by name alone, what no `paths` cover goes there too.
-void adopt_the_rest(std::vector<Unit>& units, const Policy& policy) {
+/// The policy's cluster for the one destination of GitOps; null if there are several destinations, or none.
+const ClusterSettings* only_destination(const std::vector<Unit>& units, const Policy& policy) {
   std::set<std::string> destinations;
   for (const Unit& unit : units) {
     for (const Object& each : unit.objects) destinations.insert(each.destination);
   }
   destinations.erase("");
-  const ClusterSettings* only = destinations.size() == 1 ? settings_called(*destinations.begin(), policy) : nullptr;
+  if (destinations.size() != 1) return nullptr;
+  return first_where(policy.clusters, [&](const ClusterSettings& each) { return each.name == *destinations.begin(); });
+}
+
+bool is_claimed_by_policy(const Object& object, const Unit& unit, const Policy& policy) {
+  const auto covers = [&](const ClusterSettings& each) { return each.covers(unit.path) || each.covers(object.path()); };
+  return !unit.cluster.empty() || any_of(policy.clusters, covers);
+}
+
+/// If GitOps has one destination, and the policy knows it by name alone, what no `paths` cover goes there too, unless
+/// each has a GPU stack.
+void adopt_the_rest(std::vector<Unit>& units, const Policy& policy) {
+  const ClusterSettings* only = only_destination(units, policy);
   if (only == nullptr || !only->paths.empty()) return;
-  std::array<Unit, 2> sent_and_rest;
+  bool sends_stack = false;
+  bool rest_has_stack = false;
   std::vector<Object*> rest;
   for (Unit& unit : units) {
     for (Object& each : unit.objects) {
-      const auto covers = [&](const ClusterSettings& other) {
-        return other.covers(unit.path) || other.covers(each.path());
-      };
-      if (each.destination.empty() && (!unit.cluster.empty() || any_of(policy.clusters, covers))) continue;
-      if (each.destination.empty()) rest.push_back(&each);
-      if (stack_view(each)) sent_and_rest[each.destination.empty() ? 1 : 0].objects.push_back(each);
+      if (!each.destination.empty()) {
+        sends_stack = sends_stack || is_real_stack(each);
+      } else if (!is_claimed_by_policy(each, unit, policy)) {
+        rest_has_stack = rest_has_stack || is_real_stack(each);
+        rest.push_back(&each);
+      }
     }
   }
-  if (all_of(sent_and_rest, holds_real_stack)) return;
+  if (sends_stack && rest_has_stack) return;
   for (Object* each : rest) each->destination = only->name;
 }
 
@@ -216,21 +227,26 @@ std::vector<ClusterDraft> anchored_clusters(const std::vector<Anchor>& anchors, 
   return clusters;
 }
 
+/// Takes the objects of all the units.
+ClusterDraft only_cluster(std::vector<Unit>& units, const Policy& policy) {
+  ClusterDraft only{{"default", &policy.defaults}};
+  size_t count = 0;
+  for (const Unit& unit : units) count += unit.objects.size();
+  only.objects.reserve(count);
+  for (Unit& unit : units) {
+    std::vector<Object> objects = std::exchange(unit.objects, {});
+    std::move(objects.begin(), objects.end(), std::back_inserter(only.objects));
+  }
+  return only;
+}
+
 /// Each GPU stack is a cluster, and every other unit joins the nearest. On a tie it joins each, and its files are noted
 /// as guessed, unless another unit brings them there for sure.
 std::vector<ClusterDraft> inferred_clusters(std::vector<Unit>& units, const Division& division) {
   const std::vector<Anchor> anchors = find_anchors(units);
   if (anchors.size() < 2) {
-    ClusterDraft only{{"default", &division.policy.defaults}};
-    size_t count = 0;
-    for (const Unit& unit : units) count += unit.objects.size();
-    only.objects.reserve(count);
-    for (Unit& unit : units) {
-      std::vector<Object> objects = std::exchange(unit.objects, {});
-      std::move(objects.begin(), objects.end(), std::back_inserter(only.objects));
-    }
     std::vector<ClusterDraft> clusters;
-    clusters.push_back(std::move(only));
+    clusters.push_back(only_cluster(units, division.policy));
     return clusters;
   }
   std::vector<ClusterDraft> clusters = anchored_clusters(anchors, division);
@@ -239,8 +255,11 @@ std::vector<ClusterDraft> inferred_clusters(std::vector<Unit>& units, const Divi
     const std::vector<size_t> homes = homes_of(i, units[i].path, anchors);
     for (const size_t home : homes) {
       for (const Object& object : units[i].objects) {
-        if (homes.size() == 1) sure[home].insert(object.span.file);
-        if (homes.size() > 1) clusters[home].identity.guessed_files[object.span.file] = homes.size();
+        if (homes.size() == 1) {
+          sure[home].insert(object.span.file);
+        } else {
+          clusters[home].identity.guessed_files[object.span.file] = homes.size();
+        }
       }
       append(clusters[home].objects, units[i].objects);
     }

@@ -92,8 +92,9 @@ Deployer::Concern Deployer::concern_of(const std::string& path) const {
   if (mentions_gpus(relative_path(path, workspace_.root_of(path)))) return Concern::gpus;
   const SourceFile* const* file = lookup(workspace_.opened(), path);
   if (file == nullptr || !find_any_sign((*file)->text)) return Concern::none;
-  return find_gpu_sign((*file)->text) || find_sign((*file)->text, {Sign::slurm_name}) ? Concern::gpus
-                                                                                      : Concern::platform;
+  const std::string_view text = (*file)->text;
+  if (find_gpu_sign(text) || find_sign(text, {Sign::slurm_name})) return Concern::gpus;
+  return Concern::platform;
 }
 
 void Deployer::weigh(BuildRecord& build) const {

@@ -65,15 +65,20 @@ class Deployer {
   std::string local_folder(const Object& from, const yaml::Node& path);
   const Object* source_object(const std::string& kind, const std::string& name, const Object& from,
                               const std::vector<Object>& deployed);
-  Variables variables_of(const Object& kustomization, const std::vector<Object>& deployed);
-
   std::vector<Object> deployed_by(const Object& deployer, const std::vector<Object>& deployed);
   void resolve_releases(std::vector<Object>& objects);
+  std::vector<Object> k3s_chart(const Object& object);
+  yaml::Node embedded_values(const yaml::Node& text);
+
+  // flux.cpp
+  Variables variables_of(const Object& kustomization, const std::vector<Object>& deployed);
   yaml::Node flux_overrides(const Object& object, const std::string& folder);
   yaml::Node flux_chart_files(const Object& object);
   yaml::Node flux_values(const Object& object, const std::vector<Object>& deployed);
   std::vector<Object> flux_kustomization(const Object& object, const std::vector<Object>& deployed);
   std::vector<Object> flux_release(const Object& object, const std::vector<Object>& deployed);
+
+  // argo/application.cpp
   const std::vector<KnownCluster>& known_clusters();
   std::string argo_destination(const Object& application);
   std::vector<Object> argo_application(const Object& object);
@@ -81,10 +86,12 @@ class Deployer {
   Strings argo_value_files(const Object& object, const yaml::Node& file, const std::string& chart_folder);
   yaml::Node argo_values(const Object& object, const yaml::Node& helm, const std::string& chart_folder);
   std::vector<Object> argo_source(const Object& object, const yaml::Node& source);
+
+  // cluster_management.cpp
   std::vector<Object> managed_policy(const Object& object);
-  std::vector<Object> k3s_chart(const Object& object);
-  yaml::Node embedded_values(const yaml::Node& text);
-  std::optional<std::vector<Object>> render_kustomization(const std::string& folder, const std::string& file);
+
+  // render.cpp
+  std::optional<std::vector<Object>> render_kustomization(const std::string& folder);
   bool has_dependencies(const std::string& folder, const yaml::Node& description);
   std::optional<std::vector<Object>> render_chart(const std::string& folder, const Object& release, Install reason);
   std::optional<std::vector<Object>> read_rendered(const ProcessResult& result, const std::string& folder,

@@ -52,10 +52,19 @@ std::string replica_key(const Object& pod, const Owner& owner) {
   return key;
 }
 
-/// The first of the units that one is joined with.
+/// The first of the units that one is joined with. The way there is halved for the next time.
 size_t leader_of(std::vector<size_t>& leaders, size_t unit) {
-  while (leaders[unit] != unit) unit = leaders[unit] = leaders[leaders[unit]];
+  while (leaders[unit] != unit) {
+    leaders[unit] = leaders[leaders[unit]];
+    unit = leaders[unit];
+  }
   return unit;
+}
+
+/// Of two dumps of one object. Where they are of one version the path decides, and not the order of the input.
+bool is_later_dump(const Object& one, const Object& other) {
+  if (one.live->resource_version == other.live->resource_version) return one.path() < other.path();
+  return one.live->resource_version > other.live->resource_version;
 }
 
 }  // namespace
@@ -140,10 +149,7 @@ void drop_repeated_objects(std::vector<Object>& objects) {
       continue;
     }
     Object& known = kept[place->second];
-    const bool is_later = object.live->resource_version == known.live->resource_version
-                              ? object.path() < known.path()
-                              : object.live->resource_version > known.live->resource_version;
-    if (is_later) std::swap(known, object);
+    if (is_later_dump(object, known)) std::swap(known, object);
     if (known.live->owner) append(known.live->nodes, object.live->nodes);
   }
   objects = std::move(kept);

@@ -81,7 +81,7 @@ class FleetBundle {
   }
 
  private:
-  void list(Unread code, const Node& setting, const char* message) {
+  void skip_if_set(Unread code, const Node& setting, const char* message) {
     if (setting) diagnostics_.skip_unseen(code, setting.span(), message);
   }
 
@@ -92,16 +92,16 @@ class FleetBundle {
       values = merge_values(values, deployer_.read_values(resolve_path(folder_, file.text()), file.span()));
     }
     for (const Node& source : helm["valuesFrom"].items()) {
-      list(Unread::not_in_input, source, "these values come from the cluster");
+      skip_if_set(Unread::not_in_input, source, "these values come from the cluster");
     }
-    list(Unread::unfilled_template, helm["templateValues"], "Fleet fills these values in for each cluster");
+    skip_if_set(Unread::unfilled_template, helm["templateValues"], "Fleet fills these values in for each cluster");
     return values;
   }
 
   /// Without a `releaseName`, Fleet puts its GitRepo's name before the bundle's path. The folder's name stands for
   /// that.
   std::vector<Object> release(const Node& options, const std::vector<Node>& layers, const Node& name_space) {
-    list(Unread::unsupported, options["kustomize"], "a kustomization over a bundle's chart is not applied");
+    skip_if_set(Unread::unsupported, options["kustomize"], "a kustomization over a bundle's chart is not applied");
     Node values;
     for (const Node& layer : layers) values = merge_values(values, values_of(layer["helm"]));
     const Node& helm = options["helm"];
@@ -115,11 +115,11 @@ class FleetBundle {
 
   /// The folders inside that are bundles themselves are left out, as are those for `yaml.overlays`.
   std::vector<Object> manifests(const Node& options) {
-    list(Unread::unsupported, options.at("yaml.overlays"), "Fleet's `yaml.overlays` are not applied");
+    skip_if_set(Unread::unsupported, options.at("yaml.overlays"), "Fleet's `yaml.overlays` are not applied");
     const Node& written = options.at("kustomize.dir");
     const std::string built = resolve_path(folder_, written.text_or("."));
     if (!holds_folder(workspace_, built)) {
-      list(Unread::not_in_input, written, "this folder is not in the repository");
+      skip_if_set(Unread::not_in_input, written, "this folder is not in the repository");
       return {};
     }
     const auto takes = [&](const std::string& path) {

@@ -1,3 +1,4 @@
+// Flux's Kustomizations and HelmReleases.
 #include "deploy/deployer.hpp"
 #include "source/path.hpp"
 
@@ -33,6 +34,13 @@ std::string flux_destination(const Object& object) {
 std::string flux_release_name(const Object& object) {
   const std::string& target = object.spec()["targetNamespace"].text();
   return object.spec()["releaseName"].text_or(target.empty() ? object.name : format("{}-{}", target, object.name));
+}
+
+/// A Kustomization that takes the whole of its source is taken to name another repository, unless that is Flux's own.
+bool is_another_repository(const Node& spec) {
+  const std::string& path = spec["path"].text();
+  const bool takes_root = resolve_path("/", path) == "/" && !contains(path, "..");
+  return takes_root && spec.at("sourceRef.name").text() != "flux-system";
 }
 
 bool opts_out_of_substitution(const Node& metadata) {
@@ -92,8 +100,7 @@ Node Deployer::flux_overrides(const Object& object, const std::string& folder) {
 /// `gather_units`, which applies them alike to what Flux deploys and to what it does not.
 std::vector<Object> Deployer::flux_kustomization(const Object& object, const std::vector<Object>& deployed) {
   const Node& spec = object.spec();
-  if (resolve_path("/", spec["path"].text()) == "/" && !contains(spec["path"].text(), "..") &&
-      spec.at("sourceRef.name").text() != "flux-system") {
+  if (is_another_repository(spec)) {
     if (spec["sourceRef"]) {
       record_.diagnostics.skip_unseen(Unread::not_in_input, spec["sourceRef"].span(),
                                       format("the source {} is taken to be another repository, and is not fetched",
@@ -109,8 +116,8 @@ std::vector<Object> Deployer::flux_kustomization(const Object& object, const std
     each.destination = flux_destination(object);
     if (!each.root || each.is_values()) continue;
     for (const Node& common : spec["commonMetadata"].entries()) {
-      each.root = each.root.with("metadata",
-                                 each.root["metadata"].with(merge_values(each.root["metadata"][common.key()], common)));
+      const Node& metadata = each.root["metadata"];
+      each.root = each.root.with("metadata", metadata.with(merge_values(metadata[common.key()], common)));
     }
     if (!variables.empty() && !opts_out_of_substitution(each.root["metadata"])) {
       each.set_root(substitute(each.root, variables, false));

@@ -94,14 +94,18 @@ class HelmfileRun {
   bool may_include(const std::string& path, Span reference) {
     if (has(open_, path)) {
       record_.diagnostics.problem(Unread::invalid, reference, "this closes a cycle of helmfiles");
-    } else if (open_.size() > limits::include_depth) {
-      record_.diagnostics.problem(Unread::limit, reference, limits::included_too_deep);
-    } else if (record_.includes += include_cost; record_.includes > limits::includes) {
-      record_.diagnostics.problem(Unread::limit, reference, limits::too_many_includes);
-    } else {
-      return true;
+      return false;
     }
-    return false;
+    if (open_.size() > limits::include_depth) {
+      record_.diagnostics.problem(Unread::limit, reference, limits::included_too_deep);
+      return false;
+    }
+    record_.includes += include_cost;
+    if (record_.includes > limits::includes) {
+      record_.diagnostics.problem(Unread::limit, reference, limits::too_many_includes);
+      return false;
+    }
+    return true;
   }
 
   /// Before a release is known, its fields stand for themselves, and are filled in later.
@@ -229,9 +233,9 @@ class HelmfileRun {
     const Node release = with_inherited(written, parents, state.settings["templates"], budget);
     const Node data = template_data(state, release);
     return map_scalars(release, [&](const Node& scalar) {
+      if (!contains(scalar.text(), "{{")) return scalar;
       try {
-        return contains(scalar.text(), "{{") ? scalar.with_text(fill_go_template(scalar.text(), data, {}).text)
-                                             : scalar;
+        return scalar.with_text(fill_go_template(scalar.text(), data, {}).text);
       } catch (const InputError&) {
         return scalar;  // It stays a placeholder.
       }
@@ -255,9 +259,9 @@ class HelmfileRun {
     Node values =
         merge_values(merged(release["valuesTemplate"], state, release), merged(release["values"], state, release));
     for (const char* field : {"setTemplate", "set", "setString"}) {
+      const bool is_string = field == std::string_view("setString");
       for (const Node& each : release[field].items()) {
-        values =
-            with_parameter(values, each["name"].text(), set_value(each, field == std::string_view("setString"), state));
+        values = with_parameter(values, each["name"].text(), set_value(each, is_string, state));
       }
     }
     for (const char* field : {"secrets", "strategicMergePatches", "jsonPatches", "transformers", "postRenderer"}) {

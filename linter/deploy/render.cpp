@@ -47,6 +47,23 @@ std::string helm_release_name(std::string_view name) {
   return accepted.empty() ? "release" : accepted;
 }
 
+/// All but the chart's folder, which comes last. The values go to standard input.
+Strings helm_command(const Object& release, const ChartSummary& summary, const Renderer& renderer) {
+  Strings command{"helm", "template", "--skip-tests", "--values=-"};
+  if (summary.may_have_schema && !renderer.runs_kustomize()) command.emplace_back("--skip-schema-validation");
+  if (!release.name_space.empty()) command.push_back("--namespace=" + release.name_space);
+  const std::string& name = release.release->name.empty() ? release.name : release.release->name;
+  append(command, {"--", helm_release_name(name)});
+  return command;
+}
+
+void place_with_release(Object& object, const Object& release) {
+  object.destination = release.destination;
+  // With no namespace given, `.Release.Namespace` renders as "default", which says nothing.
+  const bool is_stand_in = release.name_space.empty() && object.name_space == "default";
+  if (object.name_space.empty() || is_stand_in) object.name_space = release.name_space;
+}
+
 void gather_chart_values(const Node& node, const std::string& path, std::vector<ChartValue>& values) {
   if (node.is_scalar() && node.span()) values.push_back({path, node.key(), node.text(), node.span()});
   for (const Node& child : node.children()) {
@@ -125,8 +142,9 @@ std::vector<Object> Deployer::build(const std::string& folder, const Node& overr
   record_.includes = own.includes;
   const auto needs_render = [](const Diagnostic& gap) { return gap.code == Unread::needs_render; };
   const bool falls_short = sources_.renderer.runs_kustomize() && any_of(own.diagnostics.skipped, needs_render);
-  const std::string file = falls_short ? kustomize_.file_in(folder) : "";
-  if (std::optional<std::vector<Object>> rendered = file.empty() ? std::nullopt : render_kustomization(folder, file)) {
+  std::optional<std::vector<Object>> rendered;
+  if (falls_short) rendered = render_kustomization(folder);
+  if (rendered) {
     own.diagnostics.skipped.clear();
     objects = std::move(*rendered);
     kustomize_.adjust(folder, overrides, objects);
@@ -135,7 +153,10 @@ std::vector<Object> Deployer::build(const std::string& folder, const Node& overr
   return objects;
 }
 
-std::optional<std::vector<Object>> Deployer::render_kustomization(const std::string& folder, const std::string& file) {
+/// Nothing if the folder has no kustomization, or that is not rendered.
+std::optional<std::vector<Object>> Deployer::render_kustomization(const std::string& folder) {
+  const std::string file = kustomize_.file_in(folder);
+  if (file.empty()) return std::nullopt;
   Clearance clearance;
   if (!is_cleared(file, record_.diagnostics, [&] { clearance = clear_kustomization(workspace_, folder); })) {
     return std::nullopt;
@@ -149,8 +170,8 @@ std::optional<std::vector<Object>> Deployer::render_kustomization(const std::str
   Strings command{"kustomize", "build", workspace_.files.disk_path(folder)};
   if (clearance.chart) command.emplace_back("--enable-helm");
   // It may pull charts into the repository, so no two run at once.
-  return read_rendered(sources_.renderer.run_now(join(command, "\n"), [&] { return Renderer::Job{command}; }), folder,
-                       file);
+  const ProcessResult& result = sources_.renderer.run_now(join(command, "\n"), [&] { return Renderer::Job{command}; });
+  return read_rendered(result, folder, file);
 }
 
 /// helm refuses a chart whose dependencies are not in its `charts` folder. Such a chart is listed.
@@ -191,17 +212,14 @@ std::optional<std::vector<Object>> Deployer::render_chart(const std::string& fol
   }
   if (!has_dependencies(folder, read_values(anchor, {}))) return std::nullopt;
 
-  Strings command{"helm", "template", "--skip-tests", "--values=-"};
-  if (summary->may_have_schema && !renderer.runs_kustomize()) command.emplace_back("--skip-schema-validation");
-  if (!release.name_space.empty()) command.push_back("--namespace=" + release.name_space);
-  append(command, {"--", helm_release_name(release.release->name.empty() ? release.name : release.release->name)});
+  Strings command = helm_command(release, *summary, renderer);
   const ProcessResult* result = renderer.request(sha256(summary->digest + join(command, "\n")) + sha256(input), [&] {
     command.push_back(workspace_.files.disk_path(folder));
     return Renderer::Job{command, input};
   });
   if (result == nullptr) return std::vector<Object>();
-  if (reason == Install::by_default && !renderer.runs_kustomize() && !result->failure.empty() &&
-      !result->missing_program) {
+  const bool is_refused = !result->failure.empty() && !result->missing_program;
+  if (is_refused && reason == Install::by_default && !renderer.runs_kustomize()) {
     record_.diagnostics.skip(Unread::program_failed, anchor,
                              format("{}; give the chart its values under `charts` in the policy", result->failure));
     return std::nullopt;
@@ -214,13 +232,7 @@ std::optional<std::vector<Object>> Deployer::render_chart(const std::string& fol
     if (!is_within(file->first, folder)) break;
     record_.files.insert(file->first);
   }
-  for (Object& object : *objects) {
-    object.destination = release.destination;
-    // With no namespace given, `.Release.Namespace` renders as "default", which says nothing.
-    if (object.name_space.empty() || (release.name_space.empty() && object.name_space == "default")) {
-      object.name_space = release.name_space;
-    }
-  }
+  for (Object& object : *objects) place_with_release(object, release);
   return objects;
 }
 

@@ -20,9 +20,10 @@ bool is_helm_warning(std::string_view line) {
   constexpr std::array starts{"WARNING:", "warning:", "level=", "time=", "Pulled: ", "Digest: "};
   // Helm 3 starts a log line with the name of its source file, and at times with the date. The Kubernetes client's
   // start with a level and the day.
+  const std::string_view word = before(line, " ");
   return any_of(starts, [&](const char* start) { return line.starts_with(start); }) ||
-         glob_match("[a-z]*.go:[0-9]*:", before(line, " ")) || glob_match("20[0-9][0-9]/*/*", before(line, " ")) ||
-         glob_match("[IW][01][0-9][0-3][0-9]", before(line, " "));
+         glob_match("[a-z]*.go:[0-9]*:", word) || glob_match("20[0-9][0-9]/*/*", word) ||
+         glob_match("[IW][01][0-9][0-3][0-9]", word);
 }
 
 std::string_view without_last_warnings(std::string_view text) {

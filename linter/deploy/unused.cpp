@@ -187,7 +187,8 @@ void set_aside_unused(std::deque<Build>& builds, const Sources& sources) {
   const UsedInput used(builds, sources);
   std::vector<Loss> losses;
   for (Build& build : builds) {
-    const std::string_view why = build.unit.objects.empty() ? "" : used.why_unused(build);
+    if (build.unit.objects.empty()) continue;
+    const std::string_view why = used.why_unused(build);
     if (!why.empty()) losses.push_back(set_aside(build, why, sources.manifests.options().declared));
   }
   if (losses.empty()) return;

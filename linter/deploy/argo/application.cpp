@@ -73,8 +73,8 @@ std::string Deployer::argo_destination(const Object& application) {
   const KnownCluster* known = first_where(known_clusters(), [&](const KnownCluster& each) {
     return is_own ? each.is_local() : each.server == written.text();
   });
-  const std::string& name = known != nullptr ? known->name : written.text();
-  return name == "in-cluster" || (is_own && known == nullptr) ? "" : name;
+  if (known == nullptr) return is_own ? "" : written.text();
+  return known->name == "in-cluster" ? "" : known->name;
 }
 
 /// The files that one entry of `valueFiles` names. One inside a remote chart has no path here.
@@ -83,7 +83,8 @@ Strings Deployer::argo_value_files(const Object& object, const Node& file, const
   const bool from_root = starts_at_reference(written) || written.starts_with('/');
   if (!from_root && chart_folder.empty()) return {};
   const std::string_view relative = from_root ? after(written, "/") : written;
-  for (const std::string& base : from_root ? possible_roots(object) : Strings{chart_folder}) {
+  const Strings bases = from_root ? possible_roots(object) : Strings{chart_folder};
+  for (const std::string& base : bases) {
     const std::string path = resolve_path(base, format("./{}", relative));
     if (workspace_.files.type(path) == FileType::file) return {path};
     if (!is_glob(relative)) continue;

@@ -135,12 +135,18 @@ class Generation {
     return {};
   }
 
+  Node in_own_style(const Node& parameters) const { return is_go_ ? parameters : flat_parameters(parameters); }
+
   /// Brings the parameters into the set's style, and adds the generator's `values`, which may use them.
   void add(ParameterSets& sets, const Node& parameters, const Node& generator) {
     count(1, generator.span());
-    const Node styled = is_go_ ? parameters : flat_parameters(parameters);
+    const Node styled = in_own_style(parameters);
+    if (!generator["values"]) {
+      sets.push_back(styled);
+      return;
+    }
     const Node values = Node().with("values", fill(generator["values"], styled));
-    sets.push_back(generator["values"] ? merge_values(styled, is_go_ ? values : flat_parameters(values)) : styled);
+    sets.push_back(merge_values(styled, in_own_style(values)));
   }
 
   ParameterSets list(const Node& generator) {
@@ -175,7 +181,8 @@ class Generation {
 
   /// The first root under which a glob finds anything becomes the `base` for the others.
   Strings find_one(const std::string& glob, bool wants_files, std::string& base) {
-    for (const std::string& root : base.empty() ? bases_ : Strings{base}) {
+    const Strings roots = base.empty() ? bases_ : Strings{base};
+    for (const std::string& root : roots) {
       // Argo CD asks `git ls-files`, whose `*` takes slashes too.
       Strings found = wants_files ? sources_.finder.files(root, glob, PathGlob::Star::across_folders)
                                   : sources_.finder.folders(root, glob);
@@ -229,11 +236,13 @@ class Generation {
     std::vector<Node> segments;
     for (size_t i = 0; i < names.size(); ++i) segments.push_back(parameter(format("path[{}]", i), names[i]));
 
-    Node all = flat_parameters(Node().with("path", Node::map(path, {})));
-    all = merge_values(all, Node::map(segments, {})).with(parameter("path", folder));
+    Node all;
     if (is_go_) {
       append(path, {parameter("path", folder), Node::list(segments, {}).keyed("segments", {})});
       all = Node().with("path", Node::map(path, {}));
+    } else {
+      all = flat_parameters(Node().with("path", Node::map(path, {})));
+      all = merge_values(all, Node::map(segments, {})).with(parameter("path", folder));
     }
     const std::string& prefix = generator["pathParamPrefix"].text();
     return prefix.empty() ? all : Node().with(prefix, all);
@@ -257,10 +266,10 @@ class Generation {
       const Node path = path_parameters(folder, after_last(file, '/'), generator);
       const Node content = read_file(resolve_path(base, file));
       if (!content.exists()) continue;
-      for (Node each : content.items_or_self()) {
-        if (!is_go_) each = flat_parameters(each);
-        for (const Node& entry : path.entries()) each = each.with(entry);
-        add(sets, each, generator);
+      for (const Node& each : content.items_or_self()) {
+        Node parameters = in_own_style(each);
+        for (const Node& entry : path.entries()) parameters = parameters.with(entry);
+        add(sets, parameters, generator);
       }
     }
     return sets;
