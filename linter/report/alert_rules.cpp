@@ -43,7 +43,7 @@ constexpr const char* gpu_limits = R"promql(group by (namespace, pod, node, reso
 )
 * on (namespace) group_left (tenant) gpulint:namespace_tenant:info)promql";
 
-Node texts(std::initializer_list<std::pair<const char*, std::string>> entries) {
+Node string_map(std::initializer_list<std::pair<const char*, std::string>> entries) {
   Nodes all;
   for (const auto& [key, text] : entries) all.push_back(Node::scalar(text, {}).keyed(key, {}));
   return Node::map(std::move(all), {});
@@ -53,7 +53,7 @@ Node texts(std::initializer_list<std::pair<const char*, std::string>> entries) {
 std::string as_block(const std::string& expression) { return expression + (contains(expression, "\n") ? "\n" : ""); }
 
 Node record_entry(const char* series, const std::string& expression) {
-  return texts({{"record", series}, {"expr", as_block(expression)}});
+  return string_map({{"record", series}, {"expr", as_block(expression)}});
 }
 
 struct AlertRule {
@@ -65,9 +65,9 @@ struct AlertRule {
 };
 
 Node alert_entry(const AlertRule& alert) {
-  return texts({{"alert", alert.name}, {"expr", as_block(alert.expression)}, {"for", alert.duration}})
-      .with("labels", texts({{"severity", alert.severity}}))
-      .with("annotations", texts({{"summary", alert.summary}}));
+  return string_map({{"alert", alert.name}, {"expr", as_block(alert.expression)}, {"for", alert.duration}})
+      .with("labels", string_map({{"severity", alert.severity}}))
+      .with("annotations", string_map({{"summary", alert.summary}}));
 }
 
 /// A PromQL pattern that matches just these names.
@@ -93,14 +93,14 @@ Nodes namespace_records(const std::vector<const ClusterModel*>& sites, std::stri
   }
   Nodes records;
   for (const auto& [space, tenant] : owners) {
-    const Node labels = texts({{"namespace", space}, {"tenant", tenant->name}, {"domain", tenant->domain}});
+    const Node labels = string_map({{"namespace", space}, {"tenant", tenant->name}, {"domain", tenant->domain}});
     records.push_back(record_entry("gpulint:namespace_tenant:info", "vector(1)").with("labels", labels));
   }
   return records;
 }
 
 /// A namespace that the input did not show is a tenant and a domain of its own.
-std::string gpu_tenants(const std::vector<const ClusterModel*>& sites) {
+std::string gpu_tenant_expression(const std::vector<const ClusterModel*>& sites) {
   Strings system{"kube-system"};
   for (const ClusterModel* site : sites) {
     for (const Workload& workload : site->cluster.workloads) {
@@ -254,7 +254,7 @@ std::string alert_rules(const Model& model, bool as_object) {
   rules.push_back(record_entry("gpulint:gpu_busy:ratio", gpu_busy));
   rules.push_back(record_entry("gpulint:gpu_xid:recent", recent_xid));
   rules.push_back(record_entry("gpulint:gpu_pod:info", gpu_pods));
-  rules.push_back(record_entry("gpulint:gpu_tenant:info", gpu_tenants(sites)));
+  rules.push_back(record_entry("gpulint:gpu_tenant:info", gpu_tenant_expression(sites)));
   if (sites.empty()) {
     comments += "# The input holds no Kubernetes cluster, so the alerts about pods are left out.\n";
   } else {
@@ -263,10 +263,10 @@ std::string alert_rules(const Model& model, bool as_object) {
   }
   rules.push_back(xid_alert());
   // One group, since its rules run in order and each reads those above it.
-  const Node group = texts({{"name", "gpulint"}}).with("rules", Node::list(std::move(rules), {}));
+  const Node group = string_map({{"name", "gpulint"}}).with("rules", Node::list(std::move(rules), {}));
   const Node groups = Node().with("groups", Node::list({group}, {}));
-  const Node object = texts({{"apiVersion", "monitoring.coreos.com/v1"}, {"kind", "PrometheusRule"}})
-                          .with("metadata", texts({{"name", "gpulint"}}))
+  const Node object = string_map({{"apiVersion", "monitoring.coreos.com/v1"}, {"kind", "PrometheusRule"}})
+                          .with("metadata", string_map({{"name", "gpulint"}}))
                           .with("spec", groups);
   return comments + to_yaml(as_object ? object : groups);
 }

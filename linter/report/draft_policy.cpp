@@ -144,8 +144,9 @@ std::string drafted_clusters(const Model& model, const Context& context) {
     }
   }
   std::string text;
-  if (!unnamed.empty())
+  if (!unnamed.empty()) {
     text += "\n# `dedicated-to` promises a pool to its tenants alone. Remove what is no promise.\n" + unnamed;
+  }
   if (!named.empty()) {
     text += "\n# As GitOps or Terraform names them. `dedicated-to` promises a pool to its tenants alone.\nclusters:\n" +
             named;
@@ -198,8 +199,9 @@ std::string draft_policy(const Model& model, const Context& context) {
     if (!cluster.pools_complete && all_of(cluster.pools, std::mem_fn(&Pool::is_assumed))) has_unseen_pools = true;
   }
   std::string text = "# Who the GPU tenants are, and what each is promised. Every key is optional.\nversion: 1\n";
-  if (model.uses_helm)
+  if (model.uses_helm) {
     text += "\n# Part of the platform is in Helm charts, so `helm template` is run on them.\nrender: true\n";
+  }
   text += drafted_tenants(model) + drafted_clusters(model, context);
   if (has_unseen_pools) text += pools_advice;
   if (has_kubernetes) text += kubernetes_advice;

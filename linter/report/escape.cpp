@@ -14,8 +14,7 @@ std::string markup_text(std::string_view text) {
       default: escaped += c;
     }
   }
-  // XML has no way to write these two code points.
-  return replace_all(replace_all(escaped, "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
+  return escaped;
 }
 
 std::string markdown_text(std::string_view text) {

@@ -15,15 +15,21 @@ std::string cited_section(const std::string& title, const std::vector<Evidence>&
   return text + '\n';
 }
 
+/// A dedicated pool keeps its owners. Any other keeps the side of the promise that the pair's tenant is not on.
+bool may_stay_on_pool(const Tenant& tenant, const Cluster& cluster, const SeparationPromise& promise,
+                      const PromisedPair& pair) {
+  if (pair.pool->is_dedicated()) return !cluster.is_outsider(tenant, *pair.pool);
+  const bool is_of_promised_domain = tenant.domain == promise.tenant->domain;
+  if (pair.tenant == promise.tenant) return !is_of_promised_domain;
+  return is_of_promised_domain;
+}
+
 /// The accounts that may stay on the pool, or else a word for them.
 std::string accounts_to_allow(const ClusterModel& model, const SeparationPromise& promise, const PromisedPair& pair) {
   const Cluster& cluster = model.cluster;
   Strings accounts;
   for (const Tenant& tenant : cluster.tenants) {
-    bool may_stay = !cluster.is_outsider(tenant, *pair.pool);
-    if (!pair.pool->is_dedicated())
-      may_stay = (tenant.domain == promise.tenant->domain) == (pair.tenant != promise.tenant);
-    if (may_stay) append(accounts, slurm::accounts_of(model.slurm, tenant));
+    if (may_stay_on_pool(tenant, cluster, promise, pair)) append(accounts, slurm::accounts_of(model.slurm, tenant));
   }
   sort_unique(accounts);
   return accounts.empty() ? "ACCOUNTS" : join(accounts, ",");
@@ -41,11 +47,9 @@ std::string guard_notes(const Guard& guard, const Context& context) {
   }
   const std::string failures = failed_promises(trial, context);
   if (!failures.empty()) text += failures + '\n';
-  const auto held = std::ranges::count(trial.promises, Passage::closed, &SeparationPromise::verdict);
-  return text +
-         terminal_text(format("With these policies, cluster {} keeps {} of {}.", trial.model.cluster.name, held,
-                              counted(trial.promises.size(), "promise"))) +
-         '\n';
+  const std::string result =
+      format("With these policies, cluster {} keeps {}.", trial.model.cluster.name, held_of_all(trial));
+  return text + terminal_text(result) + '\n';
 }
 
 std::string gate_notes(const ClusterProof& proof, const Context& context) {

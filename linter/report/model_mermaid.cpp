@@ -85,8 +85,7 @@ std::string model_mermaid(const Model& model) {
     const Cluster& cluster = site.cluster;
     if (cluster.scheduler == Scheduler::none) continue;
     const std::string prefix = format("c{}", number++);
-    const std::string title = format("{} ({})", cluster.name, name_of(cluster.scheduler));
-    chart += format("  subgraph {}[{}]\n    direction LR\n", prefix, mermaid_label({title}));
+    chart += format("  subgraph {}[{}]\n    direction LR\n", prefix, mermaid_label({cluster_label(cluster)}));
     chart += mermaid_pools(site, prefix);
     chart += mermaid_tenants(cluster, prefix);
     chart += "  end\n";

@@ -159,9 +159,9 @@ std::string model_text(const Model& model, const Context& context) {
   for (const ClusterModel& site : model.clusters) {
     const Cluster& cluster = site.cluster;
     if (cluster.scheduler == Scheduler::none) continue;
-    const std::string title = format("Cluster {} ({}): {}, {}, {}", cluster.name, name_of(cluster.scheduler),
-                                     counted(cluster.tenants.size(), "tenant"), counted(cluster.pools.size(), "pool"),
-                                     counted(cluster.workloads.size(), "workload"));
+    const std::string title =
+        format("Cluster {}: {}, {}, {}", cluster_label(cluster), counted(cluster.tenants.size(), "tenant"),
+               counted(cluster.pools.size(), "pool"), counted(cluster.workloads.size(), "workload"));
     std::string section = terminal_text(title) + '\n';
     if (!cluster.tenants.empty()) section += table_of_tenants(cluster);
     if (!cluster.pools.empty()) section += table_of_pools(cluster, context);

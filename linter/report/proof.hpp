@@ -15,6 +15,8 @@ void proof_json(const Proof& proof, const Context& context, const std::function<
 
 /// The promises of one cluster that do not hold, as `proof_text` gives them.
 std::string failed_promises(const ClusterProof& proof, const Context& context);
+/// "2 of 3 promises".
+std::string held_of_all(const ClusterProof& proof);
 /// "pool own is dedicated to acme".
 std::string promise_in_words(const SeparationPromise& promise);
 /// Why it is unknown whatever admission does; empty for `none`.

@@ -26,13 +26,16 @@ std::string failure_in_words(const SeparationPromise& promise) {
   Strings pools;
   for (const PromisedPair& pair : promise.pairs) {
     if (pair.verdict != first.verdict) break;
-    if (pair.pool == first.pool) tenants.push_back(pair.tenant->name);
-    if (pair.pool != first.pool) pools.push_back(pair.pool->name);
+    if (pair.pool == first.pool) {
+      tenants.push_back(pair.tenant->name);
+    } else {
+      pools.push_back(pair.pool->name);
+    }
   }
   std::string words = format("{} {} get onto pool {}", prose_list(tenants, 3), verb, first.pool->name);
   if (promise.tenant == nullptr) return words;
-  words +=
-      format(", which {} {} use too", first.neighbor != nullptr ? first.neighbor->name : promise.tenant->name, verb);
+  const Tenant& neighbor = first.neighbor != nullptr ? *first.neighbor : *promise.tenant;
+  words += format(", which {} {} use too", neighbor.name, verb);
   return pools.empty() ? words : format("{}; it {} meet others on {} as well", words, verb, prose_list(pools, 3));
 }
 
@@ -41,10 +44,7 @@ class ProofPage {
   explicit ProofPage(const Context& context) : context_(context) {}
 
   void cluster(const ClusterProof& proof) {
-    const Cluster& described = proof.model.cluster;
-    const auto held = std::ranges::count(proof.promises, Passage::closed, &SeparationPromise::verdict);
-    paragraph(format("Cluster {} ({}): {} of {} held.", described.name, name_of(described.scheduler), held,
-                     counted(proof.promises.size(), "promise")));
+    paragraph(format("Cluster {}: {} held.", cluster_label(proof.model.cluster), held_of_all(proof)));
     failures(proof);
     size_t room = most_held_in_full;
     promises(proof, Passage::closed, room);
@@ -157,6 +157,11 @@ class ProofPage {
 };
 
 }  // namespace
+
+std::string held_of_all(const ClusterProof& proof) {
+  const auto held = std::ranges::count(proof.promises, Passage::closed, &SeparationPromise::verdict);
+  return format("{} of {}", held, counted(proof.promises.size(), "promise"));
+}
 
 std::string promise_in_words(const SeparationPromise& promise) {
   if (const Pool* pool = promise.pool) {

@@ -58,6 +58,10 @@ Strings severity_counts(const std::vector<Finding>& findings) {
 
 std::string severity_tally(const std::vector<Finding>& findings) { return prose_list(severity_counts(findings)); }
 
+std::string cluster_label(const Cluster& cluster) {
+  return format("{} ({})", cluster.name, name_of(cluster.scheduler));
+}
+
 Strings mechanism_names(const std::vector<Mechanism>& mechanisms) {
   Strings names;
   for (const Mechanism mechanism : mechanisms) add_once(names, std::string(name_of(mechanism)));

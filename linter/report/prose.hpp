@@ -28,6 +28,8 @@ Strings severity_counts(const std::vector<Finding>& findings);
 /// "2 errors and 1 note"; empty if there is no finding.
 std::string severity_tally(const std::vector<Finding>& findings);
 
+/// "prod (kubernetes)".
+std::string cluster_label(const Cluster& cluster);
 Strings mechanism_names(const std::vector<Mechanism>& mechanisms);
 /// "a node", "a GPU through MPS".
 std::string shared_thing(Mechanism mechanism);

@@ -180,8 +180,9 @@ Json sarif_result(const Finding& finding, size_t rule_index, const Context& cont
   result["message"]["text"] = result_message(finding);
   result["locations"][0]["physicalLocation"] = physical_location(finding.location, context);
   result["relatedLocations"] = related_locations(finding, context);
-  if (const FixOffer* offer = context.fixes != nullptr ? lookup(*context.fixes, finding.fingerprint) : nullptr) {
-    result["fixes"][0] = sarif_fix(*offer, context);
+  if (context.fixes != nullptr) {
+    const FixOffer* offer = lookup(*context.fixes, finding.fingerprint);
+    if (offer != nullptr) result["fixes"][0] = sarif_fix(*offer, context);
   }
   // GitHub's own key is left to upload-sarif, which fills it in.
   result["partialFingerprints"]["gpulint/v1"] = finding.fingerprint;

@@ -84,6 +84,23 @@ std::vector<SameCause> group_by_cause(const std::vector<SharedLine>& lines) {
   return groups;
 }
 
+using SameReason = std::vector<const Diagnostic*>;
+
+/// The skipped inputs that can bear on the answer, by their message. Those that surely can come first.
+std::vector<SameReason> group_by_reason(const std::vector<Diagnostic>& skipped) {
+  std::vector<SameReason> groups;
+  std::map<std::string_view, size_t> group_of_message;
+  for (const Bearing bearing : {Bearing::shown, Bearing::unseen}) {
+    for (const Diagnostic& each : skipped) {
+      if (each.bearing != bearing) continue;
+      const auto [entry, is_new] = group_of_message.try_emplace(each.message, groups.size());
+      if (is_new) groups.emplace_back();
+      groups[entry->second].push_back(&each);
+    }
+  }
+  return groups;
+}
+
 /// The part of a line that is shown, and the columns of that part which are marked.
 struct MarkedSnippet {
   std::string text{};
@@ -151,31 +168,24 @@ class TextReport {
   /// Lists what can bear on the answer, the surest first and with each reason told once, and counts the rest.
   void add_skipped(const std::vector<Diagnostic>& all) {
     if (all.empty()) return;
-    std::vector<std::vector<const Diagnostic*>> causes;
-    std::map<std::string_view, size_t> by_message;
-    for (const Bearing bearing : {Bearing::shown, Bearing::unseen}) {
-      for (const Diagnostic& each : all) {
-        if (each.bearing != bearing) continue;
-        const auto [known, is_new] = by_message.try_emplace(each.message, causes.size());
-        if (is_new) causes.emplace_back();
-        causes[known->second].push_back(&each);
-      }
-    }
+    const std::vector<SameReason> causes = group_by_reason(all);
     const std::string tag = paint(ansi::cyan, "skipped");
     size_t shown = 0;
     size_t unseen = 0;
-    for (const std::vector<const Diagnostic*>& cause : at_most(most_causes_skipped, causes)) {
+    for (const SameReason& cause : at_most(most_causes_skipped, causes)) {
       if (cause[0]->bearing == Bearing::unseen && ++unseen > most_causes_unseen) break;
       add_diagnostic(tag, *cause[0]);
       const std::span<const Diagnostic* const> places = at_most(most_places_skipped, cause);
-      for (const Diagnostic* each : places.subspan(1))
+      for (const Diagnostic* each : places.subspan(1)) {
         output_ += format("    also {}:{}\n", path_of(each->path), each->line);
+      }
       shown += places.size();
     }
     const auto idle = static_cast<size_t>(std::ranges::count(all, Bearing::none, &Diagnostic::bearing));
     Strings rest;
-    if (all.size() > shown + idle)
+    if (all.size() > shown + idle) {
       rest.push_back(format("{} more that can bear on the answer", all.size() - shown - idle));
+    }
     if (idle > 0) rest.push_back(format("{} that cannot bear on the answer", counted(idle, "input")));
     if (!rest.empty()) add_remainder(tag, join(rest, ", and "));
     output_ += '\n';

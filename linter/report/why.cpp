@@ -12,9 +12,8 @@ const char* wall_in_words(const Meeting& meeting) {
   const auto is_presumed = [](const Presence& each) { return each.offer != nullptr && each.offer->is_presumed; };
   switch (meeting.mechanism) {
     case Mechanism::whole:
-      return is_presumed(meeting.own) && is_presumed(meeting.neighbor)
-                 ? "the input does not show how the GPUs there are shared, so they may share one too"
-                 : "";
+      if (!is_presumed(meeting.own) || !is_presumed(meeting.neighbor)) return "";
+      return "the input does not show how the GPUs there are shared, so they may share one too";
     case Mechanism::mig: return "each has a MIG instance of its own, with memory and faults kept apart in hardware";
     case Mechanism::vgpu: return "each has GPU memory of its own, but they take turns on the GPU";
     case Mechanism::mps: return "a fatal fault in either process reaches both, and MPS limits reserve nothing";
@@ -23,10 +22,6 @@ const char* wall_in_words(const Meeting& meeting) {
     case Mechanism::unmanaged: return "one of them reaches every GPU of the node, MIG instances included";
   }
   return "";
-}
-
-std::string cluster_label(const Cluster& cluster) {
-  return format("{} ({})", cluster.name, name_of(cluster.scheduler));
 }
 
 class Explanation {
@@ -133,8 +128,9 @@ class Explanation {
 
   void trust(const Tenant& one, const Tenant& other) {
     if (&one == &other) return remark(format("both belong to tenant {}, which may share with itself", one.name));
-    if (one.domain == other.domain)
+    if (one.domain == other.domain) {
       return remark(format("both are in trust domain {}, so they may share anything", one.domain));
+    }
     for (const Tenant* tenant : {&one, &other}) {
       if (const Tier needed = tenant->required_tier().value; needed > Tier::process) {
         remark(format("{} is {}, and needs the tier {} beside another domain", tenant->name,

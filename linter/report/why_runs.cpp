@@ -23,19 +23,18 @@ class Prospects {
       add_queues();
       add_pools();
     }
-    return terminal_text(headline()) + '\n' + body_;
+    const std::string headline =
+        format("In cluster {}, {} {}.", cluster_label(model_.cluster), workload_.id, verdict());
+    return terminal_text(headline) + '\n' + body_;
   }
 
  private:
-  std::string headline() const {
-    const Cluster& cluster = model_.cluster;
-    const char* verdict = "may run, but the input does not settle it";
-    if (has_firm_pool_ && !has_open_queue_) verdict = "can run";
-    if (!has_pool_ && cluster.pools_complete) verdict = "cannot run";
-    if (!has_pool_ && !cluster.pools_complete) verdict = "gets into none of the GPU pools in the input";
-    if (!has_pool_ && !workload_.uses_gpu()) verdict = "asks for no GPU, and gets into no GPU pool";
-    if (is_barred_) verdict = "cannot run";
-    return format("In cluster {} ({}), {} {}.", cluster.name, name_of(cluster.scheduler), workload_.id, verdict);
+  const char* verdict() const {
+    if (is_barred_) return "cannot run";
+    if (has_firm_pool_ && !has_open_queue_) return "can run";
+    if (has_pool_) return "may run, but the input does not settle it";
+    if (!workload_.uses_gpu()) return "asks for no GPU, and gets into no GPU pool";
+    return model_.cluster.pools_complete ? "cannot run" : "gets into none of the GPU pools in the input";
   }
 
   void line(const std::string& words) { body_ += terminal_text(words) + '\n'; }
@@ -52,12 +51,15 @@ class Prospects {
     if (member_ == nullptr || !member_->quota) return;
     const Quota& quota = model_.cluster.quotas[*member_->quota];
     const double need = workload_.requests[0].amount.value_or(0);
-    const bool fits = need <= quota.amount.value_or(0);
-    const Evidence limit{
-        quota.span, format("it allows {} of {}, and one pod needs {}", quota.amount.value_or(0), quota.resource, need)};
-    entry("quota " + quota.object, fits ? "yes" : "no", {fits ? Evidence() : limit},
-          fits ? "" : "raise the quota, or request fewer", {});
-    is_barred_ = is_barred_ || !fits;
+    const double allowed = quota.amount.value_or(0);
+    const std::string subject = "quota " + quota.object;
+    if (need <= allowed) {
+      entry(subject, "yes", {}, "", {});
+      return;
+    }
+    const Evidence limit{quota.span, format("it allows {} of {}, and one pod needs {}", allowed, quota.resource, need)};
+    entry(subject, "no", {limit}, "raise the quota, or request fewer", {});
+    is_barred_ = true;
   }
 
   void add_queues() {
@@ -87,17 +89,22 @@ class Prospects {
       const Reach* reach = first_where(workload_.reach, [&](const Reach& each) { return each.pool == pool.index; });
       if (reach != nullptr) {
         add_reached(subject, pool, *reach);
-        continue;
+      } else {
+        add_unreached(subject, pool);
       }
-      std::vector<Obstacle> obstacles = kubernetes::obstacles_between(model_.kubernetes, workload_, pool);
-      if (obstacles.empty() && workload_.obstacle && workload_.obstacle->nearest == pool.index)
-        obstacles = {*workload_.obstacle};
-      std::vector<Evidence> links;
-      links.reserve(obstacles.size());
-      for (const Obstacle& each : obstacles)
-        links.push_back({each.cause.span.otherwise(pool.span), "the pool " + each.cause.text});
-      entry(subject, "no", links, obstacles.empty() ? "" : obstacles[0].help, {});
     }
+  }
+
+  void add_unreached(const std::string& subject, const Pool& pool) {
+    std::vector<Obstacle> obstacles = kubernetes::obstacles_between(model_.kubernetes, workload_, pool);
+    const std::optional<Obstacle>& own = workload_.obstacle;
+    if (obstacles.empty() && own && own->nearest == pool.index) obstacles = {*own};
+    std::vector<Evidence> links;
+    links.reserve(obstacles.size());
+    for (const Obstacle& each : obstacles) {
+      links.push_back({each.cause.span.otherwise(pool.span), "the pool " + each.cause.text});
+    }
+    entry(subject, "no", links, obstacles.empty() ? "" : obstacles[0].help, {});
   }
 
   /// The scheduler would place it there, if the stack's own pods get there first.

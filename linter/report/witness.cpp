@@ -39,20 +39,22 @@ std::string witness_heading(const ProvenPair& pair) {
   return comment_line(format("{}: how {} gets onto pool {}.", witness_mark, pair.tenant->name, pair.pool->name));
 }
 
+/// Creates a pod's subresource, by its address.
+std::string raw_create_command(const WitnessStep& step, const std::string& file) {
+  const yaml::Node& metadata = step.object["metadata"];
+  const std::string path = format("/api/v1/namespaces/{}/pods/{}/{}", metadata["namespace"].text_or("default"),
+                                  metadata["name"].text(), step.subresource);
+  return format("kubectl create --dry-run=client -o json -f {} | kubectl create --raw {} -f -", file, shell_word(path));
+}
+
 /// A dry run is of use only where no later step needs what this one makes.
 std::string kubectl_command(const WitnessStep& step, const std::string& file, bool is_dry) {
+  const std::string user = step.as.empty() ? "" : " --as=" + shell_word(step.as);
+  if (step.verb == "create" && !step.subresource.empty()) return raw_create_command(step, file) + user;
   std::string command = format("kubectl {}{} -f {}", step.verb, is_dry ? " --dry-run=server" : "", file);
   if (step.verb == "patch") command += " --type=merge --patch-file " + file;
-  if (step.verb == "create" && !step.subresource.empty()) {
-    const std::string path =
-        format("/api/v1/namespaces/{}/pods/{}/{}", step.object.at("metadata.namespace").text_or("default"),
-               step.object.at("metadata.name").text(), step.subresource);
-    command =
-        format("kubectl create --dry-run=client -o json -f {} | kubectl create --raw {} -f -", file, shell_word(path));
-  } else if (!step.subresource.empty()) {
-    command += " --subresource=" + shell_word(step.subresource);
-  }
-  return step.as.empty() ? command : command + " --as=" + shell_word(step.as);
+  if (!step.subresource.empty()) command += " --subresource=" + shell_word(step.subresource);
+  return command + user;
 }
 
 /// What a pod says of where it goes.
@@ -114,7 +116,7 @@ std::vector<WitnessFile> witness_files(const ProvenPair& pair, const std::string
   };
   if (all_of(pair.steps, is_plain_create)) {
     WitnessFile file{stem + ".yaml", witness_heading(pair)};
-    file.text += comment_line("# " + kubectl_command(pair.steps[0], file.name, true));
+    file.text += comment_line("# " + kubectl_command(pair.steps[0], file.name, /*is_dry=*/true));
     for (const WitnessStep& step : pair.steps) file.text += "---\n" + yaml::to_yaml(step.object);
     return {file};
   }
@@ -123,7 +125,7 @@ std::vector<WitnessFile> witness_files(const ProvenPair& pair, const std::string
     const size_t number = files.size() + 1;
     WitnessFile& file = files.emplace_back(WitnessFile{format("{}.{}.yaml", stem, number), witness_heading(pair)});
     file.text += format("# Step {} of {}. This is no dry run: it changes the cluster.\n", number, pair.steps.size());
-    file.text += comment_line("# " + kubectl_command(step, file.name, false)) + yaml::to_yaml(step.object);
+    file.text += comment_line("# " + kubectl_command(step, file.name, /*is_dry=*/false)) + yaml::to_yaml(step.object);
   }
   return files;
 }

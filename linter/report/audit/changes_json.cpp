@@ -57,6 +57,16 @@ void stream_period(JsonStream& out, const Period& period, const Audit& audit) {
   out.close();
 }
 
+/// A wall that is weaker shows in any dump. Any other may rest on what the dump lacks, and is then unknown.
+Json live_wall_entry(const WallChange& change, const LiveCheck& check) {
+  const bool is_known = change.now && change.now != Wall::unknown;
+  const bool is_checked = change.trend == Trend::weaker || (check.shows_all_walls && is_known);
+  Json entry = wall_change_entry(change, "declared", "live");
+  entry["checked"] = is_checked;
+  if (!is_checked && change.now) entry["live"] = name_of(Wall::unknown);
+  return entry;
+}
+
 void stream_live_check(JsonStream& out, const LiveCheck& check, const Audit& audit) {
   out.open_object();
   out.field("cluster", check.cluster);
@@ -68,12 +78,7 @@ void stream_live_check(JsonStream& out, const LiveCheck& check, const Audit& aud
   out.open_object("wall_counts");
   for (size_t i = 0; i < check.walls.counts.size(); ++i) out.field(names_of(Trend())[i], check.walls.counts[i]);
   out.close();
-  out.list("walls", check.walls.listed, [&](const WallChange& each) {
-    Json entry = wall_change_entry(each, "declared", "live");
-    entry["checked"] = each.trend == Trend::weaker || (check.shows_all_walls && each.now && each.now != Wall::unknown);
-    if (entry["checked"] == false && each.now) entry["live"] = name_of(Wall::unknown);
-    return entry;
-  });
+  out.list("walls", check.walls.listed, [&](const WallChange& each) { return live_wall_entry(each, check); });
   out.close();
 }
 

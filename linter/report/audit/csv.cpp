@@ -7,11 +7,16 @@ namespace {
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text. One that splits at
 /// semicolons, as many do, starts a cell after each of those too.
 void append_cell(std::string& row, std::string_view text) {
-  const bool is_plain = all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
-  const std::string escaped = is_plain ? "" : printable(trim(text));
+  std::string_view shown = trim(text);
+  // Most cells are plain ASCII, and need no copy.
+  std::string escaped;
+  if (!all_of(shown, [](char c) { return c >= ' ' && c <= '~'; })) {
+    escaped = printable(shown);
+    shown = escaped;
+  }
   row += row.empty() ? "\"" : ",\"";
   bool may_start = true;
-  for (const char c : is_plain ? trim(text) : escaped) {
+  for (const char c : shown) {
     if (may_start && has(std::string_view("=+-@"), c)) row += '\'';
     may_start = c == ';' || (may_start && (is_blank(c) || c == '"'));
     if (c == '"') row += '"';
@@ -32,10 +37,11 @@ Strings check_rows(const Audit& audit, const CheckResult& check) {
   for (const Observation& seen : check.observations) {
     const Location location = seen.location();
     const bool is_placed = !location.path.empty();
-    rows.push_back(
-        with_cells(start, {seen.cluster, seen.object, name_of(seen.status), seen.reference,
-                           is_placed ? audit.path(location.path) : "", is_placed ? std::to_string(location.line) : "",
-                           seen.is_unset ? unset_value : value_found(location), without_backticks(seen.line.text)}));
+    const std::string file = is_placed ? audit.path(location.path) : "";
+    const std::string line = is_placed ? std::to_string(location.line) : "";
+    const std::string found = seen.is_unset ? unset_value : value_found(location);
+    rows.push_back(with_cells(start, {seen.cluster, seen.object, name_of(seen.status), seen.reference, file, line,
+                                      found, without_backticks(seen.line.text)}));
   }
   return rows;
 }

@@ -10,10 +10,9 @@ namespace {
 constexpr size_t most_proof_lines = 4;
 constexpr size_t most_diagnostics = 50;
 constexpr size_t most_digests = 60;
-constexpr size_t short_commit_length = 12;
 
-void write_opening(Page& page, const Audit& audit) {
-  const Outcome& outcome = audit.outcome;
+/// "2 clusters, 5 tenants, 40 files, commit 84d1c09e7b21".
+std::string examined_in_brief(const Audit& audit) {
   Strings tenants;
   for (const ClusterResult& cluster : audit.clusters) {
     for (const TenantResult& each : cluster.tenants) {
@@ -22,9 +21,12 @@ void write_opening(Page& page, const Audit& audit) {
   }
   sort_unique(tenants);
   Strings facts{counted(audit.clusters.size(), "cluster"), counted(tenants.size(), "tenant"),
-                counted(outcome.files, "file")};
+                counted(audit.outcome.files, "file")};
   if (!audit.options.commit.empty()) facts.push_back("commit " + audit.options.commit.substr(0, short_commit_length));
-  page.heading(1, plain(report_title), "top");
+  return join(facts, ", ");
+}
+
+void write_cover(Page& page, const Audit& audit) {
   TextTable cover{"cover", Strings(4)};
   const auto item = [](const char* name) { return Cell{TextLine{aside(name)}}; };
   const auto stated = [](const std::string& text) {
@@ -32,16 +34,19 @@ void write_opening(Page& page, const Audit& audit) {
   };
   const AuditCover& names = audit.session.policy.audit;
   cover.rows.push_back({item("Organisation"), stated(names.organisation), item("Period"), stated(period_of(audit))});
-  cover.rows.push_back({item("System"), stated(names.system), item("Examined"), Cell{plain(join(facts, ", "))}});
+  cover.rows.push_back({item("System"), stated(names.system), item("Examined"), Cell{plain(examined_in_brief(audit))}});
   const char* method =
       audit.session.model.live ? "files, and dumps of live clusters" : "files only; no live cluster was seen";
   cover.rows.push_back({item("Prepared by"), stated(names.prepared_by), item("Evidence"), Cell{plain(method)}});
   page.table(cover);
-  page.verdict(audit.verdict);
+}
+
+void write_contents(Page& page, const Audit& audit) {
   TextLine contents;
   for (const std::string section : {"sharing", "findings", "promises", "assertions", "exceptions", "live", "period",
                                     "walls", "tenants", "controls", "evidence", "scope", "limits", "sign-off"}) {
-    if ((section == "live" && !audit.session.model.live) || (section == "period" && !outcome.period)) continue;
+    if (section == "live" && !audit.session.model.live) continue;
+    if (section == "period" && !audit.outcome.period) continue;
     if (!contents.empty()) contents.push_back({" · "});
     contents.push_back({capitalized(section), TextRun::Style::link, section});
   }
@@ -136,7 +141,10 @@ void add_proof_lines(Cell& cell, const Audit& audit, const std::vector<Evidence>
 }
 
 void write_report(Page& page, const Audit& audit) {
-  write_opening(page, audit);
+  page.heading(1, plain(report_title), "top");
+  write_cover(page, audit);
+  page.verdict(audit.verdict);
+  write_contents(page, audit);
   write_sharing(page, audit);
   write_register(page, audit);
   write_promises(page, audit);

@@ -39,6 +39,7 @@ class Page {
 constexpr const char* report_title = "GPU tenancy audit";
 constexpr const char* open_questions_title = "Left open:";
 constexpr size_t most_change_rows = 40;
+constexpr size_t short_commit_length = 12;
 
 inline TextRun strong(std::string text) { return {std::move(text), TextRun::Style::strong}; }
 inline TextRun code(std::string text) { return {std::move(text), TextRun::Style::code}; }

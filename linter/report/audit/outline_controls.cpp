@@ -42,22 +42,17 @@ std::string anchor_of(const CheckResult& check) {
   return anchor;
 }
 
+/// The check's title as a link, between its result and the count behind that.
 TextLine check_line(const CheckResult& check) {
-  const size_t all = check.observations.size();
-  std::string count = format("{} of {}", check.count(Status::pass), all);
-  const char* lead = "Met: ";
-  if (check.status == Status::not_assessed) {
-    lead = "Undecided: ";
-    count = format("{} of {} examined", check.count_examined(), all);
-  } else if (check.status == Status::remark) {
-    lead = "Remark: ";
-    count = format("{} of {} not so", check.count(Status::remark), all);
-  } else if (check.status != Status::pass) {
-    lead = check.status == Status::fail ? "Not met: " : "Excepted: ";
-    count = format("{} of {} at fault", check.count(Status::fail) + check.count(Status::excepted), all);
-  }
-  const TextRun first = check.status == Status::pass ? aside(lead) : strong(lead);
-  return {first, {check.title, TextRun::Style::link, anchor_of(check)}, aside(format(" ({})", count))};
+  const auto line = [&](const TextRun& result, size_t count, const char* what) {
+    const TextRun title{check.title, TextRun::Style::link, anchor_of(check)};
+    return TextLine{result, title, aside(format(" ({} of {}{})", count, check.observations.size(), what))};
+  };
+  if (check.status == Status::pass) return line(aside("Met: "), check.count(Status::pass), "");
+  if (check.status == Status::not_assessed) return line(strong("Undecided: "), check.count_examined(), " examined");
+  if (check.status == Status::remark) return line(strong("Remark: "), check.count(Status::remark), " not so");
+  const size_t at_fault = check.count(Status::fail) + check.count(Status::excepted);
+  return line(strong(check.status == Status::fail ? "Not met: " : "Excepted: "), at_fault, " at fault");
 }
 
 /// The checks that do not pass, the worst first; then the control's own; then a count of the rest.
@@ -131,14 +126,21 @@ void write_check(Page& page, const Audit& audit, const CheckResult& check, const
   std::string counts = evidence_counts(check);
   if (is_repeated) {
     counts += "; the objects and lines are as above";
-  } else if (table.rows.size() < check.observations.size())
+  } else if (table.rows.size() < check.observations.size()) {
     counts += format("; {} shown", table.rows.size());
-  page.heading(4, {badge(wording(check.status)), {" " + check.title}}, anchor_of(check));
+  }
   if (!check.missing.empty()) counts += ". Open: " + some_of(check.missing);
-  if (check.is_whole_rule && !check.rule->page.expects.empty())
+  if (check.is_whole_rule && !check.rule->page.expects.empty()) {
     counts += ". An object passes if " + check.rule->page.expects;
+  }
+  page.heading(4, {badge(wording(check.status)), {" " + check.title}}, anchor_of(check));
   page.paragraph({aside(counts + ".")});
   if (!table.rows.empty() && !is_repeated) page.table(table);
+}
+
+std::string why_idle(const CheckResult& check) {
+  if (check.rule != nullptr && !check.rule->inapplicable.empty()) return check.rule->inapplicable;
+  return "it needs " + (check.needs.empty() ? "objects that it applies to" : check.needs);
 }
 
 std::string workload_census(const Audit& audit) {
@@ -194,11 +196,7 @@ void write_evidence(Page& page, const Audit& audit) {
       above = &check;
       continue;
     }
-    const bool is_explained = check.rule != nullptr && !check.rule->inapplicable.empty();
-    const std::string why = is_explained
-                                ? check.rule->inapplicable
-                                : "it needs " + (check.needs.empty() ? "objects that it applies to" : check.needs);
-    idle.rows.push_back({Cell{plain(check.title)}, Cell{TextLine{aside(why)}}});
+    idle.rows.push_back({Cell{plain(check.title)}, Cell{TextLine{aside(why_idle(check))}}});
   }
   if (idle.rows.empty()) return;
   page.heading(3, plain("Checks that had nothing to examine"), "");

@@ -28,8 +28,9 @@ std::string controls_in_brief(const RegisterEntry& entry) {
 
 std::vector<Cell> register_row(const Audit& audit, const RegisterEntry& entry) {
   Cell what{{strong(entry.object)}, plain(entry.text)};
-  if (audit.clusters.size() > 1 && !entry.clusters.empty())
+  if (audit.clusters.size() > 1 && !entry.clusters.empty()) {
     what[0].push_back(aside(" in " + prose_list(entry.clusters)));
+  }
   if (const Finding* finding = entry.finding) {
     for (const std::string& assumption : finding->assumptions()) {
       what.push_back({aside(format("{}: {}", capitalized(name_of(finding->confidence)), assumption))});
@@ -98,8 +99,9 @@ void write_register(Page& page, const Audit& audit) {
     if (has_room || audit.findings.size() <= most_in_whole_register) table.rows.push_back(register_row(audit, entry));
   }
   std::string legend;
-  for (const auto& [kind, count] : kinds)
+  for (const auto& [kind, count] : kinds) {
     legend += format("{} ({}): {}. ", wording(kind).brief, count, wording(kind).meaning);
+  }
   page.paragraph({aside(legend + "An id stays the same from one report to the next.")});
   page.table(table);
   if (table.rows.size() == audit.findings.size()) return;
@@ -149,8 +151,9 @@ void write_assertions(Page& page, const Audit& audit) {
   }
   if (audit.assumptions.empty()) return;
   TextTable assumed{"assumed", {"Assumed by the proofs, since no file can show it"}};
-  for (const std::string& each : at_most(most_assertions, audit.assumptions))
+  for (const std::string& each : at_most(most_assertions, audit.assumptions)) {
     assumed.rows.push_back({Cell{plain(each)}});
+  }
   page.table(assumed);
   write_remainder(page, audit.assumptions.size(), most_assertions, "assumption");
 }

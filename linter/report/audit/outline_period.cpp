@@ -6,6 +6,7 @@ namespace gpulint::report::pages {
 namespace {
 
 void write_change_rows(Page& page, TextTable table, std::string_view noun) {
+  if (table.rows.empty()) return;
   const size_t count = table.rows.size();
   table.rows.resize(std::min(count, most_change_rows));
   page.table(table);
@@ -28,8 +29,8 @@ void write_period_findings(Page& page, const Audit& audit, const Period& period)
   for (const ClosedFinding& each : period.closed) {
     closed.rows.push_back(changed_finding_row(each.finding, closed_causes[static_cast<size_t>(each.cause)], audit));
   }
-  if (!opened.rows.empty()) write_change_rows(page, std::move(opened), "opened finding");
-  if (!closed.rows.empty()) write_change_rows(page, std::move(closed), "closed finding");
+  write_change_rows(page, std::move(opened), "opened finding");
+  write_change_rows(page, std::move(closed), "closed finding");
 }
 
 void write_period_walls(Page& page, const Period& period) {
@@ -43,7 +44,7 @@ void write_period_walls(Page& page, const Period& period) {
          wall_or_none(change.now),
          {plain(name_of(change.trend))}});
   }
-  if (!table.rows.empty()) write_change_rows(page, std::move(table), "wall");
+  write_change_rows(page, std::move(table), "wall");
   if (period.has_more_walls) {
     page.paragraph(
         {aside(format("Only {} walls of each sort of change are listed for a cluster.", most_walls_listed))});
@@ -57,7 +58,7 @@ void write_period_exceptions(Page& page, const Audit& audit, const Period& perio
     append(row, terms_cells(audit, each.terms));
     table.rows.push_back(std::move(row));
   }
-  if (!table.rows.empty()) write_change_rows(page, std::move(table), "exception");
+  write_change_rows(page, std::move(table), "exception");
 }
 
 }  // namespace
@@ -69,7 +70,7 @@ void write_period(Page& page, const Audit& audit) {
   page.paragraph(plain(format(
       "From {} ({}, commit {}) to {}: {} opened and {} closed, and {} and {} changed. The files at the two ends are "
       "compared, so what came and went between them is not seen.",
-      period.start, period.ref, period.commit.substr(0, 12), audit.options.date,
+      period.start, period.ref, period.commit.substr(0, short_commit_length), audit.options.date,
       counted(period.opened.size(), "finding"), period.closed.size(), counted(period.walls.size(), "wall"),
       counted(period.exceptions.size(), "exception"))));
   if (period.unread_in_base > 0) {

@@ -1,10 +1,16 @@
 // What each tenant was promised, against what the files give it.
+#include <array>
+
 #include "report/audit/outline.hpp"
 
 namespace gpulint::report::pages {
 namespace {
 
 using AlikeTenants = std::vector<const TenantResult*>;
+
+auto promises_to(const TenantResult& tenant) {
+  return std::array{&tenant.mechanism, &tenant.tier, &tenant.quota, &tenant.slo};
+}
 
 Cell promise_cell(const Promise& promise) {
   TextLine found = plain(promise.found);
@@ -34,7 +40,7 @@ Strings likeness_of(const TenantResult& result) {
   likeness.emplace_back(tenant.declared ? name_of(tenant.trust.value) : "");
   likeness.emplace_back(tenant.tenant_class.value ? name_of(*tenant.tenant_class.value) : "");
   likeness.push_back(tenant.domain != tenant.name ? tenant.domain : "");
-  for (const Promise* promise : {&result.mechanism, &result.tier, &result.quota, &result.slo}) {
+  for (const Promise* promise : promises_to(result)) {
     const std::string rule = promise->rule != nullptr ? promise->rule->id : "";
     append(likeness, {promise->declared, promise->found, name_of(promise->status), rule});
   }
@@ -45,8 +51,8 @@ Strings likeness_of(const TenantResult& result) {
 std::vector<AlikeTenants> tenant_rows(const ClusterResult& cluster) {
   AlikeTenants tenants;
   for (const TenantResult& each : cluster.tenants) {
-    const bool has_finding = any_of(std::array{&each.mechanism, &each.tier, &each.quota, &each.slo},
-                                    [](const Promise* promise) { return promise->finding != nullptr; });
+    const bool has_finding =
+        any_of(promises_to(each), [](const Promise* promise) { return promise->finding != nullptr; });
     if (has_finding || !cluster.cluster->workloads_of(*each.tenant).empty()) tenants.push_back(&each);
   }
   std::vector<AlikeTenants> rows;

@@ -6,11 +6,10 @@ namespace gpulint::report::pages {
 namespace {
 
 void add_to_legend(Grid& grid, Wording words) {
-  if (!any_of(grid.legend, [&](Wording each) {
-        return std::string_view(each.meaning) == words.meaning && std::string_view(each.brief) == words.brief;
-      })) {
-    grid.legend.push_back(words);
-  }
+  const auto says_the_same = [&](Wording each) {
+    return std::string_view(each.meaning) == words.meaning && std::string_view(each.brief) == words.brief;
+  };
+  if (!any_of(grid.legend, says_the_same)) grid.legend.push_back(words);
 }
 
 bool has_square_of(const Grid& grid, Confidence confidence) {

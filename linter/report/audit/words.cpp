@@ -165,12 +165,15 @@ std::string period_of(const Audit& audit) {
 Strings control_notes(const ControlResult& control) {
   if (control.status == Status::not_applicable) return {"The files describe no Kubernetes cluster."};
   Strings notes;
-  if (control.status != Status::fail && !control.missing.empty())
+  if (control.status != Status::fail && !control.missing.empty()) {
     notes.push_back(format("Open: {}.", some_of(control.missing)));
-  if (!control.not_covered.empty())
+  }
+  if (!control.not_covered.empty()) {
     notes.push_back(format("This says nothing of {}.", prose_list(control.not_covered)));
-  if (control.status != Status::fail && !control.control->ask.empty())
+  }
+  if (control.status != Status::fail && !control.control->ask.empty()) {
     notes.push_back(format("Ask for {}.", control.control->ask));
+  }
   return notes;
 }
 
