@@ -224,6 +224,11 @@ void pass_over_helm_talk(std::vector<yaml::Piece>& pieces, Manifest& manifest) {
 void Manifest::report(bool is_ours, Diagnostics& diagnostics) const {
   if (failures.empty()) return;
   const std::string_view text = file->text;
+  // So few words could also start something that is no dump.
+  if (!is_ours && is_start_of_list(text)) {
+    diagnostics.skip_file(failures[0].code, failures[0].span, failures[0].what()).bearing = Bearing::unseen;
+    return;
+  }
   const bool is_dump = holds_list(text);
   const bool is_manifest = is_dump || (states_key(text, "apiVersion") && states_key(text, "kind"));
   // What a damaged dump lacks could be anything.
@@ -251,6 +256,11 @@ void Manifest::report(bool is_ours, Diagnostics& diagnostics) const {
 
 Manifest read_manifest(const SourceFile& file, bool named, const ReadOptions& options) {
   Manifest manifest{&file, named};
+  if (is_start_of_list(file.text)) {
+    manifest.failures.emplace_back(Unread::syntax, end_of({.text = file.text}, manifest),
+                                   "this starts as a dump does, and ends before any object; was it cut short?");
+    return manifest;
+  }
   std::vector<yaml::Piece> pieces = yaml::split_documents(file.text);
   pass_over_helm_talk(pieces, manifest);
   for (yaml::Piece& piece : pieces) {

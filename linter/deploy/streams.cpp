@@ -135,4 +135,14 @@ bool holds_list(std::string_view text) {
   return has_line_starting(text, "items:") && has_line_starting(text, "apiVersion: v1");
 }
 
+bool is_start_of_list(std::string_view text) {
+  constexpr std::string_view yaml_start = "apiVersion:v1items";
+  constexpr std::string_view json_start = R"({"apiVersion":"v1","items)";
+  constexpr size_t longest_with_blanks = 64;
+  if (text.size() > longest_with_blanks || !contains(text, "apiVersion")) return false;
+  std::string written(text);
+  std::erase_if(written, is_blank);
+  return yaml_start.starts_with(written) || json_start.starts_with(written);
+}
+
 }  // namespace gpulint::deploy

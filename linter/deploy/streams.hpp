@@ -24,4 +24,8 @@ bool has_only_plain_keys(std::string_view text);
 /// Whether the text has a List at its top level, whole or not.
 bool holds_list(std::string_view text);
 
+/// Whether the text is how kubectl starts a List, from the whole word `apiVersion` to somewhere in `items`, and no
+/// more.
+bool is_start_of_list(std::string_view text);
+
 }  // namespace gpulint::deploy

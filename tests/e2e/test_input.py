@@ -56,6 +56,19 @@ class Dumps(Case):
                     found = [each["location"] for each in findings(output, PRIVILEGED)]
                     self.assertEqual(set(files) - set(places(output["problems"] + found)), set())
 
+    def test_a_dump_that_ends_before_its_items_is_listed_and_refused_if_named(self):
+        for form in ("yaml", "json"):
+            text = dump(form)
+            ends = range(text.index("apiVersion") + len("apiVersion"), text.index("items") + len("items") + 1)
+            files = {f"{end}.{form}": text[:end] for end in ends}
+            folder = self.folder(files)
+            with self.subTest(form):
+                found = check(folder)
+                self.assertEqual((found["problems"], places(found["skipped"])), ([], sorted(files)))
+                self.assertTrue(all(each["bears_on_answer"] for each in found["skipped"]))
+                self.assertEqual(places(check(folder, *files)["problems"]), sorted(files))
+        self.assertEqual(piped("apiVersion: v1\n")["status"], 2)
+
     def test_a_whole_dump_is_read_and_a_cut_one_refused_in_a_pipe(self):
         for form in ("yaml", "json"):
             for padding in (0, 140_000):
