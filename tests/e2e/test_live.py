@@ -282,6 +282,12 @@ class Report(Live):
                 self.assertIn(words, text)
             self.assertNotIn("no live cluster was seen", text)
 
+    def test_a_dump_that_was_compared_with_nothing_is_no_evidence(self):
+        folder = self.folder({"empty.yaml": "apiVersion: v1\nitems: []\nkind: List\n"})
+        text = gpulint("report", "--format", "markdown", "--live", folder / "empty.yaml", cwd=REFERENCE).stdout
+        self.assertIn("files only; no live cluster was seen", text)
+        self.assertIn("No live cluster was seen. What runs may differ", text)
+
 
 CONF = """ClusterName=campus
 SlurmctldHost=ctl

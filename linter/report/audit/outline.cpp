@@ -36,7 +36,7 @@ void write_cover(Page& page, const Audit& audit) {
   cover.rows.push_back({item("Organisation"), stated(names.organisation), item("Period"), stated(period_of(audit))});
   cover.rows.push_back({item("System"), stated(names.system), item("Examined"), Cell{plain(examined_in_brief(audit))}});
   const char* method =
-      audit.session.model.live ? "files, and dumps of live clusters" : "files only; no live cluster was seen";
+      saw_live_cluster(audit) ? "files, and dumps of live clusters" : "files only; no live cluster was seen";
   cover.rows.push_back({item("Prepared by"), stated(names.prepared_by), item("Evidence"), Cell{plain(method)}});
   page.table(cover);
 }

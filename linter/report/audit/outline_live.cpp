@@ -65,10 +65,9 @@ void write_live(Page& page, const Audit& audit) {
 }
 
 std::string method_of(const Audit& audit) {
-  const Model& model = audit.session.model;
-  if (!model.live || model.live->checks.empty()) return "configuration files were examined; no live cluster was seen";
+  if (!saw_live_cluster(audit)) return "configuration files were examined; no live cluster was seen";
   Strings names;
-  for (const LiveCheck& check : model.live->checks) names.push_back(check.cluster);
+  for (const LiveCheck& check : audit.session.model.live->checks) names.push_back(check.cluster);
   return format("configuration files were examined, and compared with dumps of {}", prose_list(names));
 }
 

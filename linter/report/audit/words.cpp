@@ -1,5 +1,6 @@
 #include "report/audit/words.hpp"
 
+#include "engine/live/live.hpp"
 #include "engine/period.hpp"
 
 namespace gpulint::report::pages {
@@ -157,6 +158,11 @@ std::string some_of(const Strings& clauses) {
   return format("{}; and {} more", join({clauses.begin(), clauses.begin() + most}, "; "), clauses.size() - most);
 }
 
+bool saw_live_cluster(const Audit& audit) {
+  const Model& model = audit.session.model;
+  return model.live && !model.live->checks.empty();
+}
+
 std::string period_of(const Audit& audit) {
   if (audit.outcome.period) return format("From {} to {}", audit.outcome.period->start, audit.options.date);
   return "As of " + audit.options.date;
@@ -193,7 +199,7 @@ std::string value_found(const Location& location) {
 std::vector<std::pair<std::string, std::string>> limits_of_method(const Audit& audit) {
   return {
       {"The live cluster",
-       audit.session.model.live
+       saw_live_cluster(audit)
            ? "A dump shows one moment, and only the kinds that it holds. What ran at other times may differ."
            : "No live cluster was seen. What runs may differ from these files, and tenants may submit other "
              "workloads."},

@@ -45,6 +45,8 @@ std::string capitalized(std::string text);
 std::string without_backticks(std::string_view text);
 /// "a; b; c; and 4 more".
 std::string some_of(const Strings& clauses);
+/// Whether a dump was compared with some cluster. `--live` alone does not say so: its dump may be of no use.
+bool saw_live_cluster(const Audit& audit);
 /// What the report covers in time.
 std::string period_of(const Audit& audit);
 /// What keeps a control open, what its pass leaves out and what to ask for, a sentence each.
