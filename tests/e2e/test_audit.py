@@ -230,6 +230,11 @@ class Documents(AuditCase):
         for table in re.findall(r"(?m)(?:^\|.*\n)+", markdown):
             self.assertEqual(len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}), 1, table)
 
+    def test_bold_in_markdown_ends_before_its_blank(self):
+        markdown = self.report(self.folder(estate("mps")), "markdown")
+        self.assertIn("**Not met:** ", markdown)
+        self.assertNotIn("**Not met: **", markdown)
+
     def test_long_lists_are_cut_short_with_a_count(self):
         files = {f"t{number}.yaml": pod(f"t{number}") for number in range(200)}
         folder = self.folder({**files, ".gpulint.yaml": policy("mps")})

@@ -5,6 +5,14 @@
 namespace gpulint::report::pages {
 namespace {
 
+/// Stars next to a blank would be shown as stars, so blanks at either end stay outside them.
+std::string in_bold(const std::string& text) {
+  const size_t begin = text.find_first_not_of(' ');
+  if (begin == std::string::npos) return text;
+  const size_t end = text.find_last_not_of(' ') + 1;
+  return format("{}**{}**{}", text.substr(0, begin), text.substr(begin, end - begin), text.substr(end));
+}
+
 /// Code is set as plain text, since no fence is safe against every name inside a table.
 std::string markdown_of(const TextLine& line) {
   std::string markdown;
@@ -12,7 +20,7 @@ std::string markdown_of(const TextLine& line) {
     if (run.text.empty()) continue;
     const std::string text = markdown_text(run.style == TextRun::Style::code ? run.text : without_backticks(run.text));
     const bool is_bold = run.style == TextRun::Style::strong || run.style == TextRun::Style::badge;
-    markdown += is_bold ? format("**{}**", text) : text;
+    markdown += is_bold ? in_bold(text) : text;
   }
   return markdown;
 }
