@@ -46,23 +46,18 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE gpulint_cli gpulint_kyverno doctest::doctest)
 add_labelled_test(unit unit unit_tests)
 
-add_executable(print_objects tools/print_objects.cpp)
-set_target_properties(print_objects PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(print_objects PRIVATE gpulint_deploy)
+# A program that lets tests/real ask one layer directly. It is put beside gpulint, where the tests look for it.
+function(add_test_tool name layer)
+  add_executable(${name} tools/${name}.cpp)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE gpulint_${layer})
+endfunction()
 
-add_executable(eval_cel tools/eval_cel.cpp)
-set_target_properties(eval_cel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(eval_cel PRIVATE gpulint_cel)
-
-add_executable(eval_terraform tools/eval_terraform.cpp)
-set_target_properties(eval_terraform PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_options(eval_terraform PRIVATE -O0)
-target_link_libraries(eval_terraform PRIVATE gpulint_terraform)
-
-add_executable(ask_kyverno tools/ask_kyverno.cpp)
-set_target_properties(ask_kyverno PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_options(ask_kyverno PRIVATE -O0)
-target_link_libraries(ask_kyverno PRIVATE gpulint_kyverno)
+add_test_tool(ask_kyverno kyverno)
+add_test_tool(eval_cel cel)
+add_test_tool(eval_terraform terraform)
+add_test_tool(print_objects deploy)
 
 add_labelled_test(acceptance acceptance ${GPULINT_PYTHON} tests/acceptance/run $<TARGET_FILE:gpulint>)
 

@@ -9,7 +9,10 @@
 
 int main(int count, char** arguments) {
   using namespace gpulint;
-  if (count < 2) return 2;
+  if (count < 2) {
+    std::cerr << "usage: eval_terraform FOLDER [VAR-FILE...]\n";
+    return 2;
+  }
   const std::string folder = arguments[1];
   const DiskFiles disk;
   Workspace workspace(disk, folder);

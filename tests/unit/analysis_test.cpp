@@ -52,11 +52,6 @@ std::string wall_at(const Site& site) {
   return name_of(standing_at(repository).wall);
 }
 
-std::string name_of_passage(Passage passage) {
-  constexpr std::array names{"closed", "unknown", "open"};
-  return names[static_cast<size_t>(passage)];
-}
-
 /// Whether globex gets onto `east` and, if it surely does, how.
 std::string entry_at(const Site& site) {
   const Repository repository(site.texts());
@@ -66,7 +61,7 @@ std::string entry_at(const Site& site) {
   const Entry entry = repository.analysis().entries.entry(globex, east);
   CHECK(repository.analysis().entries.passage(globex, east) == entry.passage);
   constexpr std::array ways{"plain pod", "toleration", "node name"};
-  return entry.passage == Passage::open ? ways[static_cast<size_t>(entry.way)] : name_of_passage(entry.passage);
+  return entry.passage == Passage::open ? ways[static_cast<size_t>(entry.way)] : name_of(entry.passage);
 }
 
 std::string loopholes_at(const Site& site) {
@@ -75,8 +70,7 @@ std::string loopholes_at(const Site& site) {
   Strings lines;
   for (const Loophole& each : find_loopholes(repository.analysis())) {
     const char* promise = each.promise == Loophole::Promise::tier ? "tier" : "dedication";
-    std::string line =
-        format("{}: {} {} {}", promise, each.tenant->name, each.pool->name, name_of_passage(each.passage));
+    std::string line = format("{}: {} {} {}", promise, each.tenant->name, each.pool->name, name_of(each.passage));
     for (const Tenant* neighbor : each.neighbors) line += " beside " + neighbor->name;
     if (each.resident != nullptr) line += " under " + each.resident->id;
     lines.push_back(line);

@@ -7,12 +7,14 @@
 #include "cel/program.hpp"
 #include "made_up.hpp"
 #include "source/format.hpp"
+#include "texts.hpp"
 
 namespace gpulint::cel::cel_test {
 namespace {
 
 using test::made_up;
 using test::node_at;
+using test::repeated;
 using yaml::Node;
 
 struct ObjectScope : Scope {
@@ -137,10 +139,10 @@ TEST_CASE("cel: what the API server would not store") {
 
 TEST_CASE("cel: nesting and cost are bounded") {
   CHECK(result(std::string(5000, '(') + "1" + std::string(5000, ')')) == "limit");
-  CHECK(result("1" + replace_all(std::string(5000, '+'), "+", "+1")) == "limit");
-  CHECK(result("true" + replace_all(std::string(5000, '&'), "&", "&&true")) == "true");
+  CHECK(result("1" + repeated("+1", 5000)) == "limit");
+  CHECK(result("true" + repeated("&&true", 5000)) == "true");
   CHECK(result("lists.range(2000).all(a, lists.range(2000).all(b, true)) && false") == "unknown");
-  CHECK(result("[[1]]" + replace_all(std::string(60, '.'), ".", ".map(a, [a, a])") + " == []") == "unknown");
+  CHECK(result("[[1]]" + repeated(".map(a, [a, a])", 60) + " == []") == "unknown");
 }
 
 TEST_CASE("cel: a long trail is freed without recursion") {
@@ -241,10 +243,7 @@ bool tells_apart(const Read& read, const Node& first, const Node& second) {
   if (read.kind == Read::Kind::position) return false;
   if (read.kind == Read::Kind::presence || read.is_of_key) return one.type() != other.type();
   if (read.kind == Read::Kind::equality) return (to_json(one) == read.operand) != (to_json(other) == read.operand);
-  if (read.kind == Read::Kind::end) {
-    return other.children().size() > one.children().size() ||
-           any_of(other.entries(), [&](const Node& entry) { return !one[entry.key()].exists(); });
-  }
+  if (read.kind == Read::Kind::end) return test::has_grown(one, other);
   if (read.operation == "startsWith") return other.text().starts_with(made_up(read.operand).text()) != read.outcome;
   return one.text() != other.text() || one.children().size() != other.children().size();
 }

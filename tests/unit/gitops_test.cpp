@@ -18,16 +18,14 @@ std::string filled(const std::string& text) {
 /// `CLUSTER:ID` for each object that reaches a cluster, with a `?` if it is unused; then each code of what went unread.
 std::string deployed(const Texts& texts) {
   const Repository repository(texts);
-  const Model& model = repository.session.model;
   Strings all;
-  for (const Inventory& inventory : model.inventories) {
+  for (const Inventory& inventory : repository.session.model.inventories) {
     for (const Object& each : inventory.all()) {
       all.push_back(
           format("{}:{}/{}{}", inventory.identity().name, each.name_space, each.name, each.unused ? "?" : ""));
     }
   }
-  for (const Diagnostic& each : model.diagnostics.skipped) all.push_back(format("skipped:{}", name_of(each.code)));
-  for (const Diagnostic& each : model.diagnostics.problems) all.push_back(format("problem:{}", name_of(each.code)));
+  append(all, repository.unread());
   return join(all, " ");
 }
 
@@ -81,9 +79,7 @@ TEST_CASE("what a Go template cannot know stays unknown") {
        {R"({{ if env "X" }}{{ end }})", "{{ if .zero }}", "{{ end }}", "{{ (.zero }}", "{{ \"a }}", "{{ | }}"}) {
     CHECK_MESSAGE(filled(text) == "template", text);
   }
-  std::string loops;
-  for (int i = 0; i < 40; ++i) loops = "{{ range $.list }}" + loops + "{{ end }}";
-  CHECK(filled(loops) == "limit");
+  CHECK(filled(repeated("{{ range $.list }}", 40) + repeated("{{ end }}", 40)) == "limit");
   CHECK(filled("{{ " + std::string(5000, '(') + " }}") == "limit");
 }
 

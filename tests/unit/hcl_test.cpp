@@ -3,6 +3,7 @@
 #include "hcl/documents.hpp"
 #include "hcl/evaluator.hpp"
 #include "hcl/types.hpp"
+#include "texts.hpp"
 
 namespace gpulint::hcl_test {
 namespace {
@@ -102,9 +103,7 @@ TEST_CASE("hcl: a syntax error has its line") {
   CHECK(refusal("a = [1\n2]\n") == "2:  expected `,` or `]`");
   CHECK(refusal("a = \"%{ if b }\"\n") == "1:  this `if` has no `endif`");
   for (const char* step : {"(", "-", "[", "1 + ", "\"${", "b ? c : "}) {
-    std::string text = "a = ";
-    for (int i = 0; i < 1000; ++i) text += step;
-    CHECK(contains(refusal(text), "nesting limit"));
+    CHECK(contains(refusal("a = " + test::repeated(step, 1000)), "nesting limit"));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "source/limits.hpp"
+#include "texts.hpp"
 
 namespace gpulint::slurm::hostlist_test {
 namespace {
@@ -57,7 +58,7 @@ TEST_CASE("hostlist: sizes are multiplied before anything is expanded") {
     CHECK_THROWS_WITH(hosts(text), limits::too_many_hosts);
   }
   CHECK_THROWS_AS(hosts(std::string(2000, 'n') + "[1-65536]"), InputError);
-  CHECK_THROWS_AS(hosts(replace_all(std::string(500, 'x'), "x", "[000000000000000001]") + "[1-65536]"), InputError);
+  CHECK_THROWS_AS(hosts(test::repeated("[000000000000000001]", 500) + "[1-65536]"), InputError);
 }
 
 TEST_CASE("hostlist: names are folded for a sentence") {

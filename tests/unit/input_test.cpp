@@ -11,10 +11,7 @@ namespace {
 
 /// A checkout at /repo whose index the test writes.
 struct Checkout : MemoryFiles {
-  explicit Checkout(const Texts& texts) {
-    files["/repo/.git"] = "";
-    for (const auto& [path, text] : texts) files["/repo/" + path] = text;
-  }
+  explicit Checkout(const Texts& texts) : MemoryFiles(in_memory(texts)) { files["/repo/.git"] = ""; }
   std::vector<TrackedPath> tracked(const std::string& /*root*/) const override { return index; }
 
   std::vector<TrackedPath> index;

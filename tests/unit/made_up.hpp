@@ -35,4 +35,10 @@ inline yaml::Node node_at(yaml::Node node, const Strings& path) {
   return node;
 }
 
+/// Whether a list or a map has gained an item or a key, which a read of its end can tell.
+inline bool has_grown(const yaml::Node& earlier, const yaml::Node& later) {
+  return later.children().size() > earlier.children().size() ||
+         any_of(later.entries(), [&](const yaml::Node& entry) { return !earlier[entry.key()].exists(); });
+}
+
 }  // namespace gpulint::test

@@ -7,6 +7,7 @@
 
 #include "deploy/deployer.hpp"
 #include "deploy/units.hpp"
+#include "texts.hpp"
 
 namespace gpulint::deploy::patch_test {
 namespace {
@@ -38,9 +39,8 @@ struct Trees {
 
 /// What a repository at /repo deploys.
 struct Repository {
-  explicit Repository(const std::map<std::string, std::string>& texts) : workspace(disk, "/repo") {
+  explicit Repository(const test::Texts& texts) : disk(test::in_memory(texts)), workspace(disk, "/repo") {
     const ReadOptions options{.screens = false};
-    for (const auto& [name, text] : texts) disk.files["/repo/" + name] = text;
     std::vector<Manifest> found;
     for (const auto& [path, text] : disk.files) found.push_back(read_manifest(workspace.open(path), false, options));
     Manifests manifests(workspace, std::move(found), options);

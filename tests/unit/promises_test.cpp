@@ -1,6 +1,5 @@
 #include "engine/guard.hpp"
 #include "repository.hpp"
-#include "yaml/reader.hpp"
 
 namespace gpulint::test::promises_test {
 namespace {
@@ -83,18 +82,6 @@ TEST_CASE("guard: with no dedicated pool, a tenant is kept where only its own po
   CHECK(fences_in(two_pools("taints: []", pods)) ==
         "pool-east: select pool other than east by nodeSelector or required affinity\n"
         "tenant-acme: select pool=east by nodeSelector");
-}
-
-TEST_CASE("to_yaml: every string reads back as itself") {
-  for (const char* text :
-       {"on", "N", "null", "~", "", "1e3", "0x10", "1_000", "a: b", "a #b", "x\ny", "x\n y\n", " x\n", "é"}) {
-    const yaml::Node value = yaml::Node::scalar(text, {});
-    const SourceFile file("/out.yaml",
-                          yaml::to_yaml(yaml::Node().with(text, value).with("list", yaml::Node::list({value}, {}))));
-    const yaml::Node read = yaml::parse_all(Excerpt(file)).at(0);
-    CHECK_MESSAGE(yaml::to_json(read[text]) == yaml::to_json(value), file.text);
-    CHECK_MESSAGE(yaml::to_json(read["list"].items()[0]) == yaml::to_json(value), file.text);
-  }
 }
 
 }  // namespace

@@ -5,11 +5,9 @@
 
 #include "engine/session.hpp"
 #include "rules/rules.hpp"
+#include "texts.hpp"
 
 namespace gpulint::test {
-
-/// Contents by path from the repository's root.
-using Texts = std::map<std::string, std::string>;
 
 class Repository {
  public:
@@ -24,6 +22,15 @@ class Repository {
     for (const Diagnostic& each : session.model.diagnostics.problems) messages.push_back(each.message);
     for (const Diagnostic& each : session.model.diagnostics.skipped) messages.push_back(each.message);
     REQUIRE(join(messages, "\n") == "");
+  }
+
+  /// `skipped:CODE` or `problem:CODE` for each thing that went unread.
+  Strings unread() const {
+    const Diagnostics& diagnostics = session.model.diagnostics;
+    Strings codes;
+    for (const Diagnostic& each : diagnostics.skipped) codes.push_back(format("skipped:{}", name_of(each.code)));
+    for (const Diagnostic& each : diagnostics.problems) codes.push_back(format("problem:{}", name_of(each.code)));
+    return codes;
   }
 
   const Analysis& analysis() const {
@@ -47,12 +54,6 @@ class Repository {
   Session session;
 
  private:
-  static MemoryFiles in_memory(const Texts& texts) {
-    MemoryFiles memory;
-    for (const auto& [path, text] : texts) memory.files["/repo/" + path] = text;
-    return memory;
-  }
-
   template <typename Item>
   static const Item& named(const Table<Item>& table, std::string Item::*field, const std::string& name) {
     const Item* found = first_where(table, [&](const Item& each) { return each.*field == name; });

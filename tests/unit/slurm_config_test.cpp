@@ -3,18 +3,13 @@
 
 #include "slurm/files/includes.hpp"
 #include "source/format.hpp"
+#include "texts.hpp"
 
 namespace gpulint::slurm::slurm_config_test {
 namespace {
 
-/// Contents by path below /repo.
-using Files = std::map<std::string, std::string>;
-
-MemoryFiles in_memory(const Files& files) {
-  MemoryFiles memory;
-  for (const auto& [path, text] : files) memory.files["/repo/" + path] = text;
-  return memory;
-}
+using test::in_memory;
+using test::Texts;
 
 std::vector<Source> recognised(const MemoryFiles& memory, Workspace& workspace) {
   std::vector<Source> sources;
@@ -26,7 +21,7 @@ std::vector<Source> recognised(const MemoryFiles& memory, Workspace& workspace) 
 
 /// Reads the first set of sources in the files.
 struct Repository {
-  explicit Repository(const Files& files, const catalog::Version& version = {})
+  explicit Repository(const Texts& files, const catalog::Version& version = {})
       : memory(in_memory(files)),
         workspace(memory, "/repo"),
         resolver(workspace, recognised(memory, workspace)),
@@ -51,7 +46,7 @@ struct Repository {
   Config config;
 };
 
-Files slurm_conf(const std::string& text) { return {{"slurm.conf", text}}; }
+Texts slurm_conf(const std::string& text) { return {{"slurm.conf", text}}; }
 
 /// `path:line code` for each.
 std::string listed(const std::vector<Diagnostic>& diagnostics) {
@@ -71,7 +66,7 @@ int line_of(const Doubts& doubts, Doubt doubt) {
 
 TEST_CASE("slurm includes: the lines of an included file stand where the Include does") {
   const Repository repository(
-      Files{{"slurm.conf", "NodeName=a\nInclude more.conf\nNodeName=c\nPartitionName=p Nodes=ALL"},
+      Texts{{"slurm.conf", "NodeName=a\nInclude more.conf\nNodeName=c\nPartitionName=p Nodes=ALL"},
             {"more.conf", "NodeName=b CPUs=1"}});
   CHECK(repository.sets.size() == 1);
   CHECK(repository.nodes() == "a b c");
@@ -80,14 +75,14 @@ TEST_CASE("slurm includes: the lines of an included file stand where the Include
 }
 
 TEST_CASE("slurm includes: a path on the cluster is found by its longest tail, and %c is the cluster's name") {
-  const Repository repository(Files{{"slurm.conf", "ClusterName=Lab\nInclude /etc/slurm/%c/nodes.conf"},
+  const Repository repository(Texts{{"slurm.conf", "ClusterName=Lab\nInclude /etc/slurm/%c/nodes.conf"},
                                     {"lab/nodes.conf", "NodeName=right"},
                                     {"nodes.conf", "NodeName=wrong"}});
   CHECK(repository.nodes() == "right");
 }
 
 TEST_CASE("slurm includes: the release decides where a relative path starts") {
-  const Files files{{"slurm.conf", "Include sub/first.conf"},
+  const Texts files{{"slurm.conf", "Include sub/first.conf"},
                     {"sub/first.conf", "Include second.conf"},
                     {"sub/second.conf", "NodeName=beside-includer"},
                     {"second.conf", "NodeName=beside-main"}};
@@ -106,13 +101,13 @@ TEST_CASE("slurm includes: a missing file is skipped, and leaves absent settings
 
 TEST_CASE("slurm includes: a cycle and a wildcard are refused, and the rest is read") {
   const Repository repository(
-      Files{{"slurm.conf", "Include a.conf\nInclude *.conf\nNodeName=n2"}, {"a.conf", "NodeName=n1\nInclude a.conf"}});
+      Texts{{"slurm.conf", "Include a.conf\nInclude *.conf\nNodeName=n2"}, {"a.conf", "NodeName=n1\nInclude a.conf"}});
   CHECK(listed(repository.diagnostics.problems) == "a.conf:2 invalid, slurm.conf:2 invalid");
   CHECK(repository.nodes() == "n1 n2");
 }
 
 TEST_CASE("slurm includes: a chain ends at the depth limit") {
-  Files files = slurm_conf("Include 1.conf");
+  Texts files = slurm_conf("Include 1.conf");
   for (int depth = 1; depth <= 40; ++depth) {
     files[format("{}.conf", depth)] = format("NodeName=n{}\nInclude {}.conf", depth, depth + 1);
   }
@@ -123,7 +118,7 @@ TEST_CASE("slurm includes: a chain ends at the depth limit") {
 
 TEST_CASE("slurm sets: a companion in the same folder comes before a common one") {
   const std::string gres = "Name=gpu File=/dev/nvidia0";
-  const Repository repository(Files{{"a/slurm.conf", "ClusterName=a"},
+  const Repository repository(Texts{{"a/slurm.conf", "ClusterName=a"},
                                     {"a/gres.conf", gres},
                                     {"b/slurm.conf", "ClusterName=b"},
                                     {"common/gres.conf", gres},
@@ -136,7 +131,7 @@ TEST_CASE("slurm sets: a companion in the same folder comes before a common one"
 
 TEST_CASE("slurm sets: of two companions that fit equally well, neither is taken") {
   const std::string gres = "Name=gpu File=/dev/nvidia0";
-  const Repository repository(Files{{"slurm.conf", "ClusterName=a"}, {"big.conf", gres}, {"small.conf", gres}});
+  const Repository repository(Texts{{"slurm.conf", "ClusterName=a"}, {"big.conf", gres}, {"small.conf", gres}});
   REQUIRE(repository.sets.size() == 3);
   CHECK(path_of(repository.sets[0].gres) == "none");
   CHECK(repository.sets[1].first().path == "/repo/big.conf");
@@ -144,7 +139,7 @@ TEST_CASE("slurm sets: of two companions that fit equally well, neither is taken
 
 TEST_CASE("slurm sets: the fragments of one folder are read together") {
   const Repository repository(
-      Files{{"nodes.conf", "NodeName=g[1-2] Gres=gpu:1"}, {"partitions.conf", "PartitionName=p Nodes=g2"}});
+      Texts{{"nodes.conf", "NodeName=g[1-2] Gres=gpu:1"}, {"partitions.conf", "PartitionName=p Nodes=g2"}});
   CHECK(repository.sets.size() == 1);
   CHECK(repository.nodes_of(0) == "g2");
   CHECK_FALSE(repository.config.is_complete);
@@ -186,14 +181,14 @@ TEST_CASE("slurm config: a partition inherits its gates, but not ExclusiveUser")
 }
 
 TEST_CASE("slurm config: without a SelectType, the release decides whether jobs get whole nodes") {
-  const Files files = slurm_conf("NodeName=n\nPartitionName=p Nodes=n");
+  const Texts files = slurm_conf("NodeName=n\nPartitionName=p Nodes=n");
   CHECK(Repository(files, {23, 2}).config.partitions.at(0).exclusivity.value == Partition::Exclusivity::node);
   CHECK(Repository(files, {23, 11}).config.partitions.at(0).exclusivity.value == Partition::Exclusivity::none);
   CHECK(Repository(files).config.partitions.at(0).exclusivity_doubts.has(Doubt::slurm_release));
 }
 
 TEST_CASE("slurm config: gres.conf and cgroup.conf are read with it") {
-  const Repository repository(Files{{"slurm.conf", "NodeName=g[1-2]\nPartitionName=p Nodes=ALL"},
+  const Repository repository(Texts{{"slurm.conf", "NodeName=g[1-2]\nPartitionName=p Nodes=ALL"},
                                     {"gres.conf", "NodeName=g2 Name=gpu File=/dev/nvidia[0-1]"},
                                     {"cgroup.conf", "ConstrainDevices=yes"}});
   const DeviceLine& device = repository.config.devices.at(0);

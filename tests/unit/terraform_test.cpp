@@ -7,16 +7,14 @@ namespace {
 /// unread.
 std::string made(const Texts& texts, const std::string& path = "spec.count") {
   const Repository repository(texts);
-  const Model& model = repository.session.model;
   Strings all;
-  for (const Inventory& inventory : model.inventories) {
+  for (const Inventory& inventory : repository.session.model.inventories) {
     for (const Object& each : inventory.all()) {
       const yaml::Node& value = each.release ? each.release->values.at(path) : each.root.at(path);
       all.push_back(format("{}:{}{}", inventory.identity().name, each.id(), value ? "=" + to_json(value) : ""));
     }
   }
-  for (const Diagnostic& each : model.diagnostics.skipped) all.push_back(format("skipped:{}", name_of(each.code)));
-  for (const Diagnostic& each : model.diagnostics.problems) all.push_back(format("problem:{}", name_of(each.code)));
+  append(all, repository.unread());
   return join(all, " ");
 }
 

@@ -3,12 +3,14 @@
 
 #include "source/format.hpp"
 #include "source/limits.hpp"
+#include "texts.hpp"
 #include "yaml/reader.hpp"
 
 namespace gpulint::yaml::yaml_test {
 namespace {
 
 using namespace std::string_literals;
+using test::repeated;
 
 struct Parsed {
   explicit Parsed(std::string bytes) : file("/a.yaml", std::move(bytes)), root(parse_all(Excerpt(file)).at(0)) {}
@@ -32,12 +34,6 @@ std::string reading_of(std::string bytes, Dialect dialect = Dialect::kubernetes)
 
 bool is_refused(std::string bytes, std::string_view cause) {
   return contains(after(reading_of(std::move(bytes)), ": "), cause);
-}
-
-std::string repeated(std::string_view text, size_t times) {
-  std::string all;
-  while (times-- > 0) all += text;
-  return all;
 }
 
 TEST_CASE("yaml: every encoding and line end reads alike") {
@@ -243,6 +239,17 @@ TEST_CASE("yaml: a large List is taken one item at a time") {
         Strings{R"({"a":"}\""})", "{}"});
   CHECK(items_of("items:\n- a: &x 1\n- b: *x\n" + filler).empty());
   CHECK(items_of("items:\n- a: 1\n").empty());
+}
+
+TEST_CASE("yaml: every string that is written reads back as itself") {
+  for (const char* text :
+       {"on", "N", "null", "~", "", "1e3", "0x10", "1_000", "a: b", "a #b", "x\ny", "x\n y\n", " x\n", "é"}) {
+    const Node value = Node::scalar(text, {});
+    const SourceFile file("/out.yaml", to_yaml(Node().with(text, value).with("list", Node::list({value}, {}))));
+    const Node read = parse_all(Excerpt(file)).at(0);
+    CHECK_MESSAGE(to_json(read[text]) == to_json(value), file.text);
+    CHECK_MESSAGE(to_json(read["list"].items()[0]) == to_json(value), file.text);
+  }
 }
 
 TEST_CASE("yaml: editing a tree leaves the original whole") {
