@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from inputs.dump import node
+from inputs.dump import node, write_nodes
 
 ADMISSION_POLICY = """\
 apiVersion: admissionregistration.k8s.io/{version}
@@ -143,7 +143,7 @@ def admission(root: Path, tenants: int) -> None:
         for index in range(5):
             nodes.append(node(f"{pool}-{index}", pool))
             nodes[-1]["spec"]["taints"].append({"effect": "NoSchedule", "key": "dedicated", "value": pool})
-    (root / "nodes.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": nodes}, indent=4))
+    write_nodes(root, nodes)
     (root / ".gpulint.yaml").write_text("\n".join(lines) + "\n")
 
 

@@ -25,6 +25,10 @@ def node(name: str, pool: str) -> dict[str, Any]:
     return {"apiVersion": "v1", "kind": "Node", "metadata": metadata, "spec": spec, "status": status}
 
 
+def write_nodes(root: Path, nodes: list[dict[str, Any]]) -> None:
+    (root / "nodes.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": nodes}, indent=4))
+
+
 def pod(pool: str) -> dict[str, Any]:
     """A Deployment's running Pod, with @APP@, @NAME@, @NODE@ and @TENANT@ to be filled in."""
     limits = {"cpu": "2", "memory": "4Gi"}
@@ -63,11 +67,17 @@ def pod(pool: str) -> dict[str, Any]:
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": status}
 
 
+def pool_of_node(index: int) -> str:
+    if index % 250 == 0:
+        return "shared"
+    return "whole" if index % 5 == 0 else "cpu"
+
+
 def dump_items(nodes: int) -> Iterator[str]:
     def printed(item: dict[str, Any]) -> str:
         return textwrap.indent(json.dumps(item, indent=4), " " * 8)
 
-    pools = ["shared" if index % 250 == 0 else "whole" if index % 5 == 0 else "cpu" for index in range(nodes)]
+    pools = [pool_of_node(index) for index in range(nodes)]
     yield from (printed(node(f"node{index}", pool)) for index, pool in enumerate(pools))
     pods = {pool: printed(pod(pool)) for pool in set(pools)}
     for index, pool in enumerate(pools):

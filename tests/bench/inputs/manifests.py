@@ -1,10 +1,9 @@
 """Repositories of plain manifests."""
 
-import json
 import random
 from pathlib import Path
 
-from inputs.dump import node
+from inputs.dump import node, write_nodes
 
 WORDS = "the field selects which object a controller must update when its owner changes and defaults to empty".split()
 
@@ -159,7 +158,7 @@ def clutter(root: Path, files: int) -> None:
 
 def shared_pool(root: Path, tenants: int) -> None:
     nodes = [node(f"node{index}", "shared") for index in range(tenants // 10)]
-    (root / "nodes.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": nodes}, indent=4))
+    write_nodes(root, nodes)
     for index in range(tenants):
         names = {"name": "server", "tenant": f"team{index:05}", "resource": "nvidia.com/gpu"}
         (root / f"team{index:05}.yaml").write_text((DEPLOYMENT + SHARED_POOL_PLACEMENT).format(**names))
@@ -169,7 +168,7 @@ def pairs(root: Path, tenants: int) -> None:
     nodes = [node(f"node{index}", "shared") for index in range((tenants + 1) // 2)]
     for index, each in enumerate(nodes):
         each["metadata"]["labels"]["pair"] = f"pair{index}"
-    (root / "nodes.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": nodes}, indent=4))
+    write_nodes(root, nodes)
     for index in range(tenants):
         names = {"name": "server", "tenant": f"team{index:05}", "resource": "nvidia.com/gpu"}
         selector = f"      nodeSelector: {{pair: pair{index // 2}}}\n"
