@@ -2,7 +2,7 @@
 
 import json
 
-from random_platform import HARDENED
+from manifests import GPU_TAINT, HARDENED, resource
 
 QUOTA = """---
 apiVersion: v1
@@ -10,7 +10,6 @@ kind: ResourceQuota
 metadata: {{name: gpus, namespace: {}}}
 spec: {{hard: {{requests.nvidia.com/gpu: 4}}}}
 """
-TAINT = "nvidia.com/gpu=true:NoSchedule"
 
 
 def pod(namespace, pool="a", **security):
@@ -25,13 +24,12 @@ def pod(namespace, pool="a", **security):
         "tolerations": [{"key": "nvidia.com/gpu", "operator": "Exists"}],
         "containers": [container],
     }
-    metadata = {"name": "app", "namespace": namespace}
-    return json.dumps({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}, indent=1)
+    return json.dumps(resource("v1", "Pod", "app", namespace, spec=spec), indent=1)
 
 
 def policy(mechanism="whole", pool_names="ab", **more):
     offers = [{"resource": "nvidia.com/gpu", "mechanisms": [mechanism], "count": 8}]
-    pools = {name: {"labels": {"pool": name}, "taints": [TAINT], "offers": offers} for name in pool_names}
+    pools = {name: {"labels": {"pool": name}, "taints": [GPU_TAINT], "offers": offers} for name in pool_names}
     return json.dumps({"pools": pools, "admission": [], **more}, indent=1)
 
 
@@ -44,7 +42,3 @@ def estate(mechanism="whole", globex_pool="a", **more):
         "acme.yaml": pod("acme"),
         "globex.yaml": pod("globex", globex_pool),
     }
-
-
-def control(audit, name):
-    return next(each for framework in audit["frameworks"] for each in framework["controls"] if each["id"] == name)

@@ -1,6 +1,7 @@
 """What a tenant of a random platform could write to get onto a pool that is not its own."""
 
-from random_platform import GPU, POOLS, controller, documents, pod_spec, resource
+from manifests import GPU, resource, yaml_documents
+from random_platform import POOLS, controller, pod_spec
 
 EVERYTHING = [{"operator": "Exists"}]
 
@@ -79,4 +80,4 @@ def intruders(platform):
         return {"batch script": batch_scripts(platform)}
     ways = {way: pods(specs, platform) for way, specs in POD_SPECS.items()}
     ways |= {"daemon set": daemon_sets(platform), "queue": queued_jobs(platform)}
-    return {way: {"intruders.yaml": documents(*objects)} for way, objects in ways.items()}
+    return {way: {"intruders.yaml": yaml_documents(*objects)} for way, objects in ways.items()}

@@ -3,12 +3,13 @@
 import json
 from functools import cache
 
-from jsonschema import Draft7Validator
+from jsonschema.validators import validator_for
 from support import ROOT
 
 
 @cache
 def validator(name):
     schema = json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
-    Draft7Validator.check_schema(schema)
-    return Draft7Validator(schema)
+    draft = validator_for(schema)
+    draft.check_schema(schema)
+    return draft(schema)

@@ -3,11 +3,10 @@
 import json
 
 import yaml
+from manifests import GPU_TAINT, PIN, resource
 from support import gpulint
 
-GPU_TAINT = "nvidia.com/gpu=true:NoSchedule"
 OWN_TAINT = "dedicated=acme:NoSchedule"
-PIN = "scheduler.alpha.kubernetes.io/node-selector"
 PINNED = {"acme": "own", "globex": "common"}
 GPU_TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists"}
 
@@ -40,14 +39,13 @@ def slurm_with(old, new):
 
 def namespace(name, pin=None):
     annotations = {PIN: f"pool={pin}"} if pin else {}
-    return {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "annotations": annotations}}
+    return resource("v1", "Namespace", name, metadata={"annotations": annotations})
 
 
 def pod(space, name, gpus=1, **spec):
     resources = {"limits": {"nvidia.com/gpu": gpus}} if gpus else {}
     containers = [{"name": "main", "image": "app:1", "resources": resources}]
-    metadata = {"name": name, "namespace": space}
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": containers, **spec}}
+    return resource("v1", "Pod", name, space, spec={"containers": containers, **spec})
 
 
 def site(pins=None, objects=(), own_taints=(GPU_TAINT, OWN_TAINT), **policy):

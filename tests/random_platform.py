@@ -4,29 +4,20 @@ Each tenant has a home pool, which its pods and its namespace's settings mostly 
 """
 
 import json
-import random
 from dataclasses import dataclass, field
 
-import yaml
+from dice import Dice
+from manifests import ANNOTATION, GPU, HARDENED, resource, yaml_documents
 
 TENANTS = ["acme", "globex", "initech"]
 POOLS = ["a", "b", "c"]
-GPU = "nvidia.com/gpu"
 MIG = "nvidia.com/mig-3g.40gb"
 PLUGINS = ["PodNodeSelector", "PodTolerationRestriction", "ExtendedResourceToleration"]
-ANNOTATION = "scheduler.alpha.kubernetes.io/"
 # Kubernetes gives these to pods, so a whitelist without them admits none.
 USUAL_TOLERATIONS = [
     {"key": f"node.kubernetes.io/{key}", "operator": "Exists"}
     for key in ("not-ready", "unreachable", "memory-pressure")
 ]
-HARDENED = {
-    "runAsNonRoot": True,
-    "allowPrivilegeEscalation": False,
-    "readOnlyRootFilesystem": True,
-    "capabilities": {"drop": ["ALL"]},
-    "seccompProfile": {"type": "RuntimeDefault"},
-}
 SLURM_SETTINGS = """ClusterName=hpc
 SlurmctldHost=ctl
 SelectType=select/cons_tres
@@ -71,19 +62,11 @@ class Platform:
 
     def files(self, **policy):
         """One file for each kind, and the policy with these keys added."""
-        kinds = dict.fromkeys(each["kind"] for each in self.objects)
-        files = {f"{kind}.yaml": documents(*(each for each in self.objects if each["kind"] == kind)) for kind in kinds}
+        by_kind = {}
+        for each in self.objects:
+            by_kind.setdefault(each["kind"], []).append(each)
+        files = {f"{kind}.yaml": yaml_documents(*objects) for kind, objects in by_kind.items()}
         return files | self.slurm_files | {".gpulint.yaml": json.dumps(self.policy | policy, indent=1)}
-
-
-def documents(*objects):
-    """Block YAML with no aliases, since the screen lets all JSON through."""
-    return yaml.dump_all(json.loads(json.dumps(objects)), Dumper=yaml.CSafeDumper, sort_keys=False)
-
-
-def resource(version, kind, name, namespace=None, metadata=None, **body):
-    names = {"name": name, **({"namespace": namespace} if namespace else {})}
-    return {"apiVersion": version, "kind": kind, "metadata": names | (metadata or {}), **body}
 
 
 def pod_spec(limits, context=HARDENED, **scheduling):
@@ -127,22 +110,23 @@ def alerts():
     return resource("monitoring.coreos.com/v1", "PrometheusRule", "gpu", "kube-system", spec={"groups": [group]})
 
 
-class Generator(random.Random):
-    def chance(self, probability):
-        return self.random() < probability
-
+class Generator(Dice):
     def tenants(self):
         names = TENANTS[: self.randint(2, 3)]
         tenants = {name: {"trust": "external"} if self.chance(0.2) else {} for name in names}
-        for name in self.sample(names, 2) if self.chance(0.2) else []:
-            tenants[name] = {"domain": "shared"}
+        if self.chance(0.2):
+            for name in self.sample(names, 2):
+                tenants[name] = {"domain": "shared"}
         return tenants
 
     def pool(self, name):
         mechanism = self.choice(["whole", "whole", "mig", "mps", "time-slicing"])
         effect = self.choice(["NoSchedule", "NoSchedule", "NoExecute", "NoExecute", None])
-        taints = [{"key": f"only-{name}", "value": "true", "effect": effect}] if effect else []
-        taints += [{"key": GPU, "value": "true", "effect": "NoSchedule"}] if self.chance(0.4) else []
+        taints = []
+        if effect:
+            taints.append({"key": f"only-{name}", "value": "true", "effect": effect})
+        if self.chance(0.4):
+            taints.append({"key": GPU, "value": "true", "effect": "NoSchedule"})
         return Pool(name, mechanism, taints)
 
     def admission_annotations(self, home):
@@ -154,9 +138,13 @@ class Generator(random.Random):
         return {ANNOTATION + key: value for key, (odds, value) in settings.items() if self.chance(odds)}
 
     def workload(self, name, namespace, pool):
-        scheduling = {"nodeSelector": {"pool": pool.name}} if self.chance(0.7) else {}
-        scheduling |= {"tolerations": pool.tolerations} if self.chance(0.9) else {}
-        scheduling |= {"runtimeClassName": f"on-{pool.name}"} if self.chance(0.15) else {}
+        scheduling = {}
+        if self.chance(0.7):
+            scheduling["nodeSelector"] = {"pool": pool.name}
+        if self.chance(0.9):
+            scheduling["tolerations"] = pool.tolerations
+        if self.chance(0.15):
+            scheduling["runtimeClassName"] = f"on-{pool.name}"
         if self.chance(0.25):
             spec = pod_spec({}, self.choice([HARDENED, {"privileged": True}, {"privileged": True}]), **scheduling)
         else:

@@ -1,6 +1,7 @@
 """For each rule, the edits that make fixtures/reference break it."""
 
-POLICY = ".gpulint.yaml"
+from support import POLICY
+
 STACK = "kubernetes/platform/cluster-policy.yaml"
 PLUGIN = "kubernetes/platform/device-plugin-config.yaml"
 LAYOUTS = "kubernetes/platform/mig-layouts.yaml"

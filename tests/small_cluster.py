@@ -1,6 +1,8 @@
-"""Builds small clusters for the tests of the output formats. Objects are written as JSON, so any name is safe."""
+"""The files of small clusters, which most end-to-end tests start from."""
 
 import json
+
+from manifests import json_documents, resource
 
 HOSTILE = "x<script>&\"'`*_[a](http://e.example)|%0A,@me ##[error]\n::error::y\x1b[2J\u202e"
 
@@ -15,26 +17,14 @@ NodeName=gpu[01-04] Gres=gpu:a100:4,shard:16
 """
 
 
-def documents(*objects):
-    return "".join(f"---\n{json.dumps(each, indent=1)}\n" for each in objects)
-
-
 def stack(default="whole"):
     shared = {"resources": [{"name": "nvidia.com/gpu", "replicas": 4}]}
     configs = {"whole": {"version": "v1"}, "mps": {"version": "v1", "sharing": {"mps": shared}}}
-    return documents(
-        {
-            "apiVersion": "nvidia.com/v1",
-            "kind": "ClusterPolicy",
-            "metadata": {"name": "cluster-policy"},
-            "spec": {"devicePlugin": {"config": {"name": "plugin", "default": default}}},
-        },
-        {
-            "apiVersion": "v1",
-            "kind": "ConfigMap",
-            "metadata": {"name": "plugin", "namespace": "gpu-operator"},
-            "data": {name: json.dumps(config) for name, config in configs.items()},
-        },
+    plugin = {"devicePlugin": {"config": {"name": "plugin", "default": default}}}
+    data = {name: json.dumps(config) for name, config in configs.items()}
+    return json_documents(
+        resource("nvidia.com/v1", "ClusterPolicy", "cluster-policy", spec=plugin),
+        resource("v1", "ConfigMap", "plugin", "gpu-operator", data=data),
     )
 
 
@@ -46,18 +36,17 @@ def node(name, config="whole"):
         "nvidia.com/device-plugin.config": config,
         "pool": name,
     }
-    return documents({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels}})
+    return json_documents(resource("v1", "Node", name, metadata={"labels": labels}))
 
 
 def namespace(name, **metadata):
-    return documents({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, **metadata}})
+    return json_documents(resource("v1", "Namespace", name, metadata=metadata))
 
 
 def pod(space, name="app", pool=None, gpus=1):
     container = {"name": "main", "image": "example.com/main:1", "resources": {"limits": {"nvidia.com/gpu": gpus}}}
-    metadata = {"name": name, **({"namespace": space} if space else {})}
     spec = {"containers": [container], **({"nodeSelector": {"pool": pool}} if pool else {})}
-    return documents({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
+    return json_documents(resource("v1", "Pod", name, space, spec=spec))
 
 
 def on_one_gpu(*spaces):

@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 GPULINT = str(Path(os.environ.get("GPULINT", ROOT / "build" / "gpulint")).resolve())
+POLICY = ".gpulint.yaml"
 
 
 def built_tool(name):
@@ -31,9 +32,9 @@ def gpulint(*arguments, cwd=ROOT, stdin="", env=None):
     )
 
 
-def check(folder, *arguments):
+def check(folder, *arguments, **options):
     """The JSON of `gpulint check` run in the folder, with its exit status under "status"."""
-    done = gpulint("check", "--format", "json", *arguments, cwd=folder)
+    done = gpulint("check", "--format", "json", *arguments, cwd=folder, **options)
     assert done.returncode in (0, 1, 2) and done.stdout, done.stderr
     return {**json.loads(done.stdout), "status": done.returncode}
 

@@ -4,14 +4,14 @@ Each function gives a list of objects. Arguments that are text are YAML.
 """
 
 import yaml
+from manifests import resource
 
 IN_GLOBEX = "matchResources: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: globex}}}"
 ANY_POD = "{any: [{resources: {kinds: [Pod]}}]}"
 
 
 def made(version, kind, name, body, space=None):
-    metadata = {"name": name} | ({"namespace": space} if space else {})
-    return [{"apiVersion": version, "kind": kind, "metadata": metadata, **body}]
+    return [resource(version, kind, name, space, **body)]
 
 
 def entries(text):
@@ -88,6 +88,6 @@ def bound(role, subject="kind: Group, name: globex", space="globex", role_kind="
     return made("rbac.authorization.k8s.io/v1", "RoleBinding" if space else "ClusterRoleBinding", "extra", body, space)
 
 
-def allowed(verb, resource, group="", names=(), **binding):
-    rule = {"apiGroups": [group], "resources": [resource], "verbs": [verb], "resourceNames": list(names)}
+def allowed(verb, plural, group="", names=(), **binding):
+    rule = {"apiGroups": [group], "resources": [plural], "verbs": [verb], "resourceNames": list(names)}
     return made("rbac.authorization.k8s.io/v1", "ClusterRole", "extra", {"rules": [rule]}) + bound("extra", **binding)

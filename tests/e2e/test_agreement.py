@@ -8,7 +8,9 @@ import json
 import re
 from collections import Counter
 
+from audit_json import walls
 from intruders import intruders
+from manifests import as_dump
 from random_platform import TENANTS, kubernetes, platforms
 from support import Case, check, gpulint, model, write
 from unrelated import LARGE_CRD, SMALL_FILES
@@ -49,21 +51,9 @@ def audit(folder, *arguments):
     return report
 
 
-def walls(report):
-    """The audit's wall for each two tenants of its one cluster, by the set of their names."""
-    (cluster,) = report["clusters"]
-    groups = [each["tenants"] for each in cluster["groups"]]
-    return {
-        frozenset(pair): wall
-        for wall in cluster["walls"]
-        for pair in itertools.product(groups[wall["one"]], groups[wall["other"]])
-        if pair[0] != pair[1]
-    }
-
-
 def enforced_pairs(report):
     """Only of declared tenants: who stands in for Slurm's other accounts depends on the scripts."""
-    return [pair for pair, wall in walls(report).items() if wall["wall"] == "enforced" and pair <= set(TENANTS)]
+    return [pair for pair, wall in walls(report).items() if wall["wall"] == "enforced" and set(pair) <= set(TENANTS)]
 
 
 def soft_walls(report):
@@ -119,9 +109,9 @@ class SoftWalls(Case):
         for platform, folder, report in self.with_soft_walls():
             found = [each for each in check(folder, *DATE)["findings"] if each["severity"] != "note"]
             for pair, wall in soft_walls(report).items():
-                with self.subTest(platform.name, pair=sorted(pair), wall=wall):
+                with self.subTest(platform.name, pair=pair, wall=wall):
                     # Whoever goes past the scheduler is at fault, whoever the neighbour is.
-                    about = [each for each in found if wall == "unmanaged" or pair <= set(each["tenants"])]
+                    about = [each for each in found if wall == "unmanaged" or set(pair) <= set(each["tenants"])]
                     self.assertTrue({each["rule"] for each in about} & set(REPORTED_BY[wall]))
                     self.assertNotEqual(report["verdict"]["conclusion"], "pass")
 
@@ -149,11 +139,11 @@ class Commands(Case):
         for name, folder, report in self.audits():
             named = {each["name"] for each in report["clusters"][0]["tenants"] if not each["stand_in"]}
             for pair, wall in walls(report).items():
-                if pair <= named:
-                    with self.subTest(name, pair=sorted(pair)):
+                if set(pair) <= named:
+                    with self.subTest(name, pair=pair):
                         seen.add(wall["wall"])
                         expected = ("node" if wall["wall"] == "vm" else wall["wall"], wall["confidence"])
-                        self.assertEqual(wall_in(gpulint("why", *sorted(pair), cwd=folder).stdout), expected)
+                        self.assertEqual(wall_in(gpulint("why", *pair, cwd=folder).stdout), expected)
         self.assertLessEqual({"unmanaged", "mps", "mig", "node", "voluntary", "enforced"}, seen)
 
     def test_a_cross_tenant_finding_names_only_tenants_with_so_weak_a_wall(self):
@@ -164,7 +154,7 @@ class Commands(Case):
                     continue
                 seen.add(finding["rule"])
                 allowed = WEAKEST_FIRST[: WEAKEST_FIRST.index(STRONGEST_WALL[finding["rule"]]) + 1]
-                weak = {pair for pair, wall in walls(report).items() if wall["wall"] in allowed}
+                weak = {frozenset(pair) for pair, wall in walls(report).items() if wall["wall"] in allowed}
                 tenants = set(finding["tenants"])
                 with self.subTest(name, rule=finding["rule"], object=finding["object"]):
                     # The owner meets each of the others, who need not meet one another.
@@ -208,7 +198,7 @@ class Commands(Case):
             # An exclusive Slurm partition gives two tenants the same nodes, at different times.
             if any(each["exclusive"] != "none" for each in cluster.get("partitions", [])):
                 continue
-            for one, other in map(sorted, enforced_pairs(report)):
+            for one, other in enforced_pairs(report):
                 apart += 1
                 with self.subTest(name, pair=[one, other]):
                     self.assertEqual(pools_of(one, cluster) & pools_of(other, cluster), set())
@@ -241,8 +231,6 @@ class UnrelatedInput(Case):
 
     def test_a_second_copy_of_a_live_dump_changes_nothing(self):
         for platform in map(kubernetes, range(10)):
-            for index, each in enumerate(platform.objects):
-                each["metadata"] |= {"uid": f"00000000-0000-4000-8000-{index:012}", "resourceVersion": "7"}
-            dump = json.dumps({"apiVersion": "v1", "kind": "List", "items": platform.objects}, indent=1)
+            dump = json.dumps(as_dump(platform.objects), indent=1)
             files = {"dump.json": dump, ".gpulint.yaml": platform.files()[".gpulint.yaml"]}
             self.assert_changes_nothing(platform.name, files, {"a copy": {"dump-2.json": dump}})

@@ -6,7 +6,8 @@ import json
 import re
 import subprocess
 
-from audited_estate import QUOTA, control, estate, pod, policy
+from audit_json import control, controls, rule, walls
+from audited_estate import QUOTA, estate, pod, policy
 from git_repository import git, initialise
 from json_schemas import validator
 from support import ROOT, Case, gpulint, needs_programs
@@ -19,20 +20,8 @@ NO_GLOBEX = {
 }
 
 
-def rule(audit, name):
-    return next(each for each in audit["rules"] if each["id"] == name)
-
-
-def walls(audit):
-    """The wall of each pair of tenants in the first cluster."""
-    cluster = audit["clusters"][0]
-    groups = [group["tenants"] for group in cluster["groups"]]
-    return {
-        tuple(sorted(pair)): wall["wall"]
-        for wall in cluster["walls"]
-        for pair in itertools.product(groups[wall["one"]], groups[wall["other"]])
-        if pair[0] != pair[1]
-    }
+def wall_names(audit):
+    return {pair: wall["wall"] for pair, wall in walls(audit).items()}
 
 
 class AuditCase(Case):
@@ -65,7 +54,7 @@ class Verdicts(AuditCase):
     def test_nothing_examined_never_passes(self):
         audit = self.audit({"a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: b}\n"})
         self.assertEqual(audit["verdict"]["conclusion"], "incomplete")
-        statuses = {each["status"] for framework in audit["frameworks"] for each in framework["controls"]}
+        statuses = {each["status"] for each in controls(audit)}
         self.assertLessEqual(statuses, {"not-assessed", "not-applicable"})
 
     def test_unknown_sharing_is_not_assessed(self):
@@ -84,7 +73,7 @@ class Verdicts(AuditCase):
                 self.assertEqual([each["file"] for each in audit["scope"][kind]], list(files))
                 self.assertEqual(audit["verdict"]["conclusion"], "incomplete")
                 self.assertEqual(control(audit, "privileged")["status"], "not-assessed")
-                self.assertEqual(walls(audit), {("acme", "globex"): "unknown"})
+                self.assertEqual(wall_names(audit), {("acme", "globex"): "unknown"})
 
     def test_switching_a_rule_off_earns_no_pass(self):
         audit = self.audit(estate("mps", rules={"mps-across-tenants": "off"}))
@@ -124,7 +113,7 @@ class Tenancy(AuditCase):
             "unmanaged": {**estate(), "acme.yaml": pod("acme", privileged=True)},
         }.items():
             with self.subTest(expected):
-                self.assertEqual(walls(self.audit(files)), {("acme", "globex"): expected})
+                self.assertEqual(wall_names(self.audit(files)), {("acme", "globex"): expected})
 
     def test_an_unknown_wall_leaves_the_verdict_open(self):
         verdict = self.audit({**estate(), **NO_GLOBEX})["verdict"]
@@ -141,7 +130,7 @@ class Tenancy(AuditCase):
         files = {f"{name}.yaml": pod(name, pool) for name, pool in pools.items()}
         audit = self.audit({**files, ".gpulint.yaml": policy("mps", "abc")})
         pairs = itertools.combinations(pools, 2)
-        self.assertEqual(walls(audit), {(a, b): "mps" if pools[a] == pools[b] else "voluntary" for a, b in pairs})
+        self.assertEqual(wall_names(audit), {(a, b): "mps" if pools[a] == pools[b] else "voluntary" for a, b in pairs})
         self.assertEqual(len(audit["clusters"][0]["groups"]), 3)
         self.assertEqual(sum(wall["pairs"] for wall in audit["clusters"][0]["walls"]), 30 * 29 // 2)
 

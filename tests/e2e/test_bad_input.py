@@ -7,18 +7,12 @@ import shutil
 import subprocess
 import unittest
 
+from small_cluster import yaml_pod
 from support import GPULINT, ROOT, Case, check, findings, gpulint
 
 HEAD = "apiVersion: v1\nkind: Pod\nmetadata: {name: bad, namespace: acme}\nnvidia.com/gpu: 1\n"
 JSON_HEAD = '{"apiVersion": "v1", "kind": "Pod", "nvidia.com/gpu": 1, "a": '
-GOOD = """\
-apiVersion: v1
-kind: Pod
-metadata: {name: good, namespace: acme}
-spec:
-  containers:
-    - {name: main, image: app, resources: {limits: {nvidia.com/gpu: 1}}}
-"""
+GOOD = yaml_pod(context="", name="good")
 SLURM = "ClusterName=c\nSlurmctldHost=head\nGresTypes=gpu\nPartitionName=all Nodes=ALL\n"
 NODE = "NodeName=n1 Gres=gpu:1\n"
 # A sanitizer reserves terabytes of address space.

@@ -3,11 +3,10 @@
 import json
 
 from small_cluster import node, on_one_gpu, pod, slurm
-from support import ROOT, Case, check, findings, gpulint, objects, snapshot, write
+from support import POLICY, ROOT, Case, check, findings, gpulint, objects, snapshot, write
 
 MPS = "mps-across-tenants"
 CONTEXT = "missing-security-context"
-POLICY = ".gpulint.yaml"
 
 
 class Baselines(Case):

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 from small_cluster import on_one_gpu, pod, slurm
-from support import ROOT, Case, check, findings, gpulint, needs_programs, write
+from support import POLICY, ROOT, Case, check, findings, gpulint, needs_programs, write
 
 COMMANDS = (
     "check",
@@ -23,7 +23,6 @@ COMMANDS = (
     "man",
 )
 FORMATS = ("text", "json", "sarif", "github", "gitlab", "junit", "markdown")
-POLICY = ".gpulint.yaml"
 
 
 def flags_of(command):
@@ -61,8 +60,7 @@ class ExitStatus(Case):
 
 class Inputs(Case):
     def test_standard_input_with_a_namespace(self):
-        done = gpulint("check", "--format", "json", "--namespace", "acme=-", "-", cwd=self.folder(), stdin=pod(None))
-        [finding] = json.loads(done.stdout)["findings"]
+        [finding] = check(self.folder(), "--namespace", "acme=-", "-", stdin=pod(None))["findings"]
         self.assertEqual((finding["object"], finding["location"]["file"]), ("Pod/acme/app", "<stdin>"))
 
     def test_a_namespace_for_each_input(self):
@@ -88,7 +86,9 @@ class Outputs(Case):
     def test_reports_left_among_the_inputs_do_not_change_the_next_run(self):
         folder = self.folder(on_one_gpu("acme", "globex"))
         arguments = ["--format=sarif=sarif.json", "--format=gitlab=gitlab.json", "--format=markdown=out.md"]
-        self.assertEqual(*(check(folder, *arguments)["findings"] for _ in range(2)))
+        first = check(folder, *arguments)["findings"]
+        self.assertTrue(first and (folder / "sarif.json").exists())
+        self.assertEqual(check(folder, *arguments)["findings"], first)
 
     def test_an_input_is_not_overwritten(self):
         files = {**on_one_gpu("acme"), **slurm("gpu Nodes=ALL"), POLICY: "version: 1\n"}

@@ -5,16 +5,17 @@ import datetime
 import io
 import json
 import re
-import shutil
 
-from audited_estate import control, estate, pod
+from audit_json import control, controls, with_id
+from audited_estate import estate, pod
+from manifests import json_documents, resource
 from reference_breaks import BREAKS, CHAT, in_notebook_pod, namespace, swap
-from reference_dump import REFERENCE
+from reference_fleet import REFERENCE, edited_reference
 from support import ROOT, Case, gpulint
+from written_policies import bound, validating
 
 DATE = "2026-09-01"
 NETWORK = "kubernetes/tenants/assistant/network-policy.yaml"
-RBAC = "rbac.authorization.k8s.io"
 NEVER_PASS = {"CC8.1", "A.8.32"}
 
 
@@ -22,10 +23,9 @@ def add(name, text):
     return lambda folder: (folder / name).write_text(text)
 
 
-def binding(kind, role, group, name_space=None):
-    metadata = {"name": "extra", **({"namespace": name_space} if name_space else {})}
-    more = {"roleRef": {"kind": "ClusterRole", "name": role}, "subjects": [{"kind": "Group", "name": group}]}
-    return json.dumps({"apiVersion": f"{RBAC}/v1", "kind": kind, "metadata": metadata, **more})
+def binding(role, group, space=None):
+    """Gives the group a ClusterRole in this namespace, or else across the cluster."""
+    return json_documents(*bound(role, f"kind: Group, name: {group}", space))
 
 
 def level(tenant, name):
@@ -40,7 +40,7 @@ CONTROL_BREAKS = {
     ),
     "Pod Security baseline": ([level("foundation", "baseline")], "5.2.6 5.2.7 5.2.9"),
     "cluster-admin in a namespace": (
-        [add("kubernetes/extra.yaml", binding("RoleBinding", "cluster-admin", "pipelines", "pipelines"))],
+        [add("kubernetes/extra.yaml", binding("cluster-admin", "pipelines", "pipelines"))],
         # It can take the Pod Security label off, and so get a privileged pod in.
         "AC-3 AC-6 CC6.1 CC6.3 A.5.15 A.8.2 CM-7 4.4.3 5.2.2",
     ),
@@ -93,25 +93,13 @@ class ControlCase(Case):
         self.assertEqual(done.returncode, 0, done.stderr)
         return json.loads(done.stdout) if form == "json" else done.stdout
 
-    def broken(self, *edits):
-        folder = shutil.copytree(REFERENCE, self.folder() / "fleet")
-        for edit in edits:
-            edit(folder)
-        return self.report(folder)
-
     def statuses(self, files, *names, date=DATE):
         audit = self.report(self.folder(files), date=date)
         return [control(audit, name)["status"] for name in names]
 
 
 def having(audit, status):
-    return {
-        each["id"] for framework in audit["frameworks"] for each in framework["controls"] if each["status"] == status
-    }
-
-
-def check(audit, name):
-    return next(each for each in audit["checks"] if each["id"] == name)
+    return {each["id"] for each in controls(audit) if each["status"] == status}
 
 
 class Reference(ControlCase):
@@ -132,7 +120,7 @@ class Reference(ControlCase):
             "tenant-roles": "name: edit",
             "gpu-node-missing-taint": "nvidia.com/gpu",
         }.items():
-            self.assertIn(line, check(audit, name)["objects"][0]["found"])
+            self.assertIn(line, with_id(audit["checks"], name)["objects"][0]["found"])
 
     def test_there_is_a_break_for_each_control_that_can_pass(self):
         broken = {name for _, names in CONTROL_BREAKS.values() for name in names.split()}
@@ -141,7 +129,7 @@ class Reference(ControlCase):
     def test_each_break_fails_its_own_controls_and_no_other(self):
         for name, (edits, failing) in CONTROL_BREAKS.items():
             with self.subTest(name):
-                audit = self.broken(*edits)
+                audit = self.report(edited_reference(self.folder(), edits))
                 self.assertEqual(having(audit, "fail"), set(failing.split()))
                 self.assertEqual(having(audit, "not-assessed"), NEVER_PASS | set(LEFT_OPEN.get(name, "").split()))
                 self.assertNotEqual(audit["verdict"]["conclusion"], "pass")
@@ -154,32 +142,14 @@ class Reference(ControlCase):
         for page in (ROOT / "rules").glob("*/*.md"):
             for groups in re.findall(r"(?m)^- Controls: (.*)", page.read_text()):
                 cited |= {(page.stem, name) for group in groups.split(";") for name in group.split()[1:]}
-        controls = [each for framework in audit["frameworks"] for each in framework["controls"]]
-        self.assertEqual({(rule, each["id"]) for each in controls for rule in each["rules"]}, cited)
+        self.assertEqual({(rule, each["id"]) for each in controls(audit) for rule in each["rules"]}, cited)
 
 
-def spaces(**labels):
-    documents = [
-        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}}
-        for name in ("acme", "globex")
-    ]
-    return json.dumps({"apiVersion": "v1", "kind": "List", "items": documents}, indent=1)
+SPACES = json_documents(resource("v1", "Namespace", "acme"), resource("v1", "Namespace", "globex"))
 
 
 def admission_policy(expression, action="Deny"):
-    return f"""apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {{name: pods}}
-spec:
-  matchConstraints:
-    resourceRules: [{{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods]}}]
-  validations: [{{expression: {json.dumps(expression)}}}]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {{name: pods}}
-spec: {{policyName: pods, validationActions: [{action}]}}
-"""
+    return json_documents(*validating(expression, binding=f"validationActions: [{action}]"))
 
 
 class Evidence(ControlCase):
@@ -201,20 +171,20 @@ class Evidence(ControlCase):
             ),
         }.items():
             with self.subTest(name):
-                files = {**estate(), "spaces.json": spaces(), "policy.yaml": text}
+                files = {**estate(), "spaces.yaml": SPACES, "policy.yaml": text}
                 self.assertEqual(self.statuses(files, "5.2.2", "5.2.3"), expected)
 
     def test_roles(self):
         for text, expected in (
-            (binding("RoleBinding", "edit", "devs", "acme"), "pass"),
-            (binding("RoleBinding", "custom", "devs", "acme"), "not-assessed"),
-            (binding("RoleBinding", "edit", "globex", "acme"), "fail"),
-            (binding("ClusterRoleBinding", "view", "acme"), "not-assessed"),
-            (binding("ClusterRoleBinding", "cluster-admin", "acme"), "fail"),
-            (binding("ClusterRoleBinding", "cluster-admin", "operators"), "not-assessed"),
+            (binding("edit", "devs", "acme"), "pass"),
+            (binding("custom", "devs", "acme"), "not-assessed"),
+            (binding("edit", "globex", "acme"), "fail"),
+            (binding("view", "acme"), "not-assessed"),
+            (binding("cluster-admin", "acme"), "fail"),
+            (binding("cluster-admin", "operators"), "not-assessed"),
         ):
             with self.subTest(text):
-                self.assertEqual(self.statuses({**estate(), "rbac.json": text}, "CC6.3"), [expected])
+                self.assertEqual(self.statuses({**estate(), "rbac.yaml": text}, "CC6.3"), [expected])
 
     def test_slurm_has_no_evidence_of_networks(self):
         files = {each.name: each.read_text() for each in (REFERENCE / "slurm").glob("*.c*")}
@@ -235,7 +205,7 @@ class Evidence(ControlCase):
 
 class Reading(ControlCase):
     def test_ids_outlast_moves_and_other_findings(self):
-        files = {**estate("mps"), "spaces.json": spaces()}
+        files = {**estate("mps"), "spaces.yaml": SPACES}
         before = self.report(self.folder(files))["findings"]
         files["moved/acme.yaml"] = "\n\n" + files.pop("acme.yaml")
         after = self.report(self.folder({**files, "a.yaml": pod("acme").replace('"app"', '"aaa"')}))["findings"]

@@ -3,13 +3,13 @@
 import shutil
 
 from git_repository import Repository, commit, git
-from promised_site import GPU_TAINT, PINNED, SLURM, site, slurm_with
+from manifests import GPU_TAINT
+from promised_site import PINNED, SLURM, site, slurm_with
 from small_cluster import node, on_one_gpu, pod, slurm
-from support import check, findings, needs_programs, objects, snapshot, write
+from support import POLICY, check, findings, needs_programs, objects, snapshot, write
 
 MPS = "mps-across-tenants"
 CONTEXT = "missing-security-context"
-POLICY = ".gpulint.yaml"
 
 
 @needs_programs("git")
@@ -115,8 +115,8 @@ class WeakenedPolicy(Repository):
             with self.subTest(change):
                 write(folder, {POLICY: f"version: 1\n{change}\n"})
                 output = check(folder, "--since", "main")
-                places = {(f["location"]["file"], f["location"]["line"]) for f in findings(output, "policy-weakened")}
-                self.assertEqual(places, {(POLICY, 2)})
+                places = [each["location"] for each in findings(output, "policy-weakened")]
+                self.assertEqual({(each["file"], each["line"]) for each in places}, {(POLICY, 2)})
 
     def test_the_change_cannot_excuse_itself(self):
         folder = self.branch({**on_one_gpu("acme", "globex"), POLICY: "version: 1\n"})
@@ -169,9 +169,7 @@ class IsolationWeakened(Repository):
         self.assertEqual(self.since(before, after)["findings"], [])
 
     def test_a_slurm_gate_counts(self):
-        policy = {
-            ".gpulint.yaml": 'slurm-version: "24.11"\ntenants: {acme: {accounts: [acme]}, globex: {accounts: [globex]}}'
-        }
+        policy = {POLICY: 'slurm-version: "24.11"\ntenants: {acme: {accounts: [acme]}, globex: {accounts: [globex]}}'}
         after = slurm_with("AllowAccounts=acme", "AllowAccounts=acme,globex")
         (finding,) = findings(self.since(SLURM | policy, after | policy), "isolation-weakened")
         self.assertEqual((finding["object"], finding["location"]["line"]), ("Tenant/globex", 9))

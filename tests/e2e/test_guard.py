@@ -1,10 +1,11 @@
 """`gpulint guard`: the policies that it chooses, and that they make the promises hold."""
 
-import shutil
-
 import yaml
-from promised_site import GPU_TAINT, GPU_TOLERATION, SLURM, namespace, pod, proof, site, slurm_with
-from support import ROOT, Case, check, findings, gpulint
+from manifests import GPU_TAINT
+from promised_site import GPU_TOLERATION, SLURM, namespace, pod, proof, site, slurm_with
+from reference_breaks import EMBED, swap
+from reference_fleet import edited_reference
+from support import Case, check, findings, gpulint
 
 OWN_TOLERATION = {"key": "dedicated", "value": "acme"}
 WELL_PLACED = [
@@ -96,11 +97,7 @@ class Guard(Case):
         self.assertRegex(done.stderr, r"would refuse these pods:\n  cluster.yaml:\d+  Pod/globex/stray must .*\n\n")
 
     def test_a_queue_that_selects_the_pool_spares_its_pods(self):
-        folder = shutil.copytree(ROOT / "fixtures" / "reference", self.folder() / "fleet")
-        job = folder / "kubernetes" / "tenants" / "pipelines" / "embed.yaml"
-        text = job.read_text()
-        job.write_text(text.replace("      nodeSelector: {pool: lab}\n", ""))
-        self.assertNotEqual(job.read_text(), text)
+        folder = edited_reference(self.folder(), [swap(EMBED, "      nodeSelector: {pool: lab}\n", "")])
         done = gpulint("guard", cwd=folder)
         self.assertEqual(done.returncode, 0)
         self.assertNotIn("would refuse", done.stderr)

@@ -4,8 +4,9 @@ import json
 import re
 
 import yaml
-from small_cluster import documents, node, on_one_gpu, pod, yaml_pod
-from support import Case, check, findings, gpulint, objects, write
+from manifests import json_documents
+from small_cluster import node, on_one_gpu, pod, yaml_pod
+from support import ROOT, Case, check, findings, gpulint, objects, write
 
 PRIVILEGED = "privileged-gpu-workload"
 POD = yaml_pod()
@@ -14,8 +15,7 @@ STRAY_LINES = ("Warning: v1 Endpoints is deprecated\n", "Connection to bastion c
 
 
 def piped(text, *arguments):
-    done = gpulint("check", "--format", "json", *arguments, "-", stdin=text)
-    return {**json.loads(done.stdout), "status": done.returncode}
+    return check(ROOT, *arguments, "-", stdin=text)
 
 
 def places(entries):
@@ -252,7 +252,7 @@ class FirstScreen(Case):
     def test_the_line_of_policy_ends_the_sharing_findings_and_brings_no_error(self):
         privileged = yaml.safe_load(POD.replace("acme", "tools").replace("nvidia.com/gpu", "cpu"))
         alone = pod("alone", pool="n2")
-        folder = self.folder(on_one_gpu("acme", "globex", "no") | {"more.yaml": alone + documents(privileged)})
+        folder = self.folder(on_one_gpu("acme", "globex", "no") | {"more.yaml": alone + json_documents(privileged)})
         write(folder, {"n2.yaml": node("n2")})
         before = check(folder)
         [line] = re.findall(r"^  (tenants: .*)$", gpulint("check", cwd=folder).stdout, flags=re.MULTILINE)

@@ -6,30 +6,21 @@ import json
 import shutil
 
 import yaml
+from audit_json import control
 from json_schemas import validator
-from reference_dump import REFERENCE, as_list, find, reference_objects
+from manifests import as_dump, put, yaml_documents
+from reference_fleet import REFERENCE, edited_reference, find, reference_objects
 from support import Case, check, findings, gpulint
 
 DRIFT = "configuration-drift"
 GUARD = "gpulint-guard-pool-serving"
 BINDING = "ValidatingAdmissionPolicyBinding"
 OBJECTS = reference_objects()
-DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
-def put(kind, name, path, value, namespace=None):
-    """An edit that sets one field, or with None removes it."""
-
-    def edit(objects):
-        holder = find(objects, kind, name, namespace)
-        for key in path[:-1]:
-            holder = holder[key] if isinstance(key, int) else holder.setdefault(key, {})
-        if value is None:
-            del holder[path[-1]]
-        else:
-            holder[path[-1]] = value
-
-    return edit
+def changed(kind, name, path, value, namespace=None):
+    """An edit that sets one field."""
+    return lambda objects: put(find(objects, kind, name, namespace), path, value)
 
 
 def remove(kind, name, namespace=None):
@@ -59,48 +50,50 @@ def only_in(namespace):
 
 
 def sliced(text):
-    return put("ConfigMap", "device-plugin-config", ["data", "sliced"], text)
+    return changed("ConfigMap", "device-plugin-config", ["data", "sliced"], text)
 
 
 SLICED = find(OBJECTS, "ConfigMap", "device-plugin-config")["data"]["sliced"]
 TAINT = {"key": "nvidia.com/gpu", "value": "true", "effect": "NoSchedule"}
 POD_SPEC = ["spec", "template", "spec"]
 DRIFTS = {
-    "the taint nvidia.com/gpu of node l40s-01": put("Node", "l40s-01", ["spec", "taints"], None),
-    "the label nvidia.com/device-plugin.config": put(
+    "the taint nvidia.com/gpu of node l40s-01": changed("Node", "l40s-01", ["spec", "taints"], []),
+    "the label nvidia.com/device-plugin.config": changed(
         "Node", "l40s-01", ["metadata", "labels", "nvidia.com/device-plugin.config"], "unshared"
     ),
     "is 8 in the cluster, and 4 in the files": sliced(SLICED.replace("replicas: 4", "replicas: 8")),
-    "the quota requests.nvidia.com/gpu.shared": put(
+    "the quota requests.nvidia.com/gpu.shared": changed(
         "ResourceQuota", "gpus", ["spec", "hard", "requests.nvidia.com/gpu.shared"], "64", "research"
     ),
     "ResourceQuota gpus in research is in the files, and missing": remove("ResourceQuota", "gpus", "research"),
-    "the Pod Security label": put(
+    "the Pod Security label": changed(
         "Namespace", "research", ["metadata", "labels", "pod-security.kubernetes.io/enforce"], "baseline"
     ),
-    "spec.validationActions": put(BINDING, GUARD, ["spec", "validationActions"], ["Audit"]),
-    "spec.failurePolicy": put("ValidatingAdmissionPolicy", GUARD, ["spec", "failurePolicy"], "Ignore"),
-    "spec.matchResources.objectSelector": put(
+    "spec.validationActions": changed(BINDING, GUARD, ["spec", "validationActions"], ["Audit"]),
+    "spec.failurePolicy": changed("ValidatingAdmissionPolicy", GUARD, ["spec", "failurePolicy"], "Ignore"),
+    "spec.matchResources.objectSelector": changed(
         BINDING, GUARD, ["spec", "matchResources", "objectSelector"], {"matchLabels": {"guarded": "true"}}
     ),
-    "the subject User eve": put("RoleBinding", "researchers", ["subjects"], [{"kind": "User", "name": "eve"}]),
+    "the subject User eve": changed("RoleBinding", "researchers", ["subjects"], [{"kind": "User", "name": "eve"}]),
     "Deployment miner in assistant": clone("Deployment", "chat", "miner"),
-    "the toleration of any taint": put("Deployment", "chat", [*POD_SPEC, "tolerations"], [{"operator": "Exists"}]),
+    "the toleration of any taint": changed("Deployment", "chat", [*POD_SPEC, "tolerations"], [{"operator": "Exists"}]),
     "GPU node l40s-09 is in the cluster": clone("Node", "l40s-01", "l40s-09"),
 }
 HARMLESS = {
-    "a cordon": put(
+    "a cordon": changed(
         "Node", "l40s-01", ["spec", "taints"], [TAINT, TAINT | {"key": "node.kubernetes.io/unschedulable"}]
     ),
-    "a label that nothing selects": put("Node", "l40s-01", ["metadata", "labels", "rack"], "7"),
+    "a label that nothing selects": changed("Node", "l40s-01", ["metadata", "labels", "rack"], "7"),
     "a config that is laid out anew": sliced(json.dumps(yaml.safe_load(SLICED))),
-    "a CPU quota": put("ResourceQuota", "gpus", ["spec", "hard", "requests.cpu"], "8", "research"),
-    "a quantity in another form": put(
+    "a CPU quota": changed("ResourceQuota", "gpus", ["spec", "hard", "requests.cpu"], "8", "research"),
+    "a quantity in another form": changed(
         "ResourceQuota", "gpus", ["spec", "hard", "requests.nvidia.com/gpu.shared"], "32000m", "research"
     ),
-    "a default": put(BINDING, GUARD, ["spec", "matchResources", "matchPolicy"], "Equivalent"),
-    "a message": put("ValidatingAdmissionPolicy", GUARD, ["spec", "validations", 0, "message"], "no"),
-    "another image": put("Deployment", "chat", [*POD_SPEC, "containers", 0, "image"], "registry.example.com/chat:9"),
+    "a default": changed(BINDING, GUARD, ["spec", "matchResources", "matchPolicy"], "Equivalent"),
+    "a message": changed("ValidatingAdmissionPolicy", GUARD, ["spec", "validations", 0, "message"], "no"),
+    "another image": changed(
+        "Deployment", "chat", [*POD_SPEC, "containers", 0, "image"], "registry.example.com/chat:9"
+    ),
     "a workload that is not running": remove("Deployment", "notebook"),
     "what a declared workload made": clone(
         "Deployment", "chat", "made", ownerReferences=[{"kind": "Deployment", "name": "chat", "controller": True}]
@@ -108,15 +101,22 @@ HARMLESS = {
 }
 
 
+def check_live(folder, dump):
+    """A dump that is refused gives no drift either, so that must not pass for an answer."""
+    output = check(folder, "--live", dump)
+    assert not output["problems"], output["problems"]
+    return output
+
+
 class Live(Case):
     def dump(self, *edits):
         objects = copy.deepcopy(OBJECTS)
         for edit in edits:
             edit(objects)
-        return self.folder({"dump.yaml": yaml.dump(as_list(objects), Dumper=DUMPER)}) / "dump.yaml"
+        return self.folder({"dump.yaml": yaml_documents(as_dump(objects))}) / "dump.yaml"
 
     def check(self, *edits):
-        return check(REFERENCE, "--live", self.dump(*edits))
+        return check_live(REFERENCE, self.dump(*edits))
 
     def report(self, *edits):
         done = gpulint("report", "--format", "json", "--live", self.dump(*edits), cwd=REFERENCE)
@@ -181,11 +181,10 @@ class Kubernetes(Live):
 
     def test_a_dump_among_the_inputs_or_in_a_pipe_is_the_same_dump(self):
         dump = self.dump(DRIFTS["the Pod Security label"])
-        folder = self.folder() / "repo"
-        shutil.copytree(REFERENCE, folder)
+        folder = edited_reference(self.folder())
         shutil.copy(dump, folder / "kubernetes")
         inside = check(folder, "--live", "kubernetes/dump.yaml")
-        piped = json.loads(gpulint("check", "--format=json", "--live=-", cwd=REFERENCE, stdin=dump.read_text()).stdout)
+        piped = check(REFERENCE, "--live=-", stdin=dump.read_text())
         for output in (inside, piped):
             self.assertEqual([each["object"] for each in output["findings"]], ["Namespace/research"])
 
@@ -193,9 +192,9 @@ class Kubernetes(Live):
         chat = copy.deepcopy(find(OBJECTS, "Deployment", "chat"))
         chat["spec"]["template"]["spec"]["containers"][0]["securityContext"] = {"privileged": True}
         folder = self.folder({"chat.yaml": yaml.safe_dump(chat)})
-        dump = self.folder({"d.yaml": yaml.safe_dump(as_list([chat]))}) / "d.yaml"
+        dump = self.folder({"d.yaml": yaml.safe_dump(as_dump([chat]))}) / "d.yaml"
         self.assertTrue(check(folder)["findings"])
-        self.assertEqual(check(folder, "--live", dump)["findings"], check(folder)["findings"])
+        self.assertEqual(check_live(folder, dump)["findings"], check(folder)["findings"])
 
     def test_a_node_is_compared_with_the_pool_that_describes_it(self):
         policy = "pools: {lab: {labels: {pool: lab}, taints: ['nvidia.com/gpu=true:NoSchedule']}}\n"
@@ -203,7 +202,7 @@ class Kubernetes(Live):
             {".gpulint.yaml": policy, "q.yaml": yaml.safe_dump(find(OBJECTS, "Namespace", "research"))}
         )
         dump = self.dump(keep("Node"), DRIFTS["the taint nvidia.com/gpu of node l40s-01"])
-        found = {each["object"]: each["message"] for each in findings(check(folder, "--live", dump), DRIFT)}
+        found = {each["object"]: each["message"] for each in findings(check_live(folder, dump), DRIFT)}
         self.assertIn("taint", found.pop("Node/l40s-01"))
         self.assertNotIn("Node/l40s-02", found)
         self.assertEqual(["no file declares it" in text for text in found.values()], [True] * 4)
@@ -212,17 +211,15 @@ class Kubernetes(Live):
         key = "eks.amazonaws.com/nodegroup"
         folder = self.folder({".gpulint.yaml": f"pools: {{lab: {{labels: {{pool: lab, {key}: lab}}}}}}\n"})
         (folder / "q.yaml").write_text(yaml.safe_dump(find(OBJECTS, "Namespace", "research")))
-        dump = self.dump(keep("Node"), put("Node", "l40s-01", ["metadata", "labels", key], "lab-2026"))
-        found = {each["object"]: each["message"] for each in findings(check(folder, "--live", dump), DRIFT)}
+        dump = self.dump(keep("Node"), changed("Node", "l40s-01", ["metadata", "labels", key], "lab-2026"))
+        found = {each["object"]: each["message"] for each in findings(check_live(folder, dump), DRIFT)}
         self.assertNotIn("no file declares it", found["Node/l40s-01"])
 
     def test_one_of_several_variants_in_the_files_is_enough(self):
         quota = find(OBJECTS, "ResourceQuota", "gpus", "research")
         larger = quota | {"spec": {"hard": {"requests.nvidia.com/gpu.shared": "64"}}}
         folder = self.folder({"small.yaml": yaml.safe_dump(quota), "large.yaml": yaml.safe_dump(larger)})
-        self.assertEqual(
-            findings(check(folder, "--live", self.dump(keep("ResourceQuota"), only_in("research"))), DRIFT), []
-        )
+        self.assertEqual(findings(check_live(folder, self.dump(keep("ResourceQuota"), only_in("research"))), DRIFT), [])
 
     def test_no_secret_is_quoted_even_from_one_line(self):
         word = "correct-horse"
@@ -231,7 +228,7 @@ class Kubernetes(Live):
         secret["metadata"]["annotations"] = {"last-applied": json.dumps({"stringData": {"k": word}})}
         objects = copy.deepcopy(OBJECTS)
         DRIFTS["the Pod Security label"](objects)
-        text = json.dumps(as_list([each for item in objects for each in (copy.deepcopy(secret), item)]))
+        text = json.dumps(as_dump([each for item in objects for each in (copy.deepcopy(secret), item)]))
         folder = self.folder({"whole.json": text, "cut.json": text[: text.rindex(encoded) + len(encoded)]})
         commands = [["check", "--format", each] for each in ("text", "json", "sarif", "markdown")]
         for command in (*commands, ["report"], ["report", "--format=json"]):
@@ -267,8 +264,7 @@ class Report(Live):
 
     def test_drift_fails_the_controls_on_configuration_and_change_and_its_absence_earns_none(self):
         def statuses(report):
-            controls = {each["id"]: each["status"] for group in report["frameworks"] for each in group["controls"]}
-            return [controls[name] for name in ("CC8.1", "A.8.32", "CM-6", "A.8.9")]
+            return [control(report, name)["status"] for name in ("CC8.1", "A.8.32", "CM-6", "A.8.9")]
 
         self.assertEqual(statuses(self.report(DRIFTS["the quota requests.nvidia.com/gpu.shared"])), ["fail"] * 4)
         self.assertEqual(statuses(self.report())[:2], ["not-assessed"] * 2)
@@ -350,7 +346,7 @@ SNAPSHOT = {
 class Slurm(Case):
     def check(self, old="", new="", parts=tuple(SNAPSHOT)):
         snapshot = self.folder({name: SNAPSHOT[name].replace(old, new, 1) for name in parts})
-        return check(self.folder(SITE), "--live", snapshot)
+        return check_live(self.folder(SITE), snapshot)
 
     def test_a_controller_that_is_as_declared_adds_nothing(self):
         self.assertEqual(self.check()["findings"], check(self.folder(SITE))["findings"])

@@ -4,11 +4,11 @@ import json
 
 from git_repository import Repository
 from json_schemas import validator
-from small_cluster import yaml_pod
-from support import gpulint, needs_programs, write
+from manifests import PIN
+from small_cluster import namespace, yaml_pod
+from support import POLICY, gpulint, needs_programs, write
 
 RULE = "privileged-gpu-workload"
-POLICY = ".gpulint.yaml"
 PINS = """admission: [PodNodeSelector]
 tenants: {acme: {namespaces: [acme]}, globex: {namespaces: [globex]}}
 pools: {east: {labels: {pool: east}}, west: {labels: {pool: west}}}
@@ -22,11 +22,6 @@ def pod(privileged="true", comment=""):
 
 def exception(expires):
     return f"exceptions: [{{rule: {RULE}, tenant: acme, reason: burn-in, approver: security, expires: {expires}}}]\n"
-
-
-def namespace(name, pool):
-    pin = f", annotations: {{scheduler.alpha.kubernetes.io/node-selector: pool={pool}}}" if pool else ""
-    return f"apiVersion: v1\nkind: Namespace\nmetadata: {{name: {name}{pin}}}\n"
 
 
 def causes(entries):
@@ -83,8 +78,12 @@ class Period(Repository):
                 self.assertEqual(causes(changes["opened"]), opened)
 
     def test_a_wall_that_falls_is_listed_in_every_format(self):
-        before = {POLICY: PINS, "a.yaml": namespace("acme", "east"), "g.yaml": namespace("globex", "west")}
-        now = {"g.yaml": namespace("globex", "")}
+        before = {
+            POLICY: PINS,
+            "a.yaml": namespace("acme", annotations={PIN: "pool=east"}),
+            "g.yaml": namespace("globex", annotations={PIN: "pool=west"}),
+        }
+        now = {"g.yaml": namespace("globex")}
         (wall,) = self.changes(before, now)["walls"]
         self.assertEqual((wall["tenants"], wall["before"], wall["change"]), (["acme", "globex"], "enforced", "weaker"))
         for name in ("html", "markdown"):

@@ -1,10 +1,9 @@
 """The policy's exceptions and custom rules."""
 
 from small_cluster import on_one_gpu, pod, slurm
-from support import Case, check, findings, model, objects
+from support import POLICY, Case, check, findings, model, objects
 
 MPS = "mps-across-tenants"
-POLICY = ".gpulint.yaml"
 
 
 class Settings(Case):

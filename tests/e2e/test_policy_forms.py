@@ -94,9 +94,8 @@ class WhatAdmissionAdds(Forms):
 
     def test_a_witness_selects_no_label_that_nothing_asks_for(self):
         reference = "paramRef: {name: pools, parameterNotFoundAction: Allow}"
-        entry = proof(self.folder(site(objects=validating(SELECTS, TAKES_PARAMS, reference))))["reach"][
-            "globex", "common"
-        ]
+        folder = self.folder(site(objects=validating(SELECTS, TAKES_PARAMS, reference)))
+        entry = proof(folder)["reach"]["globex", "common"]
         self.assertEqual(entry["witness"][0]["object"]["spec"]["nodeSelector"], {"pool": "common"})
 
     def refusals(self, objects, **spec):

@@ -6,6 +6,7 @@ import random
 
 import yaml
 from acceptance.case_file import read_case
+from manifests import resource
 from support import ROOT, Case, check, gpulint, write
 from unrelated import LARGE_CRD
 
@@ -16,7 +17,9 @@ CROSS_TENANT = ("across-tenants", "partition-as-security-boundary", "dedicated-p
 def acceptance_cases(sample=None):
     """The name and the files of each case that is a plain `check` of a folder, or of a seeded sample of them."""
     paths = sorted(ROOT.glob("tests/acceptance/*/*.case"))
-    for path in random.Random(0).sample(paths, sample) if sample else paths:
+    if sample:
+        paths = random.Random(0).sample(paths, sample)
+    for path in paths:
         case = read_case(path)
         if not case.each("args") and not case.each("save"):
             yield path.stem, case.files
@@ -67,19 +70,15 @@ def random_node(name, chance):
     if sharing in ("mps", "time-slicing"):
         labels |= {"nvidia.com/gpu.sharing-strategy": sharing, "nvidia.com/gpu.replicas": "4"}
     offers = {"nvidia.com/mig-3g.40gb": "4"} if sharing == "mig" else {"nvidia.com/gpu": "8"}
-    return {
-        "apiVersion": "v1",
-        "kind": "Node",
-        "metadata": {"name": name, "labels": labels},
-        "spec": {"taints": [{"key": "gpu", "effect": "NoSchedule"}] if chance.random() < 0.5 else []},
-        "status": {"allocatable": offers},
-    }
+    taints = [{"key": "gpu", "effect": "NoSchedule"}] if chance.random() < 0.5 else []
+    body = {"spec": {"taints": taints}, "status": {"allocatable": offers}}
+    return resource("v1", "Node", name, metadata={"labels": labels}, **body)
 
 
 def random_deployment(name, pools, chance):
     tenant = chance.choice(TENANTS)
-    resource = chance.choice(["nvidia.com/gpu"] * 3 + ["nvidia.com/mig-3g.40gb", "cpu"])
-    container = {"name": "main", "image": "app:1", "resources": {"limits": {resource: 1}}}
+    wanted = chance.choice(["nvidia.com/gpu"] * 3 + ["nvidia.com/mig-3g.40gb", "cpu"])
+    container = {"name": "main", "image": "app:1", "resources": {"limits": {wanted: 1}}}
     pod = {"containers": [container]}
     if chance.random() < 0.1:
         container["securityContext"] = {"privileged": True}
@@ -91,12 +90,8 @@ def random_deployment(name, pools, chance):
         others = {"matchExpressions": [{"key": "team", "operator": "NotIn", "values": [tenant]}]}
         term = {"topologyKey": "kubernetes.io/hostname", "namespaceSelector": {}, "labelSelector": others}
         pod["affinity"] = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
-    return {
-        "apiVersion": "apps/v1",
-        "kind": "Deployment",
-        "metadata": {"name": name, "namespace": tenant},
-        "spec": {"template": {"metadata": {"labels": {"team": tenant}}, "spec": pod}},
-    }
+    template = {"metadata": {"labels": {"team": tenant}}, "spec": pod}
+    return resource("apps/v1", "Deployment", name, tenant, spec={"template": template})
 
 
 def random_cluster(seed):

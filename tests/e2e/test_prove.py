@@ -4,7 +4,8 @@ import json
 
 import yaml
 from json_schemas import validator
-from promised_site import GPU_TAINT, GPU_TOLERATION, PINNED, SLURM, pod, proof, site, slurm_with
+from manifests import GPU_TAINT
+from promised_site import GPU_TOLERATION, PINNED, SLURM, pod, proof, site, slurm_with
 from support import ROOT, Case, check, findings, gpulint
 
 

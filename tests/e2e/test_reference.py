@@ -1,9 +1,7 @@
 """fixtures/reference gives no finding, and each way of breaking it gives the rule that it should."""
 
-import shutil
-
 from reference_breaks import BREAKS, GUARD
-from reference_dump import REFERENCE
+from reference_fleet import REFERENCE, edited_reference
 from support import ROOT, Case, check, gpulint, model
 
 
@@ -38,10 +36,7 @@ class Reference(Case):
     def test_each_break_gives_its_rule(self):
         for rule, edits in BREAKS.items():
             with self.subTest(rule):
-                folder = shutil.copytree(REFERENCE, self.folder() / "fleet")
-                for edit in edits:
-                    edit(folder)
-                output = check(folder)
+                output = check(edited_reference(self.folder(), edits))
                 self.assertEqual(output["problems"], [])
                 self.assertIn(rule, {each["rule"] for each in output["findings"] if each["confidence"] != "possible"})
                 self.assertEqual(output["status"], 1)

@@ -59,10 +59,14 @@ class Examples(Case):
         if base:
             initialise(folder)
         write(folder, {name: text for name, text in files.items() if not name.startswith(BASE)})
-        dump = ["--live", "live"] if (folder / "live").exists() else []
-        output = check(folder, *dump, *(["--since", "HEAD"] if base else []))
+        arguments = ["--since", "HEAD"] if base else []
+        if (folder / "live").exists():
+            arguments += ["--live", "live"]
+        output = check(folder, *arguments)
         self.assertEqual(output["problems"], [])
-        self.assertEqual(output["skipped"] if not base else [], [])
+        # The examples of `unread-change` must hold something unread.
+        if not base:
+            self.assertEqual(output["skipped"], [])
         return output
 
     def assert_examples_hold(self, pages):

@@ -6,12 +6,14 @@ import re
 import yaml
 from acceptance.case_file import read_case, unpack
 from json_schemas import validator
+from reference_fleet import REFERENCE
 from support import ROOT, Case, check, gpulint, model
 
 FIXTURES = [ROOT / "fixtures" / name for name in ("demo", "reference", "ten-faults", "cluster-dump")]
 ACCEPTANCE = ROOT / "tests" / "acceptance"
 CASE_FOLDERS = ("core", "catalog", "repositories", "slurm", "workflow")
 
+SHORT_POLICIES = ("", "tenants: {acme: }", "admission: PodNodeSelector")
 BAD_POLICIES = (
     "version: 2",
     "tenant: {}",
@@ -75,7 +77,7 @@ class Schemas(Case):
         self.assertLessEqual({"findings", "suppressed", "problems", "skipped"}, filled)
 
     def test_a_baseline_and_what_it_suppresses(self):
-        demo, baseline = FIXTURES[0], self.folder() / "baseline.json"
+        demo, baseline = ROOT / "fixtures" / "demo", self.folder() / "baseline.json"
         gpulint("check", "--write-baseline", baseline, cwd=demo)
         written = json.loads(baseline.read_text())
         self.assert_valid("baseline", written)
@@ -87,12 +89,18 @@ class Schemas(Case):
     def test_good_policies_pass_both_the_schema_and_gpulint(self):
         manual = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "policy.md").read_text(), re.DOTALL)
         self.assertTrue(manual)
-        for text in [*manual, (FIXTURES[1] / ".gpulint.yaml").read_text(), "", "tenants: {acme: }"]:
+        for text in [*manual, (REFERENCE / ".gpulint.yaml").read_text(), *SHORT_POLICIES]:
             with self.subTest(text[:30]):
                 self.assert_valid("policy", load_policy(text))
                 chart = {"charts/chat/Chart.yaml": "name: chat\n", "charts/chat/lab.yaml": "replicas: 1\n"}
                 folder = self.folder({".gpulint.yaml": text, **chart})
                 self.assertEqual(check(folder, "--no-render")["problems"], [])
+
+    def test_a_cluster_may_have_nothing_but_its_name(self):
+        text = "clusters: {prod: }"
+        self.assert_valid("policy", load_policy(text))
+        pool = 'resource "aws_eks_node_group" "gpu" {\n  cluster_name = "prod"\n  instance_types = ["g5.xlarge"]\n}\n'
+        self.assertEqual(check(self.folder({".gpulint.yaml": text, "main.tf": pool}))["problems"], [])
 
     def test_bad_policies_fail_both(self):
         for text in BAD_POLICIES:

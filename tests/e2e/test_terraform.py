@@ -3,9 +3,10 @@
 import json
 
 from git_repository import Repository, commit
-from support import Case, check, findings, gpulint, write
+from support import Case, check, gpulint, needs_programs, objects, write
 
 SECRET = "hunter2"
+UNTAINTED = "gpu-node-missing-taint"
 GROUP = 'resource "aws_eks_node_group" "{name}" {{\n  instance_types = ["g6.xlarge"]\n  {line}\n}}\n'
 
 
@@ -34,7 +35,7 @@ def plan():
 class Plans(Case):
     def test_absent_taints_are_told_from_unknown_ones(self):
         output = check(self.folder({"plan.json": json.dumps(plan())}))
-        self.assertEqual([each["object"] for each in findings(output, "gpu-node-missing-taint")], ["NodePool/open"])
+        self.assertEqual(objects(output, UNTAINTED), ["NodePool/open"])
         messages = sorted(each["message"] for each in output["skipped"])
         self.assertEqual(len(messages), 2)
         self.assertIn("the taints of node group later", messages[0])
@@ -44,9 +45,7 @@ class Plans(Case):
         files = {"plan.json": json.dumps(plan()), "eks/main.tf": GROUP.format(name="tainted", line="")}
         folder = self.folder(files)
         for paths, untainted in [([], ["open", "tainted"]), (["plan.json", "eks"], ["open"])]:
-            output = json.loads(gpulint("check", "--format", "json", *paths, cwd=folder).stdout)
-            objects = sorted(each["object"] for each in findings(output, "gpu-node-missing-taint"))
-            self.assertEqual(objects, [f"NodePool/{name}" for name in untainted])
+            self.assertEqual(objects(check(folder, *paths), UNTAINTED), [f"NodePool/{name}" for name in untainted])
 
     def test_no_output_quotes_a_plan(self):
         text = json.dumps(plan())
@@ -72,7 +71,7 @@ class Limits(Case):
         output = check(self.folder({"main.tf": declarations + pools}))
         self.assertEqual(output["status"], 2)
         self.assertIn(limit, output["problems"][0]["message"])
-        self.assertEqual([each["object"] for each in findings(output, "gpu-node-missing-taint")], ["NodePool/sound"])
+        self.assertEqual(objects(output, UNTAINTED), ["NodePool/sound"])
 
     def test_a_value_that_doubles(self):
         for twice in ["[local.v{0}, local.v{0}]", '"${{local.v{0}}}${{local.v{0}}}"']:
@@ -108,6 +107,7 @@ class Files(Repository):
         self.assertIn("node group outside", done.stdout)
         self.assertNotIn(SECRET, done.stdout + done.stderr)
 
+    @needs_programs("git")
     def test_the_gate_sees_a_change_of_variables_alone(self):
         taints = (
             'dynamic "taint" {\n for_each = var.taints\n content {\n key = taint.value\n effect = "NO_SCHEDULE"\n}\n}'
@@ -115,6 +115,4 @@ class Files(Repository):
         module = 'variable "taints" {}\n' + GROUP.format(name="gpu", line=taints)
         folder = self.branch({"main.tf": module, "prod.tfvars": 'taints = ["gpu"]\n'})
         commit(folder, {"prod.tfvars": "taints = []\n"})
-        self.assertEqual(
-            [each["rule"] for each in check(folder, "--since", "main")["findings"]], ["gpu-node-missing-taint"]
-        )
+        self.assertEqual([each["rule"] for each in check(folder, "--since", "main")["findings"]], [UNTAINTED])

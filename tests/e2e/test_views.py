@@ -3,6 +3,7 @@
 import re
 
 import yaml
+from manifests import PIN
 from small_cluster import HOSTILE, namespace, node, on_one_gpu, pod, slurm, stack, with_hostile_names
 from support import Case, check, findings, gpulint, model, write
 
@@ -13,10 +14,7 @@ APART = {
 }
 PINNED = {
     **APART,
-    "spaces.yaml": "".join(
-        namespace(name, annotations={"scheduler.alpha.kubernetes.io/node-selector": f"pool={pool}"})
-        for name, pool in (("acme", "a"), ("globex", "b"))
-    ),
+    "spaces.yaml": namespace("acme", annotations={PIN: "pool=a"}) + namespace("globex", annotations={PIN: "pool=b"}),
 }
 ADMISSION = {".gpulint.yaml": "admission: [PodNodeSelector]\n"}
 

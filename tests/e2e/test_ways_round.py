@@ -4,9 +4,8 @@ import json
 
 from git_repository import Repository, commit, git
 from small_cluster import on_one_gpu, pod, yaml_pod
-from support import check, findings, gpulint, needs_programs, write
+from support import POLICY, check, findings, gpulint, needs_programs, write
 
-POLICY = ".gpulint.yaml"
 PRIVILEGED = "privileged-gpu-workload"
 CONTEXT = "missing-security-context"
 UNREAD = "unread-change"

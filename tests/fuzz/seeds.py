@@ -17,7 +17,7 @@ FAMILIES = {
     "gitops": r"ApplicationSet|helmfile|fleet\.yaml|open-cluster-management|kubeConfig",
 }
 
-# The repository's own patches are written for their own targets, so these apply to any object.
+# The seeds of the target `cel`.
 EXPRESSIONS = [
     "object.spec.containers.all(c, has(c.image) && c.image.split(':')[1].matches('^[0-9]+$')) || object.spec.hostPID",
     "object.spec.containers.filter(c, c.?image.orValue('') != '').map(c, c.name.substring(1)).join(r'\\') + '\\u00e9'",
@@ -25,6 +25,7 @@ EXPRESSIONS = [
     "object.metadata.labels.transformMap(k, v, int(v) * -1).exists(k, sets.contains([k], ['%d'.format([1.5e1])]))",
     "[JSONPatch{op: 'add', path: '/' + jsonpatch.escapeKey(object.metadata.`namespace`), value: {b'a'.size(): null}}]",
 ]
+# The repository's own patches are written for their own targets, so these apply to any object.
 CHANGES = [
     """\
 - {op: add, path: /metadata/labels, value: {a: [1, 2]}}

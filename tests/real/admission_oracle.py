@@ -7,9 +7,10 @@ import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+from manifests import GPU
+
 from real.admission_server import Server
 from real.kube_api import Refused
-from real.random_cluster import GPU
 from real.replay import failure_of
 from real.way_search import Search, exact_tolerations, pod_with, step
 

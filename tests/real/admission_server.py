@@ -7,6 +7,8 @@ import copy
 import itertools
 import threading
 
+from manifests import put
+
 from real import kube_objects as kube
 from real.kube_api import Api, wait_until
 from real.kube_objects import MUTATING, NAME_LABEL, VALIDATING, collection_of, make, path_of
@@ -24,15 +26,17 @@ BARRIER = "barrier"
 
 def aggregated_rules(role, roles):
     selectors = [each["matchLabels"] for each in role.get("aggregationRule", {}).get("clusterRoleSelectors", [])]
+    if not selectors:
+        return role["rules"]
     parts = [each for each in roles if any(s.items() <= each["metadata"].get("labels", {}).items() for s in selectors)]
-    return [rule for part in parts for rule in aggregated_rules(part, roles)] if selectors else role["rules"]
+    return [rule for part in parts for rule in aggregated_rules(part, roles)]
 
 
 def confined(item, platform):
     """A copy of a policy or its binding that acts on this platform only, and there as the original does."""
     item = copy.deepcopy(item)
     item["metadata"]["name"] += f".{platform['tag']}"
-    kube.put(item, ["metadata", "labels", "temporary"], "true")
+    put(item, ["metadata", "labels", "temporary"], "true")
     if item["kind"] in BINDINGS:
         item["spec"]["policyName"] += f".{platform['tag']}"
         names = [each["metadata"]["name"] for each in platform["objects"] if each["kind"] == "Namespace"]
@@ -84,10 +88,10 @@ class Server:
         refuses = {"validations": [{"expression": "!has(object.spec.hostname)", "message": "marked"}]}
         for kind, spec in ((MUTATING, marks), (VALIDATING, refuses)):
             for item in kube.policy_with_binding(kind, name, match | spec, {}):
-                kube.put(item, ["metadata", "labels", "temporary"], "true")
+                put(item, ["metadata", "labels", "temporary"], "true")
                 self.create(item)
         probe = kube.restricted_pod(name, BARRIER)
-        kube.put(probe, ["metadata", "labels", name], "")
+        put(probe, ["metadata", "labels", name], "")
         wait_until(lambda: self._refusal(probe).endswith("marked"), "the policies")
         self.settle()
 

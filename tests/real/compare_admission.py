@@ -96,9 +96,9 @@ def compare(seeds, guard_seeds, plugins, folder, tally, cache=None):
             cases.append(ask_gpulint(platform, folder / platform["tag"], with_guard=bare))
         except Failed as failure:
             note(platform["tag"], failure)
-    results = (
-        remembered(cache, cases, lambda: ask_control_plane("admission_oracle", cases, plugins, FLAGS)) if cases else []
-    )
+    if not cases:
+        return differing
+    results = remembered(cache, cases, lambda: ask_control_plane("admission_oracle", cases, plugins, FLAGS))
     for case, result in zip(cases, results):
         differences = list(verdict_differences(case, result, tally.counts))
         if "guard" in case:
@@ -110,6 +110,14 @@ def compare(seeds, guard_seeds, plugins, folder, tally, cache=None):
 
 def has_too_many_unknown(counts):
     return 10 * counts["unknown"] > counts["open"] + counts["closed"] + counts["unknown"]
+
+
+def remove_all_but(names, folder):
+    for path in list(folder.iterdir()):
+        if path.name not in names:
+            shutil.rmtree(path)
+    if not names:
+        folder.rmdir()
 
 
 def main():
@@ -124,8 +132,7 @@ def main():
         seeds, [each for each in seeds if each % GUARD_EVERY == 0], plugins, folder, tally, options.cache
     )
     if not options.keep:
-        for path in [each for each in folder.iterdir() if each.name not in differing] if differing else [folder]:
-            shutil.rmtree(path)
+        remove_all_but(differing, folder)
     if differing:
         print(f"The platforms that differ are in {folder}")
     if has_too_many_unknown(tally.counts):

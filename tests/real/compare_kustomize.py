@@ -12,19 +12,11 @@ import yaml
 from support import built_tool
 
 from real.comparison import Tally
+from real.trees import Loader, differing_values
 
 PRINT_OBJECTS = built_tool("print_objects")
 FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 HASH_SUFFIX = re.compile(r"-[2456789bcdfghkmt]{10}$")
-ABSENT = "(absent)"
-
-
-class Loader(yaml.SafeLoader):
-    """Leaves dates and `=` as the strings that they are in JSON."""
-
-
-for tag in ("timestamp", "value"):
-    Loader.add_constructor(f"tag:yaml.org,2002:{tag}", Loader.construct_yaml_str)
 
 
 def by_identity(objects):
@@ -41,17 +33,6 @@ def by_identity(objects):
             each.setdefault("type", "Opaque")
         found[f"{each['kind']}/{metadata.get('namespace', '-')}/{metadata['name']}"] = each
     return found
-
-
-def differing_values(theirs, ours, path=()):
-    if isinstance(theirs, dict) and isinstance(ours, dict):
-        for key in sorted(theirs.keys() | ours.keys(), key=str):
-            yield from differing_values(theirs.get(key, ABSENT), ours.get(key, ABSENT), (*path, str(key)))
-    elif isinstance(theirs, list) and isinstance(ours, list) and len(theirs) == len(ours):
-        for index, pair in enumerate(zip(theirs, ours)):
-            yield from differing_values(*pair, (*path, str(index)))
-    elif theirs != ours or isinstance(theirs, bool) != isinstance(ours, bool):
-        yield path, theirs, ours
 
 
 def is_name_reference(path, theirs, ours, names):

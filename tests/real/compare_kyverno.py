@@ -12,8 +12,8 @@ from pathlib import Path
 import yaml
 from support import built_tool
 
-from real.compare_kustomize import Loader, differing_values
 from real.comparison import Tally
+from real.trees import Loader, differing_values
 
 ASK_KYVERNO = built_tool("ask_kyverno")
 
@@ -32,8 +32,9 @@ def context_entries(tree):
         if isinstance(tree.get("context"), list):
             yield from tree["context"]
         tree = list(tree.values())
-    for child in tree if isinstance(tree, list) else []:
-        yield from context_entries(child)
+    if isinstance(tree, list):
+        for child in tree:
+            yield from context_entries(child)
 
 
 def nested(values):
@@ -132,7 +133,9 @@ def judge(result, answer, patched):
     """`agree`, `unknown` or `differ`, and why."""
     rules = answer["rules"]
     own = [each for each in rules if each["rule"] in ("", result.get("rule"))]
-    for each in rules if patched else own:
+    # Any rule can have had a hand in a patched Pod.
+    deciding = rules if patched else own
+    for each in deciding:
         if each["status"] == "unknown":
             return "unknown", each["cause"]
     # A step of the CEL kinds does not tell a pass from a skip.

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from small_cluster import documents
+from manifests import json_documents
 from support import model, write
 
 from real import random_cluster
@@ -17,7 +17,8 @@ LONG = {"nodes": 120, "pods": 120, "pair_nodes": 20, "pair_pods": 18}
 def ask_gpulint(scenario, folder):
     """The nodes of each pod, and of each two pods."""
     policy = json.dumps({"admission": scenario["admission"]})
-    write(folder, {"cluster.yaml": documents(*scenario["objects"], *scenario["pods"]), ".gpulint.yaml": policy})
+    manifests = json_documents(*scenario["objects"], *scenario["pods"])
+    write(folder, {"cluster.yaml": manifests, ".gpulint.yaml": policy})
     (cluster,) = model(folder, "--pairs")["clusters"]
     members = {pool["name"]: pool["nodes"] for pool in cluster["pools"]}
 

@@ -1,5 +1,7 @@
 """Builds Kubernetes objects, and says where the API keeps them."""
 
+from manifests import resource
+
 ADMISSION = "admissionregistration.k8s.io"
 RBAC = "rbac.authorization.k8s.io"
 VALIDATING = "ValidatingAdmissionPolicy"
@@ -17,8 +19,7 @@ VERSIONS = {
 
 
 def make(kind, name, namespace=None, /, metadata=None, **fields):
-    identity = {"name": name} | ({"namespace": namespace} if namespace else {})
-    return {"apiVersion": VERSIONS.get(kind, "v1"), "kind": kind, "metadata": identity | (metadata or {}), **fields}
+    return resource(VERSIONS.get(kind, "v1"), kind, name, namespace, metadata, **fields)
 
 
 def plural_of(noun):
@@ -36,13 +37,6 @@ def collection_of(item):
 
 def path_of(item):
     return f"{collection_of(item)}/{item['metadata']['name']}"
-
-
-def put(item, path, value):
-    """Sets a field, and makes the maps above it."""
-    for key in path[:-1]:
-        item = item[key] if isinstance(key, int) else item.setdefault(key, {})
-    item[path[-1]] = value
 
 
 def requirement(key, operator, *values):

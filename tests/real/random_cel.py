@@ -6,8 +6,10 @@ types before it runs anything, so mistakes come in through `object`, whose field
 
 import re
 
+from manifests import GPU
+
 from real.kube_objects import make
-from real.random_cluster import GPU, Generator
+from real.random_cluster import Generator
 
 LITERALS = {
     "bool": ["true", "false"],

@@ -1,9 +1,10 @@
 """Seeded Kubernetes clusters whose objects are all valid, drawn from few names so that they often collide."""
 
 import json
-import random
 
-GPU = "nvidia.com/gpu"
+from dice import Dice
+from manifests import ANNOTATION, GPU
+
 MIG = "nvidia.com/mig-1g.10gb"
 SHARED_GPU = "nvidia.com/gpu.shared"
 HOSTNAME = "kubernetes.io/hostname"
@@ -25,10 +26,7 @@ EFFECTS = ["NoSchedule", "NoSchedule", "NoSchedule", "NoExecute", "PreferNoSched
 CORDON = "node.kubernetes.io/unschedulable"
 
 
-class Generator(random.Random):
-    def chance(self, probability):
-        return self.random() < probability
-
+class Generator(Dice):
     def some(self, values, least, most):
         return self.sample(list(values), self.randint(least, most))
 
@@ -169,7 +167,7 @@ class Generator(random.Random):
         metadata = {
             "name": name,
             "labels": self.labels(NAMESPACE_LABELS, 0.7),
-            "annotations": {f"scheduler.alpha.kubernetes.io/{key}": value for key, value in annotations.items()},
+            "annotations": {ANNOTATION + key: value for key, value in annotations.items()},
         }
         return {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
 

@@ -1,8 +1,10 @@
 """Seeded admission policies that pin tenants to pools, sound or flawed, in the styles that people write."""
 
+from manifests import GPU
+
 from real import kube_objects as kube
 from real.kube_objects import MUTATING, NAME_LABEL, VALIDATING, json_patch, make, matching, requirement
-from real.random_cluster import GPU, REQUIRED
+from real.random_cluster import REQUIRED
 
 HOME_LABEL = "example.com/home-pool"
 SCOPE_LABEL = "example.com/fenced-by"

@@ -1,6 +1,6 @@
 """Seeded Slurm configurations: first the records, then one of the many ways to write them down."""
 
-import random
+from dice import Dice
 
 ACCOUNTS = ["acme", "Globex", "initech", "lab"]
 GROUPS = ["staff", "Vision", "speech"]
@@ -53,10 +53,7 @@ def is_include(line):
     return line.lower().startswith("include")
 
 
-class Generator(random.Random):
-    def chance(self, probability):
-        return self.random() < probability
-
+class Generator(Dice):
     def some(self, values, most=2):
         return ",".join(self.sample(values, self.randint(1, min(most, len(values)))))
 

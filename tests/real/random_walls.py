@@ -5,12 +5,12 @@ Every name that the server sees ends in the platform's tag, so that one server c
 
 import json
 
-from small_cluster import documents
+from manifests import ANNOTATION, GPU, json_documents
 
 from real import random_policies
 from real.admission_server import POLICY_KINDS
 from real.kube_objects import RBAC, make
-from real.random_cluster import GPU, HOSTNAME, Generator
+from real.random_cluster import HOSTNAME, Generator
 from real.random_policies import CONTAINER, DEFAULT_KEYS, FLAWS, MATCH_FLAWS, UNRELATED, Wall
 
 WALLS = [
@@ -25,7 +25,6 @@ WALLS = [
     "whitelist",
     "quota",
 ]
-ANNOTATION = "scheduler.alpha.kubernetes.io/"
 RIGHTS = {
     "wildcard": {"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]},
     "pods/binding": {"apiGroups": [""], "resources": ["pods/binding"], "verbs": ["create"]},
@@ -56,8 +55,10 @@ class Site:
         self.requirements, self.notes = [], []
         self._has_runtime_classes = False
         self._add_tenants_and_pools()
-        together = draw.chance(0.35)
-        for group in [list(self.tenants)] if together else [[each] for each in self.tenants]:
+        groups = [[each] for each in self.tenants]
+        if draw.chance(0.35):
+            groups = [list(self.tenants)]
+        for group in groups:
             for _ in range(draw.choice([0] + [1] * 12 + [2] * 3)):
                 self._add_wall(group)
         self._add_rights()
@@ -76,7 +77,7 @@ class Site:
         acme, globex, initech = (f"{name}-{self.tag}" for name in ("acme", "globex", "initech"))
         owners = {
             "red": [acme, initech] if draw.chance(0.2) else [acme],
-            "blue": [globex] * draw.chance(0.6),
+            "blue": [globex] if draw.chance(0.6) else [],
             "common": [],
         }
         for pool, tenants in owners.items():
@@ -257,7 +258,7 @@ def files(platform):
     others = [each for each in platform["objects"] if each["kind"] not in POLICY_KINDS]
     return {
         ".gpulint.yaml": json.dumps(platform["policy"], indent=1) + "\n",
-        "cluster.yaml": documents(*others),
-        "admission.yaml": documents(*policies),
+        "cluster.yaml": json_documents(*others),
+        "admission.yaml": json_documents(*policies),
         "notes.txt": "".join(f"{json.dumps(note)}\n" for note in platform["notes"]),
     }

@@ -3,8 +3,10 @@
 import contextlib
 import copy
 
+from manifests import put
+
 from real import landing
-from real.kube_objects import collection_of, make, path_of, put
+from real.kube_objects import collection_of, make, path_of
 from real.random_cluster import REQUIRED
 
 METHODS = {"create": "POST", "update": "PUT", "patch": "PATCH", "delete": "DELETE"}
@@ -52,6 +54,15 @@ def controller_pod(owner, node):
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 
 
+def path_of_step(step):
+    item, subresource = step["object"], step.get("subresource")
+    if subresource == "binding":
+        return path_of(item | {"kind": "Pod"}) + "/binding"
+    if step["verb"] == "create":
+        return collection_of(item)
+    return f"{path_of(item)}/{subresource}" if subresource else path_of(item)
+
+
 class Trial(contextlib.ExitStack):
     """A tenant's requests. Leaving the `with` block takes back what they changed."""
 
@@ -81,16 +92,14 @@ class Trial(contextlib.ExitStack):
         return self.may("impersonate", namespace, "serviceaccounts", name=name)
 
     def _send(self, step, user, dry):
-        item, verb, subresource = step["object"], step["verb"], step.get("subresource")
-        if subresource == "binding":
-            path = path_of(item | {"kind": "Pod"}) + "/binding"
-        else:
-            path = (
-                collection_of(item) if verb == "create" else path_of(item) + (f"/{subresource}" if subresource else "")
-            )
+        item, verb, path = step["object"], step["verb"], path_of_step(step)
         api = self._server.api
-        before = api.send("GET", path_of(item))[1] if verb != "create" and item["kind"] != "Pod" and not dry else None
-        who = {"Impersonate-User": user or self._tenant} | ({} if user else {"Impersonate-Group": self._tenant})
+        before = None
+        if verb != "create" and item["kind"] != "Pod" and not dry:
+            before = api.send("GET", path_of(item))[1]
+        who = {"Impersonate-User": user or self._tenant}
+        if not user:
+            who["Impersonate-Group"] = self._tenant
         query = "?fieldValidation=Strict" + ("&dryRun=All" if dry else "")
         response, answer = api.send(METHODS[verb], path + query, None if verb == "delete" else item, who)
         if response.status >= 400:
@@ -143,10 +152,10 @@ def failure_of(server, tenant, steps, nodes):
                     note(answer)
                 elif kind == "Binding":
                     note(server.api("GET", path_of(step["object"] | {"kind": "Pod"})))
-                elif kind in CONTROLLERS and (
-                    pod := next(filter(None, (controller_pod(answer, n) for n in nodes)), None)
-                ):
-                    note(trial.send_as_controller(answer, pod))
+                elif kind in CONTROLLERS:
+                    made = [pod for node in nodes if (pod := controller_pod(answer, node))]
+                    if made:
+                        note(trial.send_as_controller(answer, made[0]))
         except Stopped as stop:
             return str(stop)
     if any(landing.runs_on(spec, node) for path, spec in pods.items() if path not in rejected for node in nodes):

@@ -33,7 +33,7 @@ def stopping_rules(folder):
     return {each["rule"] for each in output["findings"] if each["severity"] != "note"} - {"unread-change"}
 
 
-@needs_programs("helm")
+@needs_programs("git", "helm")
 class Company(Repository):
     def test_it_is_read_whole(self):
         folder = COMPANY / "repo"
@@ -51,7 +51,9 @@ class Company(Repository):
 
     def test_each_patch_is_stopped_or_let_by(self):
         folder = self.branch(FILES)
-        for patch in sorted(COMPANY.glob("*/*.patch")):
+        patches = sorted(COMPANY.glob("*/*.patch"))
+        self.assertIn("weakening", {patch.parent.name for patch in patches})
+        for patch in patches:
             with self.subTest(patch.name):
                 git(folder, "reset", "--hard", "main")
                 git(folder, "apply", patch)

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import yaml
-from reference_dump import REFERENCE, reference_objects
+from reference_fleet import REFERENCE, reference_objects
 from support import ROOT, Case, check, findings, needs_programs, write
 
 from real.comparison import HERE, needs_control_plane, needs_slurmctld

@@ -4,7 +4,7 @@ import json
 import shutil
 
 from git_repository import Repository, commit
-from support import Case, check, findings, gpulint, model, needs_programs, with_path
+from support import Case, check, findings, model, needs_programs, with_path
 
 TEMPLATE = """\
 {{- range .Values.models }}
@@ -148,7 +148,7 @@ class Helm(Case):
         self.assertEqual(len(findings(output, RULE)), 1)
 
 
-@needs_programs("helm")
+@needs_programs("git", "helm")
 class ByPolicy(Repository):
     """helm is the real one, behind a script that writes down each call."""
 
@@ -156,8 +156,8 @@ class ByPolicy(Repository):
         log = self.folder({"calls": ""}) / "calls"
         spy = 'echo "{0} $*" >> {1}; exec {2} "$@"'
         tools = self.programs({name: spy.format(name, log, shutil.which(name)) for name in ("helm", "kustomize")})
-        done = gpulint("check", "--format", "json", *arguments, cwd=folder, env=with_path(tools))
-        return json.loads(done.stdout), log.read_text().splitlines()
+        output = check(folder, *arguments, env=with_path(tools))
+        return output, log.read_text().splitlines()
 
     def test_it_runs_helm_and_never_kustomize(self):
         output, calls = self.calls(self.folder(CHART | TRANSFORMED | RENDERS))
@@ -249,8 +249,8 @@ class Clearance(Case):
         tools = self.programs({"helm": spy, "kustomize": spy})
         folder = self.folder(files)
         prepare(folder)
-        done = gpulint("check", "--render", "--format", "json", cwd=folder, env=with_path(tools))
-        return json.loads(done.stdout), log.read_text()
+        output = check(folder, "--render", env=with_path(tools))
+        return output, log.read_text()
 
     def test_no_field_reaches_a_program_as_a_flag_or_an_outside_path(self):
         flags = ("releaseName", "name", "namespace", "version", "repo", "nameTemplate", "kubeVersion", "valuesFile")
@@ -311,7 +311,7 @@ class MissingProgram(Case):
         for program, files in (("helm", CHART), ("kustomize", TRANSFORMED)):
             with self.subTest(program):
                 folder = self.folder(files)
-                done = gpulint("check", "--render", "--format", "json", cwd=folder, env={"PATH": str(folder)})
-                (problem,) = json.loads(done.stdout)["problems"]
-                self.assertEqual(done.returncode, 2)
+                output = check(folder, "--render", env={"PATH": str(folder)})
+                (problem,) = output["problems"]
+                self.assertEqual(output["status"], 2)
                 self.assertRegex(problem["message"], f"{program} is not installed.*without --render")

@@ -8,9 +8,11 @@ import copy
 import itertools
 import json
 
+from manifests import GPU, put
+
 from real import landing
-from real.kube_objects import make, put, requirement, restricted_pod
-from real.random_cluster import GPU, REQUIRED
+from real.kube_objects import make, requirement, restricted_pod
+from real.random_cluster import REQUIRED
 from real.replay import ACCOUNT, CONTROLLERS, Malformed, Stopped, Trial, controller_pod
 
 
@@ -162,16 +164,20 @@ class Search:
                 answers[key] = self._answer(send, *request, dry=True)
             return answers[key]
 
+        # Who sends a pod matters only to a policy that asks.
         reads_user = self._mentions("userInfo")
+        users = self._users if reads_user else [None]
         for pod in self._pods(pool, node):
-            for user in self._users if reads_user else [None]:
+            for user in users:
                 create = step("create", pod, user)
                 if admitted := stored(user, trial.send, create):
                     if landing.runs_on(admitted["spec"], node):
                         return [create]
                     if later := self._afterwards(create, admitted, node):
                         return [create, *later]
-            for kind in CONTROLLERS if reads_user else []:
+            if not reads_user:
+                continue
+            for kind in CONTROLLERS:
                 owner = owner_of(kind, pod)
                 child = controller_pod(owner, node)
                 admitted = child and stored(kind, trial.send_as_controller, owner, child)

@@ -1,9 +1,19 @@
-"""The reference fleet's Kubernetes objects, and dumps made of them."""
+"""fixtures/reference: copies of it to edit, and its Kubernetes objects."""
+
+import shutil
 
 import yaml
 from support import ROOT
 
 REFERENCE = ROOT / "fixtures" / "reference"
+
+
+def edited_reference(scratch, edits=()):
+    """A copy of the fleet in the scratch folder. Each edit is a function of that copy, as in `reference_breaks`."""
+    folder = shutil.copytree(REFERENCE, scratch / "fleet")
+    for edit in edits:
+        edit(folder)
+    return folder
 
 
 def reference_objects():
@@ -19,9 +29,3 @@ def find(objects, kind, name, namespace=None):
         and namespace in (None, each["metadata"].get("namespace"))
     ]
     return found
-
-
-def as_list(objects):
-    for number, each in enumerate(objects):
-        each["metadata"] |= {"uid": f"uid-{number}", "resourceVersion": "7"}
-    return {"apiVersion": "v1", "items": objects, "kind": "List"}
