@@ -210,8 +210,15 @@ std::string Pod::title() const {
 
 bool Pod::asks_for_gpus() const {
   const auto asks = [](const Container& each) { return !each.amounts.empty(); };
-  return any_of(containers, asks) || !pod_level_amounts.empty() || !claims.empty() ||
-         annotations.contains("gpu-fraction") || annotations.contains("gpu-memory");
+  return any_of(containers, asks) || !pod_level_amounts.empty() || !claims.empty() || asks_for_fraction();
+}
+
+bool Pod::asks_for_fraction() const {
+  return annotations.contains("gpu-fraction") || annotations.contains("gpu-memory");
+}
+
+const Container* Pod::privileged_container() const {
+  return first_where(containers, [](const Container& each) { return !!each.privileged; });
 }
 
 Pod read_pod(const Node& metadata, const Node& spec) {
@@ -222,6 +229,19 @@ Pod read_pod(const Node& metadata, const Node& spec) {
   }
   pod.set_spec(spec);
   return pod;
+}
+
+Pod read_possible_pod(const std::string& name_space, const Node& metadata, const Node& spec) {
+  Pod pod = read_pod(metadata, spec);
+  pod.origin.source = WorkloadSource::possible;
+  pod.origin.name = {"Pod", name_space, "-"};
+  return pod;
+}
+
+std::string selector_text(const Selector& selector) {
+  std::string text;
+  for (const Requirement& each : selector) text += each.text() + "\n";
+  return text;
 }
 
 }  // namespace gpulint::kubernetes

@@ -9,6 +9,10 @@ namespace gpulint::kubernetes {
 
 using catalog::PodTrait;
 
+/// Where a pod's spec holds the terms of its required node affinity.
+constexpr std::string_view required_terms_path =
+    "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
+
 /// An entry under `limits` or `requests` that concerns GPUs.
 struct Amount {
   std::string resource;
@@ -145,8 +149,17 @@ struct Pod {
   const Located<std::string>& mark(std::string_view key) const;
   /// Whether it names a GPU resource, a claim or a share.
   bool asks_for_gpus() const;
+  /// Whether an annotation asks KAI or Run:ai for part of a GPU.
+  bool asks_for_fraction() const;
+  /// The first container that is privileged, or has a capability that gives as much; null if there is none.
+  const Container* privileged_container() const;
 };
 
 Pod read_pod(const yaml::Node& metadata, const yaml::Node& spec);
+/// The same for a pod that is in no file, and that someone could send to this namespace.
+Pod read_possible_pod(const std::string& name_space, const yaml::Node& metadata, const yaml::Node& spec);
+
+/// Equal for selectors that have the same requirements in the same order.
+std::string selector_text(const Selector& selector);
 
 }  // namespace gpulint::kubernetes

@@ -73,7 +73,7 @@ class SafeguardSurvey {
     Refusals all = by_policies_[key];
     if (!space.undoable.empty()) doubt_undoable(space, all);
     const std::string unseen = unseen_admission(space);
-    const bool may_undo = may_edit_namespace(space.rights) || space.rights.holder_of(Right::change_cluster) != nullptr;
+    const bool may_undo = may_edit_namespace(space.rights) || space.rights.anyone_may(Right::change_cluster);
     for (size_t i = 0; i < hazard_count; ++i) {
       Safeguard& each = all[i];
       if (is_refused_at(level.value, static_cast<Hazard>(i))) {
@@ -116,9 +116,8 @@ class SafeguardSurvey {
 
   std::optional<Safeguard> excess(const Tenant& tenant, const Namespace& space) {
     for (const auto& [right, power] : excessive_rights) {
-      const Actor* actor = space.rights.holder_of(right);
-      if (actor == nullptr) continue;
-      const Evidence& grant = actor->grant(right);
+      if (!space.rights.anyone_may(right)) continue;
+      const Evidence grant = space.rights.grant_of(right);
       return Safeguard{false, {grant.span, format("{}, with which it can {}", grant.text, power)}};
     }
     for (const TenantSpace& each : tenant.spaces) {

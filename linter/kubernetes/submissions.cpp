@@ -6,6 +6,10 @@
 namespace gpulint::kubernetes {
 namespace {
 
+bool has_soft_layer(const std::vector<Layer>& layers) {
+  return any_of(layers, [](const Layer& each) { return is_soft(each.mechanism); });
+}
+
 /// A namespace with a GPU quota and no GPU workload in the input makes them at run time.
 void add_quota_pods(const Platform& platform, Roster& roster, std::vector<SubmittedPod>& submitted) {
   std::set<const Namespace*> busy;
@@ -35,8 +39,7 @@ Resources resources_of(const Platform& platform) {
   for (const NodeClass& nodes : platform.node_classes()) {
     if (nodes.is_assumed() && !nodes.plugin) continue;
     for (const Offer& offer : nodes.offers) {
-      const bool is_shared = any_of(offer.layers, [](const Layer& each) { return is_soft(each.mechanism); });
-      add_once(is_shared ? all.shared : all.others, offer.resource);
+      add_once(has_soft_layer(offer.layers) ? all.shared : all.others, offer.resource);
     }
   }
   for (const auto& [resource, span] : platform.assumptions().resources) add_once(all.others, resource);
@@ -49,8 +52,7 @@ void add_self_service_pods(const Platform& platform, const Resources& resources,
   const size_t earlier = submitted.size();
   const auto add = [&](const std::string& resource, std::string role) {
     Submission submission = submit(platform, space, self_service_pod(space, resource, std::move(role)));
-    const bool may_lift_refusal =
-        may_edit_namespace(space.rights) || space.rights.holder_of(Right::edit_quotas) != nullptr;
+    const bool may_lift_refusal = may_edit_namespace(space.rights) || space.rights.anyone_may(Right::edit_quotas);
     if (!submission.refusal || may_lift_refusal) submitted.push_back({&space, std::move(submission)});
   };
   for (const std::string& resource : resources.shared) {
@@ -82,11 +84,10 @@ void share_common_claims(std::vector<SubmittedPod>& submitted) {
       if (!request.claim.empty()) users[request.claim].insert(&each);
     }
   }
-  const auto is_shared = [](const Layer& each) { return is_soft(each.mechanism); };
   for (SubmittedPod& each : submitted) {
     for (Request& request : each.submission.use.requests) {
       const auto* sharers = lookup(users, request.claim);
-      if (sharers == nullptr || sharers->size() < 2 || any_of(request.layers, is_shared)) continue;
+      if (sharers == nullptr || sharers->size() < 2 || has_soft_layer(request.layers)) continue;
       request.layers.push_back({Mechanism::time_slicing,
                                 {request.span, format("{} workloads name this claim", sharers->size())},
                                 {Channel::Kind::claim, request.claim}});

@@ -4,13 +4,16 @@ namespace gpulint::kubernetes {
 
 using yaml::Node;
 
-std::string node_name_in(const Pool& pool) {
-  if (!pool.nodes.empty()) return pool.nodes[0];
-  std::string name = "a-node-of-" + lower(pool.name);
+std::string dashed_name(std::string_view text) {
+  std::string name = lower(text);
   for (char& c : name) {
     if (!is_letter(c) && !is_digit(c)) c = '-';
   }
   return join(split(name, "-"), "-");
+}
+
+std::string node_name_in(const Pool& pool) {
+  return pool.nodes.empty() ? dashed_name("a-node-of-" + pool.name) : pool.nodes[0];
 }
 
 std::vector<WitnessStep> Witness::from(const std::string& name_space, const Pool& pool) const {

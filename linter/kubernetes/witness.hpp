@@ -25,6 +25,9 @@ struct Witness {
   std::vector<WitnessStep> from(const std::string& name_space, const Pool& pool) const;
 };
 
+/// In lower case, with one dash for each run of anything but letters and digits, and none at either end.
+std::string dashed_name(std::string_view text);
+
 /// The name of one of the pool's nodes, or a stand-in for it if the input names none.
 std::string node_name_in(const Pool& pool);
 

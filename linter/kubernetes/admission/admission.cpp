@@ -1,5 +1,6 @@
 #include "cel/reads.hpp"
 #include "kubernetes/admission/steps.hpp"
+#include "kubernetes/trees.hpp"
 
 namespace gpulint::kubernetes {
 
@@ -15,6 +16,14 @@ Node toleration_tree(const Toleration& toleration) {
   add("value", toleration.value);
   add("effect", toleration.effect);
   return Node::map(std::move(entries), toleration.span);
+}
+
+Asking plain_asking(const Namespace& space) {
+  return {{.name_space = space.name, .namespace_object = space.object}, space.steps};
+}
+
+const Ruling* AdmittedPod::first_change() const {
+  return first_where(mutations, [](const Ruling& each) { return !!each.cause; });
 }
 
 cel::Path in_spec(std::string_view key) { return {"object", "spec", std::string(key)}; }
@@ -78,7 +87,7 @@ bool PodReview::is_whole() const {
 
 void PodReview::settle() {
   const Node& own = spec_["tolerations"];
-  std::vector<Node> all(own.items().begin(), own.items().end());
+  std::vector<Node> all = copy_of_items(own);
   std::move(added_tolerations_.begin(), added_tolerations_.end(), std::back_inserter(all));
   added_tolerations_.clear();
   spec_ = spec_.with("tolerations", Node::list(std::move(all), own.span()));
@@ -101,7 +110,7 @@ AdmittedPod mutate(const Platform& platform, const Namespace& space, Pod pod, co
   };
   run_plugins();
   apply_mutating_policies(review);
-  if (any_of(review.result.mutations, [](const Ruling& each) { return !!each.cause; })) run_plugins();
+  if (review.result.first_change() != nullptr) run_plugins();
   return std::move(review.result);
 }
 
@@ -115,7 +124,7 @@ AdmittedPod validate(const Platform& platform, const Namespace& space, AdmittedP
 
 AdmittedPod admit(const Platform& platform, const Namespace& space, Pod pod) {
   if (pod.origin.is_admitted) return {std::move(pod)};
-  const Asking asking{{.name_space = space.name, .namespace_object = space.object}, space.steps};
+  const Asking asking = plain_asking(space);
   AdmittedPod admitted = validate(platform, space, mutate(platform, space, std::move(pod), asking), asking);
   if (admitted.unknown.cause) admitted.doubts |= Doubts(Doubt::passes_unread_policy, admitted.unknown.cause.span);
   return admitted;

@@ -16,6 +16,9 @@ struct Asking {
   bool traces_scope = false;
 };
 
+/// The creation of a pod in the namespace, by someone unknown, with no trails.
+Asking plain_asking(const Namespace& space);
+
 /// What one step of admission said.
 struct Ruling {
   Evidence cause{};
@@ -43,6 +46,9 @@ struct AdmittedPod {
   std::vector<Evidence> waivers{};
   /// If any, it may be refused.
   Doubts doubts{};
+
+  /// The first of the `mutations` that changed the pod; null if none did.
+  const Ruling* first_change() const;
 };
 
 /// The two phases of admission, each with its steps in Kubernetes' order.

@@ -1,7 +1,7 @@
 #include "kubernetes/admission/hazards.hpp"
 
 #include "kubernetes/admission/admission.hpp"
-#include "kubernetes/proof/attempt.hpp"
+#include "kubernetes/trees.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
@@ -39,7 +39,7 @@ class HazardTrial {
   HazardTrial(const Platform& platform, const Namespace& space)
       : platform_(platform),
         space_(space),
-        asking_{{.name_space = space.name, .namespace_object = space.object}, space.steps},
+        asking_(plain_asking(space)),
         harmless_(harmless_pod(space.name)),
         harmless_object_(mutated(harmless_["spec"]).object) {}
 
@@ -56,10 +56,7 @@ class HazardTrial {
 
  private:
   AdmittedPod mutated(const Node& spec) const {
-    Pod pod = read_pod(harmless_["metadata"], spec);
-    pod.origin.source = WorkloadSource::possible;
-    pod.origin.name = {"Pod", space_.name, "-"};
-    return mutate(platform_, space_, std::move(pod), asking_);
+    return mutate(platform_, space_, read_possible_pod(space_.name, harmless_["metadata"], spec), asking_);
   }
 
   dynamic::Decision decide(const dynamic::Step& step, const Node& object) const {
@@ -74,7 +71,7 @@ class HazardTrial {
     Evidence unsure = pod.unknown.cause ? pod.unknown.cause : pod.refusal.cause;
     const bool is_mended = !find_violation(Node().with("spec", pod.pod.spec), dynamic::PodSecurityLevel::restricted);
     if (is_mended && !unsure) {
-      const Ruling* change = first_where(pod.mutations, [](const Ruling& each) { return !!each.cause; });
+      const Ruling* change = pod.first_change();
       if (change != nullptr) return {true, {change->cause.span, change->cause.text + ", and takes it out"}};
     }
     for (const dynamic::Step* step : space_.steps) {

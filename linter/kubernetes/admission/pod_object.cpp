@@ -1,6 +1,6 @@
 // The defaults that the API server gives a Pod before any policy sees it, and what a controller adds to its template.
 #include "kubernetes/admission/steps.hpp"
-#include "kubernetes/proof/fields.hpp"
+#include "kubernetes/trees.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
@@ -78,19 +78,23 @@ Node with_marks(const Node& metadata, const char* key, const Labels& marks) {
   return entries.empty() ? metadata : metadata.with(key, Node::map(std::move(entries), {}));
 }
 
-/// A controller's pod has a generated name, and an owner: for a Deployment a ReplicaSet, and for a CronJob a Job.
+/// The kind of the object that owns the pods of a workload of this kind.
+std::string owning_kind(const std::string& kind) {
+  if (kind == "Deployment") return "ReplicaSet";
+  if (kind == "CronJob") return "Job";
+  return kind;
+}
+
+/// A controller's pod has a generated name, and an owner.
 Node head_of(const Pod& pod) {
   static const Node head = json_node(R"({"apiVersion": "v1", "kind": "Pod"})");
   const WorkloadName& name = pod.origin.name;
-  const auto text = [](const std::string& value) { return Node::scalar(value, {}); };
-  Node metadata = Node().with("name", text(name.name)).with("namespace", text(name.scope));
+  Node metadata = Node().with("name", text_node(name.name)).with("namespace", text_node(name.scope));
   if (name.kind != "Pod") {
-    std::string owner = name.kind == "Deployment" ? "ReplicaSet" : name.kind;
-    if (owner == "CronJob") owner = "Job";
-    metadata =
-        metadata.with("name", text(name.name + "-abcde"))
-            .with("generateName", text(name.name + "-"))
-            .with("ownerReferences", Node::list({Node().with("kind", text(owner)).with("name", text(name.name))}, {}));
+    const Node owner = Node().with("kind", text_node(owning_kind(name.kind))).with("name", text_node(name.name));
+    metadata = metadata.with("name", text_node(name.name + "-abcde"))
+                   .with("generateName", text_node(name.name + "-"))
+                   .with("ownerReferences", Node::list({owner}, {}));
   }
   return head.with("metadata", with_marks(with_marks(metadata, "labels", pod.labels), "annotations", pod.annotations));
 }

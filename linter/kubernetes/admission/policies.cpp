@@ -84,7 +84,7 @@ void apply_mutating_policies(PodReview& review) {
     }
   }
   apply_in_rounds(repeated, review);
-  if (any_of(review.result.mutations, [](const Ruling& each) { return !!each.cause; })) adopt_changes(before, review);
+  if (review.result.first_change() != nullptr) adopt_changes(before, review);
 }
 
 void check_validating_policies(PodReview& review) {

@@ -69,9 +69,9 @@ cel::Trail limit_reads(std::string_view resource) {
 void check_pod_quota(PodReview& review) {
   if (review.asking.request.operation != dynamic::Operation::create) return;
   for (const Object* quota : review.space.zero_quotas) {
-    const bool has_scopes = quota->spec()["scopes"] || quota->spec()["scopeSelector"];
+    if (has_scopes(quota->spec()) && !review.is_whole()) continue;
     ScopeTest scopes(review);
-    if ((has_scopes && !review.is_whole()) || !scopes.passes(quota->spec())) continue;
+    if (!scopes.passes(quota->spec())) continue;
     for (const Node& entry : quota->spec()["hard"].entries()) {
       const bool counts_pods = is_one_of(entry.key(), {"pods", "count/pods"});
       const std::string_view resource = entry.key().starts_with("requests.") ? after(entry.key(), ".") : "";

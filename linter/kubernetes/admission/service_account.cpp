@@ -1,7 +1,7 @@
 // The ServiceAccount plugin mounts a token into every container, unless the pod declines it. So a policy can count on
 // `volumes` and `volumeMounts` being there.
 #include "kubernetes/admission/steps.hpp"
-#include "kubernetes/proof/fields.hpp"
+#include "kubernetes/trees.hpp"
 
 namespace gpulint::kubernetes {
 namespace {

@@ -51,11 +51,8 @@ Selector telling_label(const NodeSet& set, const NodeSet& others, Operator relat
   return best;
 }
 
-/// A cordon or a node condition goes away, and every pod is given tolerations for some of them.
-bool lasts(const Taint& taint) {
-  return taint.excludes() && !taint.key.empty() && !yaml::is_placeholder(taint.text()) &&
-         !taint.key.starts_with("node.kubernetes.io/") && !taint.key.starts_with("node.cloudprovider.");
-}
+/// Whether a policy can count on the taint: it stays on the nodes, and its key and value are known.
+bool lasts(const Taint& taint) { return is_fence(taint) && !taint.key.empty() && !yaml::is_placeholder(taint.text()); }
 
 /// Whether a pod for these nodes has a toleration that covers the taint. That of a GPU resource takes any value.
 bool calls_for(const NodeClass& nodes, const Taint& taint) {

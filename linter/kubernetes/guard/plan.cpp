@@ -6,6 +6,8 @@
 #include "kubernetes/guard/expression.hpp"
 #include "kubernetes/guard/marks.hpp"
 #include "kubernetes/platform/platform.hpp"
+#include "kubernetes/trees.hpp"
+#include "kubernetes/witness.hpp"
 #include "objects/stacks.hpp"
 
 namespace gpulint::kubernetes {
@@ -14,10 +16,7 @@ namespace {
 /// Fit for part of an object's name, and for a taint's value.
 std::string dns_label(std::string_view name) {
   constexpr size_t longest = 40;
-  std::string label = lower(name.substr(0, longest));
-  std::replace_if(
-      label.begin(), label.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
-  label = join(split(label, "-"), "-");
+  const std::string label = dashed_name(name.substr(0, longest));
   return label.empty() ? "unnamed" : label;
 }
 
@@ -35,8 +34,8 @@ yaml::Node placing_part_of(const Pod& pod) {
 /// Kueue writes a flavor's labels and tolerations into the job before its pods meet admission.
 yaml::Node with_flavor(yaml::Node spec, const yaml::Node& flavor) {
   if (flavor["nodeLabels"]) spec = spec.with("nodeSelector", merge_values(spec["nodeSelector"], flavor["nodeLabels"]));
-  std::vector<yaml::Node> tolerations(spec["tolerations"].items().begin(), spec["tolerations"].items().end());
-  for (const yaml::Node& each : flavor["tolerations"].items()) tolerations.push_back(each);
+  std::vector<yaml::Node> tolerations = copy_of_items(spec["tolerations"]);
+  append(tolerations, copy_of_items(flavor["tolerations"]));
   return spec.with("tolerations", yaml::Node::list(std::move(tolerations), {}));
 }
 

@@ -51,12 +51,6 @@ std::string pool_name(const NodeClass& nodes) {
   return nodes.name;
 }
 
-/// A cordon or a node condition is no fence: it goes away.
-bool is_fence(const Taint& taint) {
-  return taint.excludes() && !taint.key.starts_with("node.kubernetes.io/") &&
-         !taint.key.starts_with("node.cloudprovider.");
-}
-
 /// A pool like these nodes, with none of them in it yet.
 Pool pool_like(const NodeClass& nodes, const Platform& platform, const NodeTests& tests) {
   const Stack& stack = platform.stack();

@@ -81,12 +81,6 @@ class WorkloadLabels {
   std::map<std::string, ValueIndex> by_key_;
 };
 
-std::string selector_text(const Selector& selector) {
-  std::string text;
-  for (const Requirement& each : selector) text += each.text() + "\n";
-  return text;
-}
-
 /// A pod that names its node is bound whatever runs there already.
 bool skips_scheduler(const Submission& submission) {
   return submission.is_bound && !submission.pod.node_name.value.empty();
@@ -112,7 +106,8 @@ void add_anti_affinity(std::span<const SubmittedPod> pods, Cluster& cluster) {
     const std::string selected = term.namespace_selector ? "+" + selector_text(*term.namespace_selector) : "";
     Targets& targets = known[format("{}|{}|{}", selector_text(term.pods), join(listed, " "), selected)];
     if (targets) return targets;
-    WorkloadSet chosen = space_labels.select({{"kubernetes.io/metadata.name", Operator::in, listed}});
+    const Requirement is_listed{std::string(dynamic::namespace_name_label), Operator::in, listed};
+    WorkloadSet chosen = space_labels.select({is_listed});
     if (term.namespace_selector) chosen.add(space_labels.select(*term.namespace_selector));
     chosen.keep(pod_labels.select(term.pods));
     chosen.keep(scheduled);

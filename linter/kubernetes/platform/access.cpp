@@ -11,7 +11,7 @@ constexpr std::string_view account_prefix = "system:serviceaccount:";
 constexpr std::string_view accounts_prefix = "system:serviceaccounts:";
 
 bool may_run_pods(const RightSet& rights) {
-  return rights[static_cast<size_t>(Right::create_pods)] || rights[static_cast<size_t>(Right::create_controllers)];
+  return has_right(rights, Right::create_pods) || has_right(rights, Right::create_controllers);
 }
 
 bool is_everyone(const std::string& group) {

@@ -21,7 +21,7 @@ struct Actor {
   /// The binding that gives each right; empty for those that every tenant is taken to hold.
   std::array<Evidence, right_count> grants{};
 
-  bool may(Right right) const { return rights[static_cast<size_t>(right)]; }
+  bool may(Right right) const { return has_right(rights, right); }
   const Evidence& grant(Right right) const { return grants[static_cast<size_t>(right)]; }
 };
 
@@ -41,11 +41,16 @@ struct Rights {
   const Actor* holder_of(Right right) const {
     return first_where(actors, [&](const Actor& each) { return each.may(right); });
   }
+  bool anyone_may(Right right) const { return holder_of(right) != nullptr; }
+  /// The binding by which the first holder has it; empty if nobody may.
+  Evidence grant_of(Right right) const {
+    const Actor* actor = holder_of(right);
+    return actor != nullptr ? actor->grant(right) : Evidence();
+  }
 };
 
 inline bool may_edit_namespace(const Rights& rights) {
-  return rights.holder_of(Right::edit_namespace) != nullptr ||
-         rights.holder_of(Right::edit_namespace_status) != nullptr;
+  return rights.anyone_may(Right::edit_namespace) || rights.anyone_may(Right::edit_namespace_status);
 }
 
 struct HeldBinding {

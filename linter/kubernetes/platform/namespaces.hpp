@@ -79,6 +79,9 @@ struct Namespace {
   Evidence restriction() const;
 };
 
+/// Whether the spec of a ResourceQuota counts only some of its namespace's pods.
+inline bool has_scopes(const yaml::Node& quota) { return quota["scopes"] || quota["scopeSelector"]; }
+
 constexpr std::string_view pod_security_label = "pod-security.kubernetes.io/enforce";
 
 /// The annotations by which the API server's own plugins restrict a namespace.

@@ -200,6 +200,11 @@ const Profile* profile_of(const NodeClass& nodes, const Stack& stack) {
   return name.empty() ? plugin->default_profile() : plugin->profile_named(name);
 }
 
+bool is_fence(const Taint& taint) {
+  return taint.excludes() && !taint.key.starts_with("node.kubernetes.io/") &&
+         !taint.key.starts_with("node.cloudprovider.");
+}
+
 bool is_spot_label(std::string_view key, const Strings& values) {
   const auto is = [&](const char* wanted) {
     return any_of(values, [&](const std::string& each) { return lower(each) == wanted; });

@@ -106,6 +106,9 @@ const Plugin* plugin_on(const NodeClass& nodes, const Stack& stack);
 /// The profile that the nodes' label, or else the default, selects; null if there is none.
 const Profile* profile_of(const NodeClass& nodes, const Stack& stack);
 
+/// Whether the taint keeps pods off for good. A cordon or a node condition is no fence: it goes away.
+bool is_fence(const Taint& taint);
+
 /// Whether nodes with this label can be taken away by their provider.
 bool is_spot_label(std::string_view key, const Strings& values);
 

@@ -150,6 +150,10 @@ void add_compute_class(const Object& object, std::vector<NodeClass>& classes) {
   }
 }
 
+void set_mig_profile(NodeClass& nodes, const Node& profile) {
+  if (profile) nodes.mig = {profile.span(), format("each GPU there is cut into {} instances", profile.text())};
+}
+
 NodeClass aks_pool(const Object& object) {
   const Node& spec = object.spec();
   NodeClass nodes = pool_class(object, "agent pool", spec["nodeLabels"], spec["nodeTaints"].otherwise(spec["taints"]));
@@ -158,8 +162,7 @@ NodeClass aks_pool(const Object& object) {
   set_if_given(nodes, instance_type_label, spec["vmSize"].otherwise(spec["sku"]));
   if (const Node& spot = spec["scaleSetPriority"]; spot.text() == "Spot")
     nodes.set("kubernetes.azure.com/scalesetpriority", {"spot", spot.span()});
-  if (const Node& profile = spec["gpuInstanceProfile"])
-    nodes.mig = {profile.span(), format("each GPU there is cut into {} instances", profile.text())};
+  set_mig_profile(nodes, spec["gpuInstanceProfile"]);
   return nodes;
 }
 
@@ -173,9 +176,7 @@ NodeClass terraform_pool(const Object& object) {
   nodes.tainted_by_cloud = spec["taintedByCloud"].exists();
   nodes.count = spec["count"].integer();
   nodes.gpus = spec["gpus"].integer();
-  if (const Node& profile = spec["migProfile"]) {
-    nodes.mig = {profile.span(), format("each GPU there is cut into {} instances", profile.text())};
-  }
+  set_mig_profile(nodes, spec["migProfile"]);
   return nodes;
 }
 

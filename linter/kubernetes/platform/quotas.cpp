@@ -98,7 +98,7 @@ void Quotas::add(const Node& spec, const NamespaceQuota& holder) {
     NamespaceQuota& added = all_.emplace_back(holder);
     added.quota = std::move(*quota);
     added.quota.index = id;
-    if (spec["scopes"] || spec["scopeSelector"]) added.scopes = spec;
+    if (has_scopes(spec)) added.scopes = spec;
     if (holder.spans_tenant) by_tenant_[holder.object->name].push_back(id);
     if (!holder.name_space.empty()) by_namespace_[holder.name_space].push_back(id);
   }

@@ -1,8 +1,8 @@
 #include "kubernetes/platform/roles.hpp"
 
+#include "kubernetes/trees.hpp"
 #include "kyverno/delegation.hpp"
 #include "objects/selector.hpp"
-#include "yaml/reader.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
@@ -11,22 +11,20 @@ using yaml::Node;
 
 /// Of the built-in roles, the rules that bear on admission.
 const Node& built_in_roles() {
-  static const Node roles = yaml::parse_embedded(Node::scalar(R"({
+  static const Node roles = json_node(R"({
     "view": [],
     "edit": [{"apiGroups": [""], "resources": ["pods", "configmaps", "secrets"], "verbs": ["create", "patch"]},
              {"apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["create"]}],
     "admin": [{"apiGroups": ["rbac.authorization.k8s.io"], "resources": ["rolebindings"], "verbs": ["create"]}],
     "system:kube-scheduler": [{"apiGroups": [""], "resources": ["bindings", "pods/binding"], "verbs": ["create"]}],
-    "cluster-admin": [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]})",
-                                                              {}));
+    "cluster-admin": [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]})");
   return roles;
 }
 
 Node kyverno_admin_rule() {
-  return yaml::parse_embedded(Node::scalar(R"({
+  return json_node(R"({
     "apiGroups": ["kyverno.io", "policies.kyverno.io"], "verbs": ["*"],
-    "resources": ["policies", "clusterpolicies", "namespacedvalidatingpolicies", "policyexceptions"]})",
-                                           {}));
+    "resources": ["policies", "clusterpolicies", "namespacedvalidatingpolicies", "policyexceptions"]})");
 }
 
 /// Which of a rule's `resourceNames` leave a permission of use. A create names nothing, unless it is on a subresource.
@@ -177,8 +175,7 @@ RightSet Roles::rights_by(const Object& binding, const std::string& name_space) 
   add(permissions);
   const bool is_wide = binding.kind == "ClusterRoleBinding";
   // Whoever can edit the namespace and bind pods there already gains nothing by granting itself more.
-  const bool has_all_here =
-      rights[static_cast<size_t>(Right::edit_namespace)] && rights[static_cast<size_t>(Right::bind_by_resource)];
+  const bool has_all_here = has_right(rights, Right::edit_namespace) && has_right(rights, Right::bind_by_resource);
   if (is_wide || !has_all_here) add(escalations);
   if (is_wide) add(wide_permissions);
   return rights;

@@ -30,6 +30,8 @@ enum class Right : uint8_t {
 constexpr size_t right_count = static_cast<size_t>(Right::change_cluster) + 1;
 using RightSet = std::bitset<right_count>;
 
+inline bool has_right(const RightSet& rights, Right right) { return rights[static_cast<size_t>(right)]; }
+
 class Roles {
  public:
   explicit Roles(const Inventory& inventory);

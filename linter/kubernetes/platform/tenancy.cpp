@@ -18,7 +18,7 @@ void add_pod_quota(const Object& quota, Namespace& space) {
   if (any_of(quota.spec()["hard"].entries(), [](const Node& each) { return each.text() == "0"; })) {
     space.zero_quotas.push_back(&quota);
   }
-  if (quota.spec()["scopes"] || quota.spec()["scopeSelector"]) return;
+  if (has_scopes(quota.spec())) return;
   for (const char* key : {"pods", "count/pods"}) {
     const Node& limit = quota.spec()["hard"][key];
     if (limit.text() == "0") space.no_pods = limit.span();
@@ -151,7 +151,7 @@ Tenant Tenancy::named_tenant(const Located<std::string>& name) const {
 
 Namespace Tenancy::name_space(const std::string& name, Span seen, Diagnostics& diagnostics) const {
   Namespace space = as_described(name);
-  space.labels.try_emplace("kubernetes.io/metadata.name", Located<std::string>{name});
+  space.labels.try_emplace(std::string(dynamic::namespace_name_label), Located<std::string>{name});
   if (name.empty()) return space;
   for (const char* key : capsule_keys) {
     if (space.labels.contains(key)) space.capsule = inventory_.find("Tenant", label(space.labels, key).value);

@@ -22,11 +22,6 @@ class Undoer {
   }
 
  private:
-  Evidence grant_of(Right right) const {
-    const Actor* actor = space_.rights.holder_of(right);
-    return actor != nullptr ? actor->grant(right) : Evidence();
-  }
-
   /// `place` is the object's namespace; empty if its kind has none.
   Evidence grant_over(const Object& object, const std::string& place) {
     const Access& access = platform_.access();
@@ -56,12 +51,12 @@ class Undoer {
   Evidence by_kyverno(const dynamic::Step& step) const {
     const Policies& policies = platform_.policies();
     const std::string& title = step.description.title;
-    const Evidence adds_policy = grant_of(Right::add_policies);
+    const Evidence adds_policy = space_.rights.grant_of(Right::add_policies);
     if (adds_policy && policies.has_kyverno() && is_mutating(step)) {
       return with_use(adds_policy, format("add a Kyverno Policy that changes a pod after {} has", title));
     }
     if (!kyverno::is_of_kyverno(*step.description.object) || !policies.takes_exceptions_from(space_.name)) return {};
-    return with_use(grant_of(Right::add_exceptions), format("add an exception to {}", title));
+    return with_use(space_.rights.grant_of(Right::add_exceptions), format("add an exception to {}", title));
   }
 
   /// The search itself edits a ConfigMap in the namespace, but does not delete it. A step that has params there reads

@@ -141,10 +141,10 @@ class Searcher {
 }  // namespace
 
 bool needs_search(const Namespace& space) {
-  const auto has_scopes = [](const Object* quota) { return quota->spec()["scopes"] || quota->spec()["scopeSelector"]; };
-  const bool may_delete_wall = !space.zero_quotas.empty() && space.rights.holder_of(Right::edit_quotas) != nullptr;
-  return !space.steps.empty() || any_of(space.zero_quotas, has_scopes) || may_delete_wall ||
-         may_edit_namespace(space.rights) || space.rights.holder_of(Right::change_cluster) != nullptr;
+  const auto is_scoped = [](const Object* quota) { return has_scopes(quota->spec()); };
+  const bool may_delete_wall = !space.zero_quotas.empty() && space.rights.anyone_may(Right::edit_quotas);
+  return !space.steps.empty() || any_of(space.zero_quotas, is_scoped) || may_delete_wall ||
+         may_edit_namespace(space.rights) || space.rights.anyone_may(Right::change_cluster);
 }
 
 Possibilities answer_by_probes(const Question& question, const FixedProbes& probes, const Pools& pools,

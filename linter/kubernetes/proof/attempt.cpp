@@ -21,7 +21,7 @@ Node with_field_below(Node node, const Path& path, size_t depth, const Node& val
     if (child) return node.with(step, child);
     return is_slot(step) ? node.with(step, hole) : node.without(step);
   }
-  std::vector<Node> items(node.items().begin(), node.items().end());
+  std::vector<Node> items = copy_of_items(node);
   items.resize(std::max(items.size(), index_in(step) + 1), hole);
   items[index_in(step)] = child.otherwise(hole).keyed("", {});
   return Node::list(std::move(items), {});
@@ -43,6 +43,11 @@ Node with_field(const Node& attempt, const Path& path, const Node& value) {
   return with_field_below(attempt, path, 0, value);
 }
 
+Path in_pod(Path path) {
+  path[0] = "pod";
+  return path;
+}
+
 Node as_sent(const Node& part) {
   if (is_as_sent(part)) return part;
   std::vector<Node> children;
@@ -55,17 +60,6 @@ Node as_sent(const Node& part) {
     }
   }
   return part.with_children(std::move(children));
-}
-
-Node harmless_pod(const std::string& name_space) {
-  static const Node pod = json_node(R"({
-    "apiVersion": "v1", "kind": "Pod", "metadata": {"name": "gpulint-witness"},
-    "spec": {"containers": [{
-      "name": "sleep", "image": "registry.k8s.io/pause:3.10",
-      "securityContext": {"runAsNonRoot": true, "runAsUser": 65534, "allowPrivilegeEscalation": false,
-                          "readOnlyRootFilesystem": true, "capabilities": {"drop": ["ALL"]},
-                          "seccompProfile": {"type": "RuntimeDefault"}}}]}})");
-  return name_space.empty() ? pod : pod.with_at("metadata.namespace", text_node(name_space));
 }
 
 }  // namespace gpulint::kubernetes

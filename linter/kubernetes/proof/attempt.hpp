@@ -19,10 +19,10 @@ const yaml::Node& field_of(const yaml::Node& attempt, const Path& path);
 /// With `value` there, and a sample of each collection on the way that is not yet. A missing value takes it out.
 yaml::Node with_field(const yaml::Node& attempt, const Path& path, const yaml::Node& value);
 
+/// The path of a field of a request's object, as that of the same field of the attempt's `pod`.
+Path in_pod(Path path);
+
 /// A part of an attempt as the API server would get it: with no holes, and each slot as the entry that it stands for.
 yaml::Node as_sent(const yaml::Node& part);
-
-/// A Pod that sleeps, and that the restricted Pod Security level admits.
-yaml::Node harmless_pod(const std::string& name_space);
 
 }  // namespace gpulint::kubernetes

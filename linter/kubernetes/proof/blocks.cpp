@@ -92,11 +92,6 @@ class BlockMaker {
     });
   }
 
-  static Path in_pod(Path path) {
-    path[0] = "pod";
-    return path;
-  }
-
   void add_class_reads(const char* field) {
     const Strings names = existing_names(field, setting_.platform.inventory());
     if (names.empty() && !attempt_["pod"]["spec"][field]) return;
@@ -117,7 +112,7 @@ class BlockMaker {
     } else if (root == "params" || (root == "object" && facts_.stage == Stage::params_edit)) {
       add_params_read(read);
     } else if (root == "quota") {
-      if (setting_.space.rights.holder_of(Right::edit_quotas) != nullptr) to("quota", read);
+      if (setting_.space.rights.anyone_may(Right::edit_quotas)) to("quota", read);
     } else if (root == "object" && facts_.stage == Stage::binding) {
       add_binding_read(read);
     } else if (facts_.stage >= Stage::create && read.path.size() > 2) {
@@ -158,7 +153,7 @@ class BlockMaker {
     if (setting_.own_params.size() == 1 && setting_.own_params[0]->kind == "ConfigMap") {
       if (read.path.size() > 1 && read.path[1] == "data") to("params", read);
     } else if (any_of(setting_.own_params, [](const Object* each) { return each->kind == "ConfigMap"; }) ||
-               setting_.space.rights.holder_of(Right::edit_quotas) != nullptr) {
+               setting_.space.rights.anyone_may(Right::edit_quotas)) {
       block.is_unknown = true;
     }
   }

@@ -3,8 +3,8 @@
 #include <re2/re2.h>
 
 #include "catalog/table.hpp"
+#include "dynamic/step.hpp"
 #include "kubernetes/resources.hpp"
-#include "yaml/reader.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
@@ -52,7 +52,7 @@ Field entry_of(FieldType map, std::string_view key) {
 /// `rest` leads from a map with keys of the tenant's choice to one of its entries, or into a slot.
 Field field_in_map(FieldType map, std::span<const std::string> rest) {
   if (!is_slot(rest[0])) {
-    if (rest[0] == "kubernetes.io/metadata.name") return {FieldType::fixed};
+    if (rest[0] == dynamic::namespace_name_label) return {FieldType::fixed};
     return rest.size() == 1 ? entry_of(map, rest[0]) : Field{FieldType::fixed};
   }
   if (rest.size() == 1) {
@@ -68,10 +68,6 @@ Field field_in_map(FieldType map, std::span<const std::string> rest) {
 bool is_match(const std::string& text, const re2::RE2& pattern) { return re2::RE2::FullMatch(text, pattern); }
 
 }  // namespace
-
-Node text_node(std::string text) { return Node::scalar(std::move(text), {}); }
-
-Node json_node(std::string text) { return yaml::parse_embedded(text_node(std::move(text))); }
 
 bool Field::accepts(const Node& value) const {
   static const re2::RE2 name("[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?");

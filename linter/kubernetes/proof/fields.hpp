@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cel/trail.hpp"
-#include "yaml/node.hpp"
+#include "kubernetes/trees.hpp"
 
 namespace gpulint::kubernetes {
 
@@ -58,9 +58,5 @@ inline size_t index_in(std::string_view item) {
   return static_cast<size_t>(parse_integer(item.substr(1, item.size() - 2)).value_or(0));
 }
 inline bool is_slot(std::string_view step) { return step.starts_with('+'); }
-
-yaml::Node text_node(std::string text);
-/// A tree with no spans, from JSON that is known to be sound.
-yaml::Node json_node(std::string text);
 
 }  // namespace gpulint::kubernetes

@@ -10,18 +10,18 @@ namespace {
 
 using yaml::Node;
 
+/// The path of a field of the first container's security context.
+Path in_first_context(const char* key) { return {"object", "spec", "containers", "[0]", "securityContext", key}; }
+
 Node pod_for(const Namespace& space, const Goal& goal) {
   Node tree = Node().with("pod", harmless_pod(space.name));
-  const auto set = [&](Path path, const Node& value) {
-    path[0] = "pod";
-    tree = with_field(tree, path, value);
-  };
+  const auto set = [&](const Path& path, const Node& value) { tree = with_field(tree, in_pod(path), value); };
   const Node limits = no_default_gpus(space);
   for (const Node& limit : limits.entries()) set(cel::below(first_limits(), limit.key()), limit);
   if (!goal.resource.empty()) set(cel::below(first_limits(), goal.resource), text_node("1"));
   if (goal.power == Goal::Power::privileged) {
-    set({"", "spec", "containers", "[0]", "securityContext", "allowPrivilegeEscalation"}, {});
-    set({"", "spec", "containers", "[0]", "securityContext", "privileged"}, json_node("true"));
+    set(in_first_context("allowPrivilegeEscalation"), {});
+    set(in_first_context("privileged"), json_node("true"));
   }
   if (goal.power == Goal::Power::host_path)
     set(in_spec("volumes"), json_node(R"([{"name": "host", "hostPath": {"path": "/dev"}}])"));
@@ -37,8 +37,7 @@ Literals goal_constraints(const Goal& goal, const Node& attempt) {
   cel::Trail trail;
   if (!goal.resource.empty()) trail = limit_reads(goal.resource);
   if (goal.power == Goal::Power::privileged) {
-    trail =
-        cel::equality_of({"object", "spec", "containers", "[0]", "securityContext", "privileged"}, json_node("true"));
+    trail = cel::equality_of(in_first_context("privileged"), json_node("true"));
   }
   if (goal.power == Goal::Power::host_path) trail = cel::presence_of({"object", "spec", "volumes", "[0]", "hostPath"});
   for (const cel::Read* read : trail.reads()) add_literals(attempt, {"pod"}, *read, constraints);
@@ -121,9 +120,7 @@ Literals first_constraints(const Goal& goal, const Route& route, const Node& att
 }
 
 Node with_one_gpu(const Node& attempt, const std::string& resource) {
-  Path path = cel::below(first_limits(), resource);
-  path[0] = "pod";
-  return with_field(attempt, path, text_node("1"));
+  return with_field(attempt, in_pod(cel::below(first_limits(), resource)), text_node("1"));
 }
 
 Node with_placement_of(const Node& attempt, const Node& other) {

@@ -132,8 +132,7 @@ std::optional<Trail> selector_miss(const Pod& pod, const NodeClass& nodes) {
   }
   if (pod.affinity_terms.empty()) return std::nullopt;
   const Path path = terms_path();
-  const Node& terms =
-      pod.spec.at("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
+  const Node& terms = pod.spec.at(required_terms_path);
   Trail trail = cel::end_of(path, &scheduler_site);
   for (size_t i = 0; i < terms.items().size(); ++i) {
     const std::optional<Trail> miss = term_miss(below(path, i), terms.items()[i], nodes);

@@ -10,7 +10,7 @@ constexpr const char* unnamed_namespace = "a-new-namespace";
 
 /// Rights beyond `edit` are cited by their bindings, which no two namespaces share.
 std::string search_key(const Platform& platform, const Namespace& space, Tier required) {
-  const auto is_held = [&](Right right) { return space.rights.holder_of(right) != nullptr; };
+  const auto is_held = [&](Right right) { return space.rights.anyone_may(right); };
   const std::array wider{Right::bind_by_subresource,   Right::bind_by_resource, Right::edit_namespace,
                          Right::edit_namespace_status, Right::edit_quotas,      Right::change_cluster};
   const bool stands_alone = any_of(wider, is_held) || !space.undoable.empty();

@@ -147,9 +147,7 @@ class Trial {
   /// Runs both phases of admission. Between them, a pod that selects other nodes is stopped without more ado.
   bool admit_object(const Asking& asked) {
     const Node& object = asked.request.object;
-    Pod pod = read_pod(object["metadata"], object["spec"]);
-    pod.origin.source = WorkloadSource::possible;
-    pod.origin.name = {"Pod", space_->name, "-"};
+    Pod pod = read_possible_pod(space_->name, object["metadata"], object["spec"]);
     if (route_.controller == "DaemonSet") pod.origin.trait = PodTrait::daemon;
     admitted_ = mutate(setting_.platform, *space_, std::move(pod), asked);
     append(facts_.mutations, admitted_.mutations);
@@ -205,7 +203,7 @@ class Trial {
     facts_.stage = Stage::update;
     const Node stored = admitted_.object.otherwise(sent_.with("spec", admitted_.pod.spec));
     const Node later = as_sent(attempt_["later"]);
-    std::vector<Node> tolerations(result_.stored_tolerations.items().begin(), result_.stored_tolerations.items().end());
+    std::vector<Node> tolerations = copy_of_items(result_.stored_tolerations);
     facts_.stored_tolerations = tolerations.size();
     for (const Node& each : later.at("spec.tolerations").items()) {
       const bool merges =
@@ -285,7 +283,7 @@ class Trial {
     if (goal_.below && result_.tier >= *goal_.below) {
       return stop({.trail = cel::equality_of(in_spec("runtimeClassName"), text_node(pod.runtime_class.value))});
     }
-    const bool is_privileged = any_of(pod.containers, [](const Container& each) { return !!each.privileged; });
+    const bool is_privileged = pod.privileged_container() != nullptr;
     const bool has_power = goal_.power == Goal::Power::privileged ? is_privileged : !pod.host_paths.empty();
     if (goal_.power != Goal::Power::none && !has_power) {
       return stop({.trail = cel::presence_of(in_spec("containers")) | cel::presence_of(in_spec("volumes"))});

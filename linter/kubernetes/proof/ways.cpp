@@ -77,8 +77,7 @@ class WayFinder {
   bool try_creator(const Route& route) {
     if (try_route(route)) return true;
     if (!rests_on_.scheduling && !best_.doubts) return false;
-    const bool may_bind = rights_.holder_of(Right::bind_by_subresource) != nullptr ||
-                          rights_.holder_of(Right::bind_by_resource) != nullptr;
+    const bool may_bind = rights_.anyone_may(Right::bind_by_subresource) || rights_.anyone_may(Right::bind_by_resource);
     if (route.controller != "DaemonSet" && try_route({route.creator, route.controller, true})) return true;
     if (!route.controller.empty()) return false;
     if (try_route({.creator = route.creator, .updates_pod = true})) return true;
@@ -100,10 +99,10 @@ class WayFinder {
       controller.is_account = false;
       if (try_creator({controller, kind})) return true;
     }
-    if (rights_.holder_of(Right::grant_roles) == nullptr) return false;
+    if (!rights_.anyone_may(Right::grant_roles)) return false;
     // Whoever may bind roles can let any account of the namespace create pods, which takes requests that no witness
     // has.
-    extra_doubts_ = Doubts(Doubt::unseen_class, rights_.holder_of(Right::grant_roles)->grant(Right::grant_roles).span);
+    extra_doubts_ = Doubts(Doubt::unseen_class, rights_.grant_of(Right::grant_roles).span);
     std::set<std::string> names = setting_.accounts_named;
     names.insert("default");
     return any_of(names,

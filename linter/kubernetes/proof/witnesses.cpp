@@ -26,9 +26,12 @@ Node with_difference(const Node& patch, std::string_view path, const Node& from,
 }
 
 Node marks_patch(const Node& from, const Node& to) {
-  return with_difference(with_difference(identity_of(from), "metadata.labels", from, to), "metadata.annotations", from,
-                         to);
+  const Node with_labels = with_difference(identity_of(from), "metadata.labels", from, to);
+  return with_difference(with_labels, "metadata.annotations", from, to);
 }
+
+/// Empty for the tenant's own people, who need impersonate nobody.
+std::string impersonation_of(const Actor& actor) { return actor.is_account ? actor.user : ""; }
 
 /// A controller of this kind whose one pod is like this.
 Node controller_of(const Node& pod, const std::string& kind) {
@@ -56,8 +59,7 @@ Witness witness_of(const Setting& setting, const Route& route, const SearchResul
   Witness witness;
   const auto add = [&](const char* verb, Node object, const char* root) {
     const Sender& sender = found.trial.senders.at(root);
-    witness.steps.push_back(
-        {verb, std::move(object), sender.subresource, sender.actor->is_account ? sender.actor->user : ""});
+    witness.steps.push_back({verb, std::move(object), sender.subresource, impersonation_of(*sender.actor)});
   };
   const auto has_sent = [&](const char* root) { return found.trial.senders.contains(root); };
 
@@ -75,16 +77,14 @@ Witness witness_of(const Setting& setting, const Route& route, const SearchResul
   }
   witness.steps.push_back({.verb = "create",
                            .object = route.controller.empty() ? pod : controller_of(pod, route.controller),
-                           .as = route.creator.is_account ? route.creator.user : ""});
+                           .as = impersonation_of(route.creator)});
   if (route.updates_pod) {
-    std::vector<Node> tolerations;
-    for (const Node* list : {&found.trial.stored_tolerations, &attempt.at("later.spec.tolerations")}) {
-      tolerations.insert(tolerations.end(), list->items().begin(), list->items().end());
-    }
+    std::vector<Node> tolerations = copy_of_items(found.trial.stored_tolerations);
+    append(tolerations, copy_of_items(attempt.at("later.spec.tolerations")));
     const Node patch =
         marks_patch(pod, attempt["later"]).with_at("spec.tolerations", Node::list(std::move(tolerations), {}));
     const Actor& updater = updater_on(route, setting.space);
-    witness.steps.push_back({.verb = "patch", .object = patch, .as = updater.is_account ? updater.user : ""});
+    witness.steps.push_back({.verb = "patch", .object = patch, .as = impersonation_of(updater)});
   }
   if (has_sent("binding"))
     add("create", attempt["binding"].with_at("metadata.name", pod.at("metadata.name")), "binding");

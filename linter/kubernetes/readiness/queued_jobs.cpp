@@ -152,7 +152,7 @@ class KueueTrial {
     const std::string& name = job_.pod->name_space();
     const Object* space = platform_.inventory().find("Namespace", name);
     Labels labels = space != nullptr ? read_labels(space->root.at("metadata.labels")) : Labels();
-    labels["kubernetes.io/metadata.name"] = {name};
+    labels[std::string(dynamic::namespace_name_label)] = {name};
     Selector settled = read_label_selector(selector);
     std::erase_if(settled, [&](const Requirement& each) {
       const bool is_shown = !name.empty() && (space != nullptr || labels.contains(each.key));

@@ -1,5 +1,6 @@
 // Helm values and unknown kinds follow no schema, but they reuse the words of a pod spec.
 #include "kubernetes/resources.hpp"
+#include "kubernetes/trees.hpp"
 #include "kubernetes/workloads/finder.hpp"
 #include "yaml/reader.hpp"
 
@@ -174,12 +175,12 @@ class ShapeSearch {
   static bool asks_for_gpus(const Pod& pod) {
     const Container& container = pod.containers[0];
     return !container.amounts.empty() || container.environment.contains("NVIDIA_VISIBLE_DEVICES") ||
-           pod.annotations.contains("gpu-fraction") || pod.annotations.contains("gpu-memory");
+           pod.asks_for_fraction();
   }
 
   /// The app-template chart keeps volumes under `persistence`.
   static Node with_host_paths(const Node& spec, const Node& persistence) {
-    std::vector<Node> volumes(spec["volumes"].items().begin(), spec["volumes"].items().end());
+    std::vector<Node> volumes = copy_of_items(spec["volumes"]);
     for (const Node& entry : persistence.entries()) {
       if (entry["hostPath"].is_scalar() && entry["enabled"].boolean() != false)
         volumes.push_back(Node().with_at("hostPath.path", entry["hostPath"]));

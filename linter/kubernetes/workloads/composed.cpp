@@ -1,5 +1,6 @@
 // The pods of kinds that hold no pod template: KServe predictors, TrainJobs, NIM services and virtual machines.
 #include "kubernetes/resources.hpp"
+#include "kubernetes/trees.hpp"
 #include "kubernetes/workloads/finder.hpp"
 #include "objects/merge.hpp"
 
@@ -65,7 +66,7 @@ Node kserve_template(const Node& component, const Object& object, const Inventor
   if (runtime == nullptr) runtime = inventory.find("ClusterServingRuntime", runtime_name);
   if (runtime_name.empty() && model != nullptr) runtime = runtime_by_format(*model, object, inventory);
   const Node base = runtime != nullptr ? runtime->spec() : Node();
-  std::vector<Node> containers(component["containers"].items().begin(), component["containers"].items().end());
+  std::vector<Node> containers = copy_of_items(component["containers"]);
   if (model != nullptr)
     containers.push_back(
         named_container(merge_values(base["containers"].named("kserve-container"), *model), "kserve-container"));

@@ -97,8 +97,7 @@ void add_runtime_accesses(const Platform& platform, const Pod& pod, const std::s
 }
 
 Evidence unmanaged_access(const Pod& pod, const GpuUse& use) {
-  if (const Container* container =
-          first_where(pod.containers, [](const Container& each) { return !!each.privileged; })) {
+  if (const Container* container = pod.privileged_container()) {
     const Evidence& privilege = container->privileged;
     return {privilege.span, format("container {} of {} {}", container->name, pod.title(), privilege.text)};
   }
@@ -156,7 +155,7 @@ void add_isolation(const Platform& platform, const Pod& pod, GpuUse& use) {
     }
   }
   isolation.unmanaged = unmanaged_access(pod, use);
-  if (any_of(pod.containers, [](const Container& each) { return !!each.privileged; })) return;
+  if (pod.privileged_container() != nullptr) return;
   for (const DirectAccess& access : use.accesses) add_once(isolation.unmanaged_vendors, access.vendor);
 }
 

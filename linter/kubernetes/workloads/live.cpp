@@ -48,10 +48,7 @@ bool has_gpu_toleration(const Pod& pod) {
 
 Strings affinity_texts(const Pod& pod) {
   Strings texts;
-  for (const Selector& term : pod.affinity_terms) {
-    std::string& text = texts.emplace_back();
-    for (const Requirement& each : term) text += each.text() + "\n";
-  }
+  for (const Selector& term : pod.affinity_terms) texts.push_back(selector_text(term));
   return texts;
 }
 
@@ -71,14 +68,13 @@ bool may_go_further(const Pod& pod, const Pod& other) {
 
 /// The DaemonSet controller narrows each term of a pod's affinity to one node.
 Node without_node_fields(const Node& spec) {
-  constexpr std::string_view path =
-      "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
-  if (!spec.at(path)) return spec;
+  const Node& written = spec.at(required_terms_path);
+  if (!written) return spec;
   std::vector<Node> terms;
-  for (const Node& term : spec.at(path).items()) {
+  for (const Node& term : written.items()) {
     if (!term["matchExpressions"].items().empty()) terms.push_back(term.without("matchFields"));
   }
-  return spec.with_at(path, spec.at(path).with_children(std::move(terms)));
+  return spec.with_at(required_terms_path, written.with_children(std::move(terms)));
 }
 
 /// The scheduler wrote a live Pod's `nodeName`, unless what was applied had one. A Pod with an owner stands for
@@ -171,8 +167,7 @@ class PodFolder {
   /// An operator names and hardens the containers as it likes, so only what reaches past the pod counts.
   bool is_covered_by_operator(size_t whole, size_t part) const {
     const auto reaches_host = [](const Pod& pod) {
-      return !pod.host_paths.empty() || !pod.host_namespaces.empty() ||
-             any_of(pod.containers, [](const Container& each) { return !!each.privileged; });
+      return !pod.host_paths.empty() || !pod.host_namespaces.empty() || pod.privileged_container() != nullptr;
     };
     return !reaches_host(pods_[part]) || reaches_host(pods_[whole]);
   }

@@ -1,8 +1,8 @@
 #include "kubernetes/workloads/possible.hpp"
 
 #include "kubernetes/admission/steps.hpp"
-#include "kubernetes/proof/attempt.hpp"
 #include "kubernetes/resources.hpp"
+#include "kubernetes/trees.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
@@ -18,10 +18,7 @@ Pod possible_pod(const Namespace& space, const Node& limits, const std::vector<T
     spec = spec.with("containers", Node::list({spec["containers"].items()[0].with_at("resources.limits", limits)}, {}));
   }
   if (!items.empty()) spec = spec.with("tolerations", Node::list(std::move(items), {}));
-  Pod pod = read_pod({}, spec);
-  pod.origin.source = WorkloadSource::possible;
-  pod.origin.name = {"Pod", space.name, "-"};
-  return pod;
+  return read_possible_pod(space.name, {}, spec);
 }
 
 Pod gpu_pod(const Namespace& space, const std::string& resource, Span span) {
@@ -81,9 +78,9 @@ std::vector<ProbePod> probe_pods(const Namespace& space) {
 }
 
 std::string admission_class(const Namespace& space) {
+  if (space.no_pods) return "no pods";
   std::string key = space.default_limits ? to_json(no_default_gpus(space)) : "";
   const auto add_place = [&](Span span) { key += format(" {}:{}", span ? span.file->path : "", span.begin); };
-  if (space.no_pods) return "no pods";
   key += join(space.disputed, " ");
   for (const Requirement& each : space.node_selector) {
     key += "\npin " + each.text();
