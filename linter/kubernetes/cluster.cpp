@@ -8,6 +8,7 @@
 #include "kubernetes/alerts.hpp"
 #include "kubernetes/config_faults.hpp"
 #include "kubernetes/network.hpp"
+#include "kubernetes/placement/approaches.hpp"
 #include "kubernetes/placement/obstacles.hpp"
 #include "kubernetes/proof/prover.hpp"
 #include "kubernetes/readiness/readiness.hpp"

@@ -1,5 +1,7 @@
 #include "kubernetes/network.hpp"
 
+#include "kubernetes/servers.hpp"
+
 namespace gpulint::kubernetes {
 namespace {
 
@@ -63,66 +65,6 @@ IngressGuard combine_policies(const std::vector<const Object*>& policies) {
   return {names_sources ? State::partly_open : State::open, open_ports};
 }
 
-bool names_any(const Node& node, const Strings& names) {
-  return (node.is_scalar() && has(names, node.text()) && is_one_of(node.key(), {"name", "serviceName"})) ||
-         any_of(node.children(), [&](const Node& child) { return names_any(child, names); });
-}
-
-/// The text of the routes that lead to the pod, and of the policies on those routes and their gateways.
-std::string front_door(const Inventory& inventory, const Pod& pod) {
-  const auto is_near = [&](const Object* each) {
-    return each->name_space == pod.name_space() || each->name_space.empty();
-  };
-  Strings names;
-  for (const Object* service : inventory.of("Service", "")) {
-    const Node& selector = service->spec()["selector"];
-    if (is_near(service) && !selector.entries().empty() && selects(read_label_map(selector), pod.labels))
-      names.push_back(service->name);
-  }
-  std::string text;
-  Strings targets = names;
-  for (const char* kind : {"Ingress", "HTTPRoute", "GRPCRoute", "IngressRoute"}) {
-    for (const Object* route : inventory.of(kind)) {
-      if (!is_near(route) || !names_any(route->spec(), names)) continue;
-      text += to_json(route->root.at("metadata.annotations")) + to_json(route->spec());
-      targets.push_back(route->name);
-      for (const Node& parent : route->spec()["parentRefs"].items()) targets.push_back(parent["name"].text());
-    }
-  }
-  const std::string routes = text;
-  for (const Object& each : inventory.all()) {
-    const bool is_attached = names_any(each.spec()["targetRefs"].otherwise(each.spec()["targetRef"]), targets);
-    const bool is_referred_to =
-        is_one_of(each.kind, {"Middleware", "KongPlugin", "KongClusterPlugin"}) && contains(routes, each.name);
-    if (is_attached || is_referred_to) text += each.kind + to_json(each.root.without("metadata"));
-  }
-  return text;
-}
-
-Server read_server(const Inventory& inventory, const Pod& pod, const Located<std::string>& serves) {
-  std::string own;
-  for (const Container& container : pod.containers) {
-    own += join(container.command, " ") + " ";
-    for (const auto& [name, value] : container.environment) {
-      // A key that the server itself uses to call others protects nothing.
-      const bool is_set = !value.value.empty() || value.is_unknown;
-      if (is_set && !contains_any(name, {"NGC_", "WANDB_", "HF_", "OPENAI_", "ANTHROPIC_"})) own += name + " ";
-    }
-  }
-  const auto plain = [](const std::string& text) { return replace_all(replace_all(lower(text), "-", ""), "_", ""); };
-  own = plain(own);
-  const std::string door = plain(front_door(inventory, pod));
-  const bool is_vouched_for = !pod.mark("gpulint/protected-by").value.empty();
-  const bool has_key = contains_any(own, {"apikey", "restrictedapi", "restrictedprotocol", "masterkey"}) ||
-                       contains_any(door, {"authurl", "authsecret", "apikey", "keyauth", "\"jwt", "extauth",
-                                           "basicauth", "forwardauth", "oidc", "authpolicy"});
-  // Triton's --rate-limit orders its own model instances, and limits no caller.
-  const bool limits_itself =
-      contains(own, "ratelimit") && !contains_any(own, {"executioncount", "ratelimitresource", "ratelimit=off"});
-  const bool has_rate_limit = limits_itself || contains_any(door, {"ratelimit", "limitrps", "limitrpm"});
-  return {{split(serves.value, ", "), serves.span}, is_vouched_for || has_key, is_vouched_for || has_rate_limit};
-}
-
 }  // namespace
 
 Kinds network_kinds() {
@@ -156,8 +98,7 @@ void add_network_facts(const Inventory& inventory, std::vector<PodWorkload>& pod
   for (PodWorkload& each : pods) {
     const Pod& pod = each.pod;
     each.ingress = policies.guard_of(pod.name_space(), pod.labels);
-    const Located<std::string>& serves = pod.mark("gpulint/serves");
-    if (!serves.value.empty()) each.server = read_server(inventory, pod, serves);
+    each.server = read_server(inventory, pod);
   }
 }
 

@@ -1,4 +1,5 @@
 #include "kubernetes/placement/obstacles.hpp"
+#include "kubernetes/platform/hardware.hpp"
 #include "kubernetes/resources.hpp"
 
 namespace gpulint::kubernetes {

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "kubernetes/platform/hardware.hpp"
 #include "kubernetes/platform/nodes.hpp"
 #include "kubernetes/resources.hpp"
 

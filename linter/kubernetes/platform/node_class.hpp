@@ -93,14 +93,6 @@ struct NodeClass {
   Match meets(const Requirement& requirement) const;
 };
 
-/// The GPU models that a node label names, as a product or as a machine type.
-catalog::GpuModels models_in_label(std::string_view key, std::string_view value);
-
-/// Fills in the vendor, the model and the count from the labels.
-void identify_gpus(NodeClass& nodes);
-
-/// The most GPUs that any machine type which the labels allow has; unknown unless every such type is known.
-std::optional<int64_t> most_gpus_by_type(const NodeClass& nodes);
 /// Null if no device plugin runs there.
 const Plugin* plugin_on(const NodeClass& nodes, const Stack& stack);
 /// The profile that the nodes' label, or else the default, selects; null if there is none.

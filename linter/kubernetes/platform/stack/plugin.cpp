@@ -88,10 +88,8 @@ void read_daemon_set_plugin(const Object& object, Plugin& plugin) {
 
 }  // namespace
 
-const Node& operator_settings(const Object& object) {
-  static const Node none;
-  if (!is_gpu_operator(object)) return none;
-  return object.release ? object.release->values : object.spec();
+bool lists_cdi(const Strings& device_list) {
+  return any_of(device_list, [](const std::string& each) { return each.starts_with("cdi-"); });
 }
 
 const Profile* Plugin::profile_named(std::string_view name) const {

@@ -95,6 +95,11 @@ Plugin read_plugin(const Object& object, StackView view, const Inventory& invent
 std::vector<Plugin> implied_plugins(const Inventory& inventory);
 /// The sharing configs of ConfigMaps that none of these plugins names.
 std::vector<Profile> unwired_profiles(const Inventory& inventory, const std::vector<Plugin>& plugins);
+/// Whether a `deviceListStrategy` hands devices over through CDI.
+bool lists_cdi(const Strings& device_list);
+
+/// Fills in what the GPU Operator's ClusterPolicy or values say of the toolkit, the runtime and the versions.
+void read_operator(const Object& object, Stack& stack);
 /// The operator's settings, from a ClusterPolicy or from values; missing for any other object.
 const yaml::Node& operator_settings(const Object& object);
 
