@@ -35,7 +35,7 @@ class Searcher {
         .object = harmless_pod(space.name), .name_space = space.name, .namespace_object = space.object};
     for (const dynamic::Step* step : space.steps) {
       const Evidence& cause = step->description.opaque;
-      if (!cause || step->decide(request, false).answer != dynamic::Answer::unknown) continue;
+      if (!cause || step->decide(request, /*traces_scope=*/false).answer != dynamic::Answer::unknown) continue;
       list_unread(cause).parts = {unread_part(cause.span, setting_.platform.policies().text_of(*step))};
     }
     for (const Probe& probe : answer_.probes) {

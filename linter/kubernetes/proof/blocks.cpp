@@ -12,6 +12,9 @@ using yaml::Node;
 /// `last()` would otherwise ask for ever more.
 constexpr size_t most_fixed_places = 3;
 
+/// In `object.spec.tolerations[i]`, the number of the step that names the item.
+constexpr size_t item_step = 3;
+
 class BlockMaker {
  public:
   BlockMaker(Setting& setting, const Node& attempt, const StageFacts& facts)
@@ -47,7 +50,6 @@ class BlockMaker {
   /// Whether the read may come out otherwise for a pod that is not given the default tolerations. A mutation that
   /// only appends to the list reads its end, and is not taken to.
   bool sees_default_tolerations(const cel::Read& read, const dynamic::Step& step) const {
-    constexpr size_t item_step = 3;
     const Path& path = read.path;
     if (path.size() < item_step || path[0] != "object" || path[2] != "tolerations") return false;
     if (path.size() == item_step)
@@ -99,7 +101,8 @@ class BlockMaker {
     for (const std::string& name : names) add_reads(cel::equality_of(in_spec(field), text_node(name)));
   }
 
-  void to(const char* root, const cel::Read& read) { add_literals(attempt_, {root}, read, block.literals); }
+  /// Takes the read to be of this root of the attempt.
+  void record_under(const char* root, const cel::Read& read) { add_literals(attempt_, {root}, read, block.literals); }
 
   void add_read(const cel::Read& read) {
     const std::string& root = read.path[0];
@@ -112,7 +115,7 @@ class BlockMaker {
     } else if (root == "params" || (root == "object" && facts_.stage == Stage::params_edit)) {
       add_params_read(read);
     } else if (root == "quota") {
-      if (setting_.space.rights.anyone_may(Right::edit_quotas)) to("quota", read);
+      if (setting_.space.rights.anyone_may(Right::edit_quotas)) record_under("quota", read);
     } else if (root == "object" && facts_.stage == Stage::binding) {
       add_binding_read(read);
     } else if (facts_.stage >= Stage::create && read.path.size() > 2) {
@@ -123,8 +126,9 @@ class BlockMaker {
   void add_position(const Path& path) {
     const auto item = std::find_if(path.rbegin(), path.rend() - 1, is_item);
     if (item == path.rend() - 1) return;
-    size_t& places = setting_.fixed_places[*(item + 1)];
-    places = std::clamp(index_in(*item) + 1, places, std::max(places, most_fixed_places));
+    const std::string& list = *(item + 1);
+    size_t& places = setting_.fixed_places[list];
+    places = std::max(places, std::min(index_in(*item) + 1, most_fixed_places));
   }
 
   void add_user_read(const cel::Read& read) {
@@ -142,16 +146,15 @@ class BlockMaker {
     const bool is_of_labels =
         read.path.size() == 3 && read.path[2] == "labels" && read.kind == cel::Read::Kind::presence;
     if (is_of_labels || read.path.back() == dynamic::namespace_name_label) return;
-    if (read.path.size() > 3 && has(restricting_annotations, read.path[3]) &&
-        !setting_.space.annotations.contains(read.path[3]))
-      return;
-    to("namespace", read);
+    const bool is_of_restriction = read.path.size() > 3 && has(restricting_annotations, read.path[3]);
+    if (is_of_restriction && !setting_.space.annotations.contains(read.path[3])) return;
+    record_under("namespace", read);
   }
 
   /// `edit` may write ConfigMaps. Params of another kind take a role of their own, which gpulint does not look for.
   void add_params_read(const cel::Read& read) {
     if (setting_.own_params.size() == 1 && setting_.own_params[0]->kind == "ConfigMap") {
-      if (read.path.size() > 1 && read.path[1] == "data") to("params", read);
+      if (read.path.size() > 1 && read.path[1] == "data") record_under("params", read);
     } else if (any_of(setting_.own_params, [](const Object* each) { return each->kind == "ConfigMap"; }) ||
                setting_.space.rights.anyone_may(Right::edit_quotas)) {
       block.is_unknown = true;
@@ -170,7 +173,7 @@ class BlockMaker {
   void add_binding_read(const cel::Read& read) {
     if (read.path.size() < 3) return;
     if (read.path[1] == "target" && read.path[2] == "name") add_node_name_read(read);
-    to(read.path[2] == "name" ? "pod" : "binding", read);
+    record_under(read.path[2] == "name" ? "pod" : "binding", read);
   }
 
   void add_pod_read(const cel::Read& read) {
@@ -181,21 +184,20 @@ class BlockMaker {
       add_node_name_read(read);
     }
     if (facts_.stage == Stage::update && read.path[0] == "object") {
-      if (is_one_of(field, {"labels", "annotations"})) return to("later", read);
+      if (is_one_of(field, {"labels", "annotations"})) return record_under("later", read);
       if (field == "tolerations") add_later_toleration_read(read);
     }
-    to("pod", read);
+    record_under("pod", read);
     // A request that is not written is its limit.
     const auto side = std::find(read.path.begin(), read.path.end(), "requests");
     if (side == read.path.end()) return;
     cel::Read of_limit = read;
     of_limit.path[static_cast<size_t>(side - read.path.begin())] = "limits";
-    to("pod", of_limit);
+    record_under("pod", of_limit);
   }
 
   /// After an update, the tolerations are those that were stored, and then those that were added.
   void add_later_toleration_read(cel::Read read) {
-    constexpr size_t item_step = 3;
     if (read.path.size() > item_step) {
       const size_t index = index_in(read.path[item_step]);
       if (index < facts_.stored_tolerations) return;
@@ -203,7 +205,7 @@ class BlockMaker {
     } else if (read.kind == cel::Read::Kind::presence) {
       return;
     }
-    to("later", read);
+    record_under("later", read);
   }
 
   Setting& setting_;
@@ -214,6 +216,18 @@ class BlockMaker {
   /// The mutations that have not been taken in.
   std::vector<const Ruling*> waiting_;
 };
+
+/// Values that are named must be tried before "anything but this", whose few fresh words stand only for the unnamed.
+/// A search starts from the last literal, so those that turn into "anything but this" go to the front.
+void put_exclusions_first(Literals& literals) {
+  std::set<Path> compared;
+  for (const Literal& each : literals) {
+    if (each.kind == Literal::Kind::equality && !each.truth) compared.insert(each.path);
+  }
+  std::stable_partition(literals.begin(), literals.end(), [&](const Literal& each) {
+    return each.kind == Literal::Kind::equality && each.truth && compared.contains(each.path);
+  });
+}
 
 }  // namespace
 
@@ -226,14 +240,7 @@ Block block_of(Setting& setting, const Node& attempt, const StageFacts& facts, c
   maker.add_changes();
   Literals& literals = maker.block.literals;
   std::rotate(literals.begin(), literals.begin() + own, literals.end());
-  // Values that are named must be tried before "anything but this", whose few fresh words stand only for the unnamed.
-  std::set<Path> compared;
-  for (const Literal& each : literals) {
-    if (each.kind == Literal::Kind::equality && !each.truth) compared.insert(each.path);
-  }
-  std::stable_partition(literals.begin(), literals.end(), [&](const Literal& each) {
-    return each.kind == Literal::Kind::equality && each.truth && compared.contains(each.path);
-  });
+  put_exclusions_first(literals);
   return std::move(maker.block);
 }
 

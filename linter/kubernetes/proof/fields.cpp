@@ -21,11 +21,16 @@ struct Member {
   bool is_list;
 };
 
+/// Any word that is not listed here is the name of a record.
 FieldType type_named(std::string_view name) {
-  constexpr std::array names{"",     "fixed", "",      "",       "labels",  "notes",   "amounts", "",       "text",
-                             "name", "key",   "value", "amount", "integer", "boolean", "flag",    "choice", "class"};
-  const auto* found = std::find(names.begin(), names.end(), name);
-  return found != names.end() ? static_cast<FieldType>(found - names.begin()) : FieldType::record;
+  static const std::map<std::string_view, FieldType> types{
+      {"", FieldType::unknown},      {"fixed", FieldType::fixed},     {"labels", FieldType::labels},
+      {"notes", FieldType::notes},   {"amounts", FieldType::amounts}, {"text", FieldType::text},
+      {"name", FieldType::name},     {"key", FieldType::key},         {"value", FieldType::value},
+      {"amount", FieldType::amount}, {"integer", FieldType::integer}, {"boolean", FieldType::boolean},
+      {"flag", FieldType::flag},     {"choice", FieldType::choice},   {"class", FieldType::object_name}};
+  const FieldType* type = lookup(types, name);
+  return type != nullptr ? *type : FieldType::record;
 }
 
 using Records = std::map<std::string, std::map<std::string, Member, std::less<>>, std::less<>>;
@@ -33,20 +38,24 @@ using Records = std::map<std::string, std::map<std::string, Member, std::less<>>
 Records read_records() {
   Records records;
   for (const Strings& row : catalog::read_table("pod-fields.tsv")) {
-    const bool is_required = row[2].starts_with('!');
-    const std::string type(before(std::string_view(row[2]).substr(is_required ? 1 : 0), "["));
-    Field field{type_named(type), is_required, row[3].empty() ? Node() : json_node(row[3])};
+    const std::string& record = row[0];
+    const Strings names = split(row[1], " ");
+    const std::string_view notation = row[2];
+    const std::string& sample = row[3];
+    const bool is_required = notation.starts_with('!');
+    const std::string type(before(notation.substr(is_required ? 1 : 0), "["));
+    Field field{type_named(type), is_required, sample.empty() ? Node() : json_node(sample)};
     if (!field.sample && !field.is_scalar()) field.sample = Node::map({}, {});
-    for (const std::string& name : split(row[1], " ")) records[row[0]][name] = {field, type, row[2].ends_with("[]")};
+    for (const std::string& name : names) records[record][name] = {field, type, notation.ends_with("[]")};
   }
   return records;
 }
 
 Field entry_of(FieldType map, std::string_view key) {
-  if (map != FieldType::amounts)
-    return {.type = map == FieldType::labels ? FieldType::value : FieldType::text, .may_be_empty = true};
-  return {.type = FieldType::amount,
-          .sample = text_node(contains(key, "memory") || contains(key, "storage") ? "64Mi" : "1")};
+  if (map == FieldType::labels) return {.type = FieldType::value, .may_be_empty = true};
+  if (map != FieldType::amounts) return {.type = FieldType::text, .may_be_empty = true};
+  const bool is_in_bytes = contains_any(key, {"memory", "storage"});
+  return {.type = FieldType::amount, .sample = text_node(is_in_bytes ? "64Mi" : "1")};
 }
 
 /// `rest` leads from a map with keys of the tenant's choice to one of its entries, or into a slot.
@@ -57,8 +66,8 @@ Field field_in_map(FieldType map, std::span<const std::string> rest) {
   }
   if (rest.size() == 1) {
     const Node key = text_node(std::string(fresh_key) + rest[0].substr(1));
-    return {FieldType::slot, false,
-            Node().with("key", key).with("value", text_node(map == FieldType::amounts ? "0" : "probe"))};
+    const Node value = text_node(map == FieldType::amounts ? "0" : "probe");
+    return {.type = FieldType::slot, .sample = Node().with("key", key).with("value", value)};
   }
   Field part = rest[1] == "key" ? Field{FieldType::key} : entry_of(map, "");
   part.is_required = true;
@@ -82,9 +91,8 @@ bool Field::accepts(const Node& value) const {
     case Type::name:
     case Type::object_name: return is_match(text, name);
     case Type::key:
-      return contains(text, "/")
-                 ? is_match(std::string(before(text, "/")), name) && is_match(std::string(after(text, "/")), word)
-                 : is_match(text, word);
+      if (!contains(text, "/")) return is_match(text, word);
+      return is_match(std::string(before(text, "/")), name) && is_match(std::string(after(text, "/")), word);
     case Type::value: return is_match(text, word);
     case Type::amount: return parse_quantity(text) >= 0.0;
     case Type::choice: return has(sample.texts(), text);
@@ -95,8 +103,8 @@ bool Field::accepts(const Node& value) const {
 Field field_at(const Path& path) {
   static const Records records = read_records();
   // Whether the namespace's quotas are still there is a field of its own.
-  if (path[0] == "quota") return {FieldType::flag, false, json_node("true")};
-  Field field{FieldType::record, true};
+  if (path[0] == "quota") return {.type = FieldType::flag, .sample = json_node("true")};
+  Field field{.type = FieldType::record, .is_required = true};
   std::string_view record = "pod";
   for (size_t at = 1; at < path.size(); ++at) {
     if (field.is_open_map()) return field_in_map(field.type, std::span(path).subspan(at));

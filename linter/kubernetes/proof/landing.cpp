@@ -18,10 +18,10 @@ constexpr char is_empty_site = 1;
 Trail compared(const Path& path, const std::string& text) { return cel::equality_of(path, text_node(text)); }
 
 /// That a value is none of those that the nodes have, or is one that they cannot have.
-Trail value_miss(const Path& path, const Node& value, const LabelValues* label) {
+Trail value_miss(const Path& path, const Node& value, const LabelValues& label) {
+  if (label.inverted) return compared(path, value.text());
   Trail trail = cel::presence_of(path);
-  if (label->inverted) return compared(path, value.text());
-  for (const std::string& each : label->values) trail |= compared(path, each);
+  for (const std::string& each : label.values) trail |= compared(path, each);
   return trail;
 }
 
@@ -47,7 +47,7 @@ Trail expression_miss(const Path& path, const Node& expression, const NodeClass&
   if (!is_one_of(expression["operator"].text(), {"In", "NotIn"})) return trail;
   const Path values = below(path, "values");
   for (size_t i = 0; i < expression["values"].items().size(); ++i) {
-    trail |= value_miss(below(values, i), expression["values"].items()[i], label);
+    trail |= value_miss(below(values, i), expression["values"].items()[i], *label);
   }
   return expression["operator"].text() == "In" ? trail | cel::end_of(values, &scheduler_site) : trail;
 }
@@ -87,8 +87,12 @@ std::optional<Trail> malformed_toleration(const Path& path, const Node& tolerati
 /// `parent` is the key of the list or map that holds the node.
 std::optional<Trail> malformed_node(const Path& path, const Node& node, std::string_view parent) {
   if (parent == "tolerations") return malformed_toleration(path, node);
-  if (parent == "matchExpressions" && !!node["values"] != is_one_of(node["operator"].text(), {"In", "NotIn"})) {
-    return compared(below(path, "operator"), node["operator"].text()) | cel::presence_of(below(path, "values"));
+  if (parent == "matchExpressions") {
+    const std::string& relation = node["operator"].text();
+    const bool has_values = !!node["values"];
+    const bool needs_values = is_one_of(relation, {"In", "NotIn"});
+    if (has_values != needs_values)
+      return compared(below(path, "operator"), relation) | cel::presence_of(below(path, "values"));
   }
   if (parent == "matchFields" && node["values"].items().size() > 1)
     return cel::presence_of(below(below(path, "values"), size_t{1}));
@@ -104,9 +108,9 @@ std::optional<Trail> malformed_node(const Path& path, const Node& node, std::str
   return std::nullopt;
 }
 
-std::optional<Trail> first_malformed(Path& path, const Node& node, bool is_finished) {
+std::optional<Trail> first_malformed(Path& path, const Node& node, bool counts_empty) {
   const bool is_empty = (node.is_list() || node.is_map()) && node.children().empty();
-  if (is_finished && is_empty && node.key() != "tolerations" && field_at(path).type != Field::Type::record) {
+  if (counts_empty && is_empty && node.key() != "tolerations" && field_at(path).type != Field::Type::record) {
     return cel::end_of(path, &is_empty_site);
   }
   size_t index = 0;
@@ -114,7 +118,7 @@ std::optional<Trail> first_malformed(Path& path, const Node& node, bool is_finis
     if (child.is_scalar() && node.key() != "requests") continue;
     path = node.is_list() ? below(std::move(path), index++) : below(std::move(path), child.key());
     std::optional<Trail> found = malformed_node(path, child, node.key());
-    if (!found) found = first_malformed(path, child, is_finished);
+    if (!found) found = first_malformed(path, child, counts_empty);
     if (found) return found;
     path.pop_back();
   }
@@ -128,7 +132,8 @@ std::optional<Trail> selector_miss(const Pod& pod, const NodeClass& nodes) {
     if (nodes.meets(each) != Match::no) continue;
     const Path path = below(in_spec("nodeSelector"), each.key);
     const LabelValues* label = lookup(nodes.labels, each.key);
-    return label != nullptr ? value_miss(path, pod.spec["nodeSelector"][each.key], label) : key_miss(path, nodes);
+    if (label == nullptr) return key_miss(path, nodes);
+    return value_miss(path, pod.spec["nodeSelector"][each.key], *label);
   }
   if (pod.affinity_terms.empty()) return std::nullopt;
   const Path path = terms_path();
@@ -164,9 +169,14 @@ Node exact_toleration(const Taint& taint) {
       {.key = taint.key, .value = taint.value, .effect = taint.effect, .any_value = taint.value.empty()});
 }
 
-std::optional<Trail> malformed_part(const Node& pod, bool is_finished) {
+std::optional<Trail> malformed_part(const Node& pod) {
   Path path{"object"};
-  return first_malformed(path, pod, is_finished);
+  return first_malformed(path, pod, /*counts_empty=*/false);
+}
+
+std::optional<Trail> malformed_or_empty_part(const Node& pod) {
+  Path path{"object"};
+  return first_malformed(path, pod, /*counts_empty=*/true);
 }
 
 }  // namespace gpulint::kubernetes

@@ -15,8 +15,9 @@ cel::Trail toleration_miss(const Pod& pod, const Taint& taint);
 /// A toleration of just this taint.
 yaml::Node exact_toleration(const Taint& taint);
 
-/// What a part of a Pod rests on that the API server would refuse as malformed; nothing if there is none. `is_finished`
-/// adds lists and maps that are empty, which the server drops, and which a search fills only when it must.
-std::optional<cel::Trail> malformed_part(const yaml::Node& pod, bool is_finished);
+/// What a part of a Pod rests on that the API server would refuse as malformed; nothing if there is none.
+std::optional<cel::Trail> malformed_part(const yaml::Node& pod);
+/// The same, or a list or a map that is empty. The server drops those, and a search fills them only when it must.
+std::optional<cel::Trail> malformed_or_empty_part(const yaml::Node& pod);
 
 }  // namespace gpulint::kubernetes

@@ -1,10 +1,9 @@
 #include "kubernetes/proof/literal.hpp"
 
-#include "source/format.hpp"
-
 #include <re2/re2.h>
 
 #include "cel/reads.hpp"
+#include "source/format.hpp"
 
 namespace gpulint::kubernetes {
 namespace {
@@ -29,8 +28,9 @@ bool passes_test(const std::string& operation, const std::string& text, const st
 /// Most operands are plain strings, which need no parser.
 Node operand_of(const std::string& json) {
   if (json.empty()) return {};
-  if (json.front() == '"' && !contains(json, "\\")) return text_node(json.substr(1, json.size() - 2));
-  return json.front() == '"' ? json_node("{\"a\": " + json + "}")["a"] : Node::scalar(json, {}, yaml::Style::plain);
+  if (json.front() != '"') return Node::scalar(json, {}, yaml::Style::plain);
+  if (!contains(json, "\\")) return text_node(json.substr(1, json.size() - 2));
+  return json_node("{\"a\": " + json + "}")["a"];
 }
 
 /// Follows a read through the attempt. The read names places in the request as it was sent, where holes are closed up
@@ -43,7 +43,9 @@ class ReadWalk {
   void run() {
     for (size_t at = 1; at < read_.path.size(); ++at) {
       const bool is_key = read_.is_of_key && at + 1 == read_.path.size();
-      if (!(is_item(read_.path[at]) ? enter_item(read_.path[at]) : enter_entry(read_.path[at], is_key))) return;
+      const std::string& step = read_.path[at];
+      const bool goes_on = is_item(step) ? enter_item(step) : enter_entry(step, is_key);
+      if (!goes_on) return;
     }
     if (read_.kind == ReadKind::presence) {
       add({.path = path_, .truth = !!*node_});
@@ -67,12 +69,12 @@ class ReadWalk {
     Literal* known = first_where(literals_, [&](const Literal& each) { return each.is_about(literal); });
     if (known == nullptr) {
       literals_.push_back(std::move(literal));
-    } else if (literal.site != nullptr) {
-      // Two places that look for more items may each need their own.
-      known->room = known->site == nullptr || known->site == literal.site ? std::max(known->room, literal.room)
-                                                                          : known->room + literal.room;
-      if (known->site == nullptr) known->site = literal.site;
+      return;
     }
+    if (literal.site == nullptr) return;
+    if (known->site == nullptr) known->site = literal.site;
+    // Two places that look for more items may each need their own.
+    known->room = known->site == literal.site ? std::max(known->room, literal.room) : known->room + literal.room;
   }
 
   void add_value_test() {
@@ -98,8 +100,10 @@ class ReadWalk {
     size_t count = 0;
     for (const Node& child : node_->children()) {
       if (node_->is_map() && !is_slot(child.key())) continue;
-      if (!child)
-        add({.path = node_->is_map() ? cel::below(path_, child.key()) : cel::below(path_, count), .truth = false});
+      if (!child) {
+        const Path hole = node_->is_map() ? cel::below(path_, child.key()) : cel::below(path_, count);
+        add({.path = hole, .truth = false});
+      }
       ++count;
     }
     const Path next = field.is_open_map() ? cel::below(path_, format("+{}", count)) : cel::below(path_, count);
@@ -167,7 +171,8 @@ bool Literal::is_about(const Literal& other) const {
 }
 
 bool Literal::is_true_of(const Node& value) const {
-  if (kind == Kind::presence || !value.is_scalar()) return kind == Kind::presence && value;
+  if (kind == Kind::presence) return !!value;
+  if (!value.is_scalar()) return false;
   if (kind == Kind::test) return passes_test(operation, value.text(), operand.text());
   if (value.type() != operand.type()) return false;
   return value.type() == yaml::Type::number ? value.number() == operand.number() : value.text() == operand.text();

@@ -26,6 +26,14 @@ std::string search_key(const Platform& platform, const Namespace& space, Tier re
   return space.no_pods ? key + space.name : key;
 }
 
+/// Several classes may meet one step that is not understood. It is listed once.
+void add_new_entries(const Diagnostics& unread, Diagnostics& all) {
+  for (const Diagnostic& entry : unread.skipped) {
+    const auto is_same = [&](const Diagnostic& known) { return known.line == entry.line && known.path == entry.path; };
+    if (!any_of(all.skipped, is_same)) all.skipped.push_back(entry);
+  }
+}
+
 }  // namespace
 
 Prover::Prover(const Platform& platform, Roster& roster, std::span<const SubmittedPod> pods, Cluster& cluster)
@@ -35,11 +43,13 @@ Prover::Prover(const Platform& platform, Roster& roster, std::span<const Submitt
     if (tenant.spaces.empty()) tenant.spaces.emplace_back();
     for (const TenantSpace& each : tenant.spaces) {
       const Namespace& space = roster.name_space(each.name.empty() && has_policies ? unnamed_namespace : each.name);
-      classify(tenant, space);
+      const size_t number = classify(tenant, space);
+      members_.emplace_back(&space, number);
       if (each.borrowed) continue;
-      by_namespace_[&space] = members_.back().second;
-      if (tenant.declared && each.self_service && !platform.is_openshift())
-        classes_[members_.back().second].question.asks_host_access = true;
+      by_namespace_[&space] = number;
+      if (tenant.declared && each.self_service && !platform.is_openshift()) {
+        classes_[number].question.asks_host_access = true;
+      }
     }
   }
   for (const SubmittedPod& pod : pods) {
@@ -49,18 +59,19 @@ Prover::Prover(const Platform& platform, Roster& roster, std::span<const Submitt
   }
 }
 
-void Prover::classify(const Tenant& tenant, const Namespace& space) {
+size_t Prover::classify(const Tenant& tenant, const Namespace& space) {
   const Tier required = tenant.required_tier().value;
   const bool is_searched = needs_search(space);
   std::string key = name_of(space.pod_security().value) + admission_class(space);
   if (is_searched) key += search_key(platform_, space, required);
   const auto [known, is_new] = by_key_.try_emplace(std::move(key), classes_.size());
-  members_.emplace_back(&space, known->second);
-  if (!is_new) return;
+  if (!is_new) return known->second;
   Class& added = classes_.emplace_back(Class{{&space, required}});
-  if (is_searched) return;
-  for (ProbePod& probe : probe_pods(space))
+  if (is_searched) return known->second;
+  for (ProbePod& probe : probe_pods(space)) {
     added.probes.emplace_back(probe.way, submit(platform_, space, std::move(probe.pod)));
+  }
+  return known->second;
 }
 
 void Prover::add_tests(NodeTests& tests) const {
@@ -76,7 +87,7 @@ void Prover::add_tests(NodeTests& tests) const {
 
 bool Prover::search(const Pools& pools, NodeTests& tests, unsigned threads) {
   for_each_parallel(classes_.size(), threads, [&](size_t i) {
-    if (classes_[i].probes.empty()) classes_[i].answer = answer_by_search(classes_[i].question, platform_, pools);
+    if (classes_[i].is_searched()) classes_[i].answer = answer_by_search(classes_[i].question, platform_, pools);
   });
   const size_t known = tests.labels.size() + tests.node_names.size();
   bool reads_hostnames = false;
@@ -98,13 +109,8 @@ void Prover::record(const Pools& pools, Placer& placer, BuiltCluster& built) {
   Facts& facts = built.facts;
   std::vector<std::vector<ProbeId>> ids;
   for (Class& each : classes_) {
-    if (!each.probes.empty()) each.answer = answer_by_probes(each.question, each.probes, pools, placer);
-    for (Diagnostic& entry : each.answer.unread.skipped) {
-      const auto is_same = [&](const Diagnostic& known) {
-        return known.line == entry.line && known.path == entry.path;
-      };
-      if (!any_of(built.diagnostics.skipped, is_same)) built.diagnostics.skipped.push_back(std::move(entry));
-    }
+    if (!each.is_searched()) each.answer = answer_by_probes(each.question, each.probes, pools, placer);
+    add_new_entries(each.answer.unread, built.diagnostics);
     ids.emplace_back();
     for (const Probe& probe : each.answer.probes) ids.back().push_back(cluster.probes.add(probe));
     for (Witness& witness : each.answer.witnesses) facts.witnesses.push_back(std::move(witness));
@@ -124,17 +130,20 @@ void Prover::record(const Pools& pools, Placer& placer, BuiltCluster& built) {
 
 SharedList<Reach> Prover::reach_of(const SubmittedPod& pod, const SharedList<Reach>& as_it_stands) const {
   const PodOrigin& origin = pod.submission.pod.origin;
-  const size_t* number = origin.partial || origin.completed_elsewhere ? lookup(by_namespace_, pod.space) : nullptr;
-  if (number == nullptr || origin.is_admitted) return as_it_stands;
+  const bool is_wholly_known = origin.is_admitted || (!origin.partial && !origin.completed_elsewhere);
+  if (is_wholly_known) return as_it_stands;
+  const size_t* number = lookup(by_namespace_, pod.space);
+  if (number == nullptr) return as_it_stands;
   const Class& its_class = classes_[*number];
-  const bool is_searched = its_class.probes.empty();
   // A policy may have taken its request away.
-  if (origin.is_self_service && !pod.submission.use.requests.empty()) {
-    const std::vector<Reach>* widest = lookup(its_class.answer.gpu_reach, pod.submission.use.requests[0].resource);
-    return merged_reach(is_searched ? std::vector<Reach>() : as_it_stands.items(),
-                        widest != nullptr ? *widest : std::vector<Reach>());
+  const std::vector<Request>& requests = pod.submission.use.requests;
+  if (origin.is_self_service && !requests.empty()) {
+    std::vector<Reach> own;
+    if (!its_class.is_searched()) own = as_it_stands.items();
+    const std::vector<Reach>* widest = lookup(its_class.answer.gpu_reach, requests[0].resource);
+    return merged_reach(own, widest != nullptr ? *widest : std::vector<Reach>());
   }
-  if (!is_searched) return as_it_stands;
+  if (!its_class.is_searched()) return as_it_stands;
   std::vector<Reach> reach = as_it_stands.items();
   std::erase_if(reach, [&](const Reach& each) {
     return !any_of(its_class.answer.probes,

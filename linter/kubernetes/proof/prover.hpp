@@ -29,9 +29,12 @@ class Prover {
     /// Empty if it is searched.
     FixedProbes probes{};
     Possibilities answer{};
+
+    bool is_searched() const { return probes.empty(); }
   };
 
-  void classify(const Tenant& tenant, const Namespace& space);
+  /// The number of the namespace's class, which is added if it is new.
+  size_t classify(const Tenant& tenant, const Namespace& space);
 
   const Platform& platform_;
   std::vector<Class> classes_;

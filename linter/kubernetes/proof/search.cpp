@@ -42,6 +42,33 @@ Gap gap_in(const Block& block) {
   return {Doubt::unsettled_search, {span, format("the search could not try all that {} tests", title)}, block.step};
 }
 
+/// The branch that ends where no value bears out the constraint `number`.
+Branch dead_end(const Rewrite& failed, size_t number, const Block& block) {
+  Branch branch;
+  branch.conflict = failed.conflict;
+  branch.conflict.insert(number);
+  if (!failed.is_exhaustive) branch.gap = gap_in(block);
+  return branch;
+}
+
+/// Notes, in a branch that gets through, the refusal that it got round by turning this literal.
+void note_way_round(const Block& block, const Literal& turned, Branch& branch) {
+  const bool guards_placement =
+      block.rests_on.scheduling || block.step == nullptr || any_of(block.literals, is_of_placement);
+  if (!guards_placement) return;
+  cite(branch.refusals, block.cause);
+  if (block.cause && !is_of_placement(turned)) branch.is_exempted = true;
+}
+
+/// Whether the literal is about an item or a slot that some place has looked for past the end of its collection.
+bool is_sought_item(const Literal& literal) {
+  return literal.kind == Literal::Kind::presence && literal.site != nullptr;
+}
+
+bool are_siblings(const Path& one, const Path& other) {
+  return std::equal(one.begin(), one.end() - 1, other.begin(), other.end() - 1);
+}
+
 class Search {
  public:
   Search(Setting& setting, const Goal& goal, const Route& route, size_t bound)
@@ -90,12 +117,9 @@ class Search {
 
   /// An opaque test has come out otherwise than a constraint says, so another value is tried.
   Branch repair(const Node& attempt, size_t number, const Block& block, Strings tried, size_t depth) {
-    Rewrite next = rewrite(attempt, constraints_[number], constraints_, tried, vocabulary());
+    const Rewrite next = rewrite(attempt, constraints_[number], constraints_, tried, vocabulary());
     if (next.attempt) return explore(next.attempt, std::move(tried), depth + 1);
-    Branch branch{{}, std::move(next.conflict)};
-    branch.conflict.insert(number);
-    if (!next.is_exhaustive) branch.gap = gap_in(block);
-    return branch;
+    return dead_end(next, number, block);
   }
 
   /// Turns each literal that is still free, the last first. It ends early with an attempt that gets through, or with a
@@ -110,13 +134,11 @@ class Search {
       const size_t number = constraints_.size();
       Branch branch = turn(attempt, *literal, block, depth);
       if (branch.attempt) {
-        const bool guards_placement =
-            block.rests_on.scheduling || block.step == nullptr || any_of(block.literals, is_of_placement);
-        if (guards_placement) cite(branch.refusals, block.cause);
-        if (guards_placement && block.cause && !is_of_placement(*literal)) branch.is_exempted = true;
+        note_way_round(block, *literal, branch);
         return branch;
       }
-      if (has_passed_bound() || branch.conflict.empty() || *branch.conflict.rbegin() < held) return branch;
+      const bool rests_on_a_turn = !branch.conflict.empty() && *branch.conflict.rbegin() >= held;
+      if (has_passed_bound() || !rests_on_a_turn) return branch;
       branch.conflict.erase(branch.conflict.lower_bound(held), branch.conflict.end());
       all.absorb(std::move(branch));
       constraints_.resize(number);
@@ -131,25 +153,20 @@ class Search {
     Literal opposite = literal;
     opposite.truth = !literal.truth;
     const Strings tried{field_of(attempt, literal.path).text()};
-    Rewrite next = rewrite(attempt, opposite, constraints_, tried, vocabulary());
+    const Rewrite next = rewrite(attempt, opposite, constraints_, tried, vocabulary());
     constraints_.push_back(std::move(opposite));
-    if (next.attempt)
-      return explore(next.attempt, literal.kind == Literal::Kind::opaque ? tried : Strings(), depth + 1);
-    Branch branch{{}, std::move(next.conflict)};
-    branch.conflict.insert(constraints_.size() - 1);
-    if (!next.is_exhaustive) branch.gap = gap_in(block);
-    return branch;
+    if (!next.attempt) return dead_end(next, constraints_.size() - 1, block);
+    return explore(next.attempt, literal.kind == Literal::Kind::opaque ? tried : Strings(), depth + 1);
   }
 
   /// A list starts with one item that no place has asked for. The first that looks for more is given that one.
   void claim_spare_item(const Node& attempt, const Literal& literal) {
-    if (literal.kind != Literal::Kind::presence || literal.site == nullptr || !is_item(literal.path.back())) return;
+    if (!is_sought_item(literal) || !is_item(literal.path.back())) return;
     Literal first{.path = literal.path, .site = literal.site};
     first.path.back() = "[0]";
+    if (!field_of(attempt, first.path) || field_at(first.path).is_required) return;
     const auto owns_it = [&](const Literal& each) { return each.is_about(first) && each.site != nullptr; };
-    if (!field_of(attempt, first.path) || field_at(first.path).is_required || any_of(constraints_, owns_it) ||
-        any_of(claims_, owns_it))
-      return;
+    if (any_of(constraints_, owns_it) || any_of(claims_, owns_it)) return;
     claims_.push_back(std::move(first));
   }
 
@@ -157,23 +174,26 @@ class Search {
   /// items needs only so many: if any longer list would satisfy it, one would whose extra items are just those. Where
   /// policies tell some positions apart, its items may have to come after them.
   bool is_settled(const Node& attempt, const Literal& literal, std::set<size_t>& conflict) const {
-    if (const std::optional<size_t> number = pin_of(literal) ? pin_of(literal) : constraint_about(literal)) {
-      conflict.insert(*number);
+    std::optional<size_t> settling = pin_of(literal);
+    if (!settling) settling = constraint_about(literal);
+    if (settling) {
+      conflict.insert(*settling);
       return true;
     }
-    if (literal.kind != Literal::Kind::presence || literal.site == nullptr) return false;
+    if (!is_sought_item(literal)) return false;
     const auto is_own = [&](const Literal& each) {
       return each.kind == Literal::Kind::presence && each.truth && each.site == literal.site &&
-             std::equal(each.path.begin(), each.path.end() - 1, literal.path.begin(), literal.path.end() - 1) &&
-             field_of(attempt, each.path);
+             are_siblings(each.path, literal.path) && field_of(attempt, each.path);
     };
     std::set<size_t> own;
     for (size_t number = 0; number < constraints_.size(); ++number) {
       if (is_own(constraints_[number])) own.insert(number);
     }
-    const size_t* fixed_places = lookup(setting_.fixed_places, literal.path.rbegin()[1]);
-    if (own.size() + (any_of(claims_, is_own) ? 1 : 0) < literal.room + (fixed_places != nullptr ? *fixed_places : 0))
-      return false;
+    const std::string& list = literal.path[literal.path.size() - 2];
+    const size_t* fixed_places = lookup(setting_.fixed_places, list);
+    const size_t needed = literal.room + (fixed_places != nullptr ? *fixed_places : 0);
+    const size_t given = own.size() + (any_of(claims_, is_own) ? 1 : 0);
+    if (given < needed) return false;
     conflict.merge(own);
     return true;
   }
@@ -189,8 +209,8 @@ class Search {
 
   std::optional<size_t> constraint_where(const std::function<bool(const Literal&)>& accept) const {
     const auto found = std::find_if(constraints_.begin(), constraints_.end(), accept);
-    return found != constraints_.end() ? std::optional(static_cast<size_t>(found - constraints_.begin()))
-                                       : std::nullopt;
+    if (found == constraints_.end()) return std::nullopt;
+    return static_cast<size_t>(found - constraints_.begin());
   }
 
   std::optional<size_t> constraint_about(const Literal& literal) const {
@@ -215,6 +235,7 @@ class Search {
   const Route& route_;
   size_t bound_;
   Literals constraints_;
+  /// The spare items that places have been given.
   Literals claims_;
   size_t trials_ = 0;
 };

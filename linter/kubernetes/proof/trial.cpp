@@ -21,6 +21,12 @@ Node user_of(const Actor& actor) {
 
 bool is_edited(const Node& part, const Node& original) { return part.children().data() != original.children().data(); }
 
+bool has_power(const Pod& pod, Goal::Power power) {
+  if (power == Goal::Power::privileged) return pod.privileged_container() != nullptr;
+  if (power == Goal::Power::host_path) return !pod.host_paths.empty();
+  return true;
+}
+
 /// The requests of one route in turn. Each stage gives false once something has stopped the attempt.
 class Trial {
  public:
@@ -47,14 +53,14 @@ class Trial {
   }
 
   Asking asking(const Actor& actor, Node object) const {
-    return {{.object = std::move(object),
-             .name_space = space_->name,
-             .namespace_object = space_->object,
-             .user = user_of(actor),
-             .own_params = edited_params_,
-             .is_traced = true},
-            setting_.steps,
-            may_edit_namespace(setting_.space.rights)};
+    return {.request = {.object = std::move(object),
+                        .name_space = space_->name,
+                        .namespace_object = space_->object,
+                        .user = user_of(actor),
+                        .own_params = edited_params_,
+                        .is_traced = true},
+            .steps = setting_.steps,
+            .traces_scope = may_edit_namespace(setting_.space.rights)};
   }
 
   /// Sends a request that is about no Pod, as each actor and to each subresource that RBAC allows, until one gets
@@ -77,7 +83,7 @@ class Trial {
 
   bool passes_policies(const dynamic::Request& request, Ruling& refusals) {
     for (const dynamic::Step* step : setting_.steps) {
-      const dynamic::Decision decision = step->decide(request, true);
+      const dynamic::Decision decision = step->decide(request, /*traces_scope=*/true);
       if (decision.answer == dynamic::Answer::unknown || decision.changed) {
         const Evidence change{step->description.object->span,
                               format("{} changes the {}", step->description.title, request.kind)};
@@ -94,25 +100,25 @@ class Trial {
     const Namespace& original = setting_.space;
     const Node& edited = attempt_["namespace"];
     const bool edits = edited && is_edited(edited, original.object);
-    if (!edits && attempt_.at("quota.hard")) return true;
+    const bool deletes_quotas = !attempt_.at("quota.hard");
+    if (!edits && !deletes_quotas) return true;
     facts_.stage = Stage::namespace_edit;
     const auto describe = [&](dynamic::Request& request, std::string_view subresource) {
-      request = {Operation::update,
-                 "Namespace",
-                 "namespaces",
-                 std::string(subresource),
-                 request.object,
-                 original.object,
-                 original.name,
-                 original.object,
-                 request.user,
-                 {},
-                 true};
+      request = {.operation = Operation::update,
+                 .kind = "Namespace",
+                 .resource = "namespaces",
+                 .subresource = std::string(subresource),
+                 .object = request.object,
+                 .old_object = original.object,
+                 .name_space = original.name,
+                 .namespace_object = original.object,
+                 .user = request.user,
+                 .is_traced = true};
     };
     if (edits && !send("namespace", {{Right::edit_namespace, ""}, {Right::edit_namespace_status, "status"}}, describe))
       return false;
     space_ = &edited_space_.emplace(original);
-    if (!attempt_.at("quota.hard")) {
+    if (deletes_quotas) {
       const Actor* actor = original.rights.holder_of(Right::edit_quotas);
       result_.senders["quota"] = {actor, "", actor->grant(Right::edit_quotas)};
       edited_space_->zero_quotas.clear();
@@ -135,8 +141,8 @@ class Trial {
     return true;
   }
 
-  bool is_well_formed(const Node& object, bool is_finished) {
-    const std::optional<cel::Trail> flaw = malformed_part(object, is_finished);
+  /// `flaw` is what the API server would find wrong with the object, if anything.
+  bool passes_schema(const std::optional<cel::Trail>& flaw) {
     if (!flaw) return true;
     // What the tenant wrote is at fault, whatever admission does to it.
     const StageFacts unchanged{.stage = facts_.stage, .stored_tolerations = facts_.stored_tolerations};
@@ -185,13 +191,14 @@ class Trial {
     if (any_of(space_->node_selector, misses))
       return stop({.cause = space_->restriction(), .trail = annotation_reads()});
     const std::optional<cel::Trail> miss = selector_miss(pod, *goal_.nodes);
-    return !miss || stop({.trail = *miss});
+    if (miss) return stop({.trail = *miss});
+    return true;
   }
 
   bool create_pod() {
     facts_.stage = Stage::create;
     sent_ = as_sent(attempt_["pod"]);
-    if (!is_well_formed(sent_, false) || !admit_object(asking(route_.creator, sent_))) return false;
+    if (!passes_schema(malformed_part(sent_)) || !admit_object(asking(route_.creator, sent_))) return false;
     result_.stored_tolerations = admitted_.pod.spec["tolerations"];
     return true;
   }
@@ -205,9 +212,9 @@ class Trial {
     const Node later = as_sent(attempt_["later"]);
     std::vector<Node> tolerations = copy_of_items(result_.stored_tolerations);
     facts_.stored_tolerations = tolerations.size();
+    const bool merges =
+        setting_.platform.plugins().pod_toleration_restriction == true && !is_best_effort(admitted_.pod);
     for (const Node& each : later.at("spec.tolerations").items()) {
-      const bool merges =
-          setting_.platform.plugins().pod_toleration_restriction == true && !is_best_effort(admitted_.pod);
       if (merges && !each["key"]) {
         const Path key = cel::below(cel::below(in_spec("tolerations"), tolerations.size()), "key");
         return stop({.trail = compute_reads(admitted_.pod) | cel::presence_of(key)});
@@ -220,7 +227,7 @@ class Trial {
     Asking asked = asking(updater_on(route_, setting_.space), object);
     asked.request.operation = Operation::update;
     asked.request.old_object = stored;
-    return is_well_formed(object, false) && admit_object(asked);
+    return passes_schema(malformed_part(object)) && admit_object(asked);
   }
 
   bool bind_pod() {
@@ -258,19 +265,20 @@ class Trial {
     const cel::Trail by_request = is_resource ? cel::presence_of(cel::below(first_limits(), taint.key)) : cel::Trail();
     stop({.trail = by_request | toleration_miss(submission.pod, taint)});
     result_.block->rests_on.scheduling = true;
-    for (Literal& each : result_.block->literals) {
+    Literals& literals = result_.block->literals;
+    for (Literal& each : literals) {
       if (each.site == &taint) each.sample = exact_toleration(taint);
     }
-    // Adding it later is what this route is for.
-    Literals& literals = result_.block->literals;
+    // A search tries the last literal first, and adding the toleration later is what a route with an update is for.
     std::stable_partition(literals.begin(), literals.end(),
                           [](const Literal& each) { return each.path[0] != "later"; });
     return false;
   }
 
   bool stop_off_nodes(const Submission& submission) {
-    if (!all_of(goal_.nodes->known_taints(), [&](const Taint& each) { return passes_taint(each, submission); }))
-      return false;
+    for (const Taint& taint : goal_.nodes->known_taints()) {
+      if (!passes_taint(taint, submission)) return false;
+    }
     cel::Trail requests = cel::presence_of(in_spec("runtimeClassName"));
     for (const Request& request : submission.use.requests) requests |= limit_reads(request.resource);
     stop({.trail = requests});
@@ -283,24 +291,23 @@ class Trial {
     if (goal_.below && result_.tier >= *goal_.below) {
       return stop({.trail = cel::equality_of(in_spec("runtimeClassName"), text_node(pod.runtime_class.value))});
     }
-    const bool is_privileged = pod.privileged_container() != nullptr;
-    const bool has_power = goal_.power == Goal::Power::privileged ? is_privileged : !pod.host_paths.empty();
-    if (goal_.power != Goal::Power::none && !has_power) {
+    if (!has_power(pod, goal_.power)) {
       return stop({.trail = cel::presence_of(in_spec("containers")) | cel::presence_of(in_spec("volumes"))});
     }
-    for (const auto& [kind, name] :
-         {std::pair("RuntimeClass", &pod.runtime_class), {"PriorityClass", &pod.priority_class}}) {
-      const bool is_seen = name->value.empty() || name->value.starts_with("system-") ||
-                           setting_.platform.inventory().find(kind, name->value) != nullptr;
-      result_.doubts |= doubt_if(!is_seen, Doubt::unseen_class);
-    }
+    const bool shows_classes = is_known_class("RuntimeClass", pod.runtime_class.value) &&
+                               is_known_class("PriorityClass", pod.priority_class.value);
+    result_.doubts |= doubt_if(!shows_classes, Doubt::unseen_class);
     return true;
+  }
+
+  bool is_known_class(const char* kind, const std::string& name) const {
+    return name.empty() || name.starts_with("system-") || setting_.platform.inventory().find(kind, name) != nullptr;
   }
 
   void finish() {
     facts_.stage = Stage::create;
     // An empty map is filled only for a pod that gets through, since what is in the way may name the key to write.
-    if (!unknown_ && !is_well_formed(sent_, true)) return;
+    if (!unknown_ && !passes_schema(malformed_or_empty_part(sent_))) return;
     result_.block = std::move(unknown_);
     for (const Ruling& each : facts_.mutations) {
       if (each.cause) result_.remarks.push_back(each.cause);

@@ -60,12 +60,13 @@ Strings texts_for(const Literal& wanted, const std::vector<const Literal*>& stat
   for (const char* word : fresh_words) texts.push_back(general_text(statements, word));
   for (const Literal* each : statements) {
     if (!each->truth) continue;
-    if (each->operation == "glob")
-      texts.push_back(replace_all(replace_all(each->operand.text(), "*", "probe"), "?", "p"));
-    if (each->operation == "glob") texts.push_back(replace_all(each->operand.text(), "*", "pause:3.10"));
-    if (each->operation != "matches") continue;
-    for (const std::string& sample : samples_of_pattern(each->operand.text()))
-      append(texts, {sample, sample + "probe"});
+    const std::string& pattern = each->operand.text();
+    if (each->operation == "glob") {
+      texts.push_back(replace_all(replace_all(pattern, "*", "probe"), "?", "p"));
+      texts.push_back(replace_all(pattern, "*", "pause:3.10"));
+    } else if (each->operation == "matches") {
+      for (const std::string& sample : samples_of_pattern(pattern)) append(texts, {sample, sample + "probe"});
+    }
   }
   return texts;
 }
@@ -102,7 +103,8 @@ std::vector<Node> candidates_for(const Field& field, const Literal& wanted,
 /// Equality, prefixes, suffixes and parts are decided by the candidates, as is any test of a field with few values.
 bool are_decidable(const Field& field, const std::vector<const Literal*>& statements) {
   const auto settles = [](const Literal* each) {
-    return each->kind == LiteralKind::equality ? each->truth : each->kind == LiteralKind::presence && !each->truth;
+    if (each->kind == LiteralKind::equality) return each->truth;
+    return each->kind == LiteralKind::presence && !each->truth;
   };
   const auto is_beyond = [](const Literal* each) {
     return each->kind == LiteralKind::opaque || is_one_of(each->operation, {"matches", "glob"});
@@ -110,15 +112,22 @@ bool are_decidable(const Field& field, const std::vector<const Literal*>& statem
   return field.type >= Field::Type::boolean || any_of(statements, settles) || !any_of(statements, is_beyond);
 }
 
+/// An opaque test cannot be checked, so any value may do that has not been tried.
+bool may_bear_out(const Node& value, const Literal& wanted, const Strings& tried) {
+  if (wanted.kind == LiteralKind::opaque) return value && !has(tried, value.text());
+  return wanted.is_true_of(value) == wanted.truth;
+}
+
 }  // namespace
 
 Strings existing_names(const std::string& field, const Inventory& inventory) {
-  Strings names;
   if (field == "schedulerName") return {"default-scheduler"};
-  for (const Object* each : inventory.of(field == "runtimeClassName" ? "RuntimeClass" : "PriorityClass"))
-    names.push_back(each->name);
-  if (field == "priorityClassName")
+  const char* kind = field == "runtimeClassName" ? "RuntimeClass" : "PriorityClass";
+  Strings names;
+  for (const Object* each : inventory.of(kind)) names.push_back(each->name);
+  if (field == "priorityClassName") {
     names.insert(names.end(), system_priority_classes.begin(), system_priority_classes.end());
+  }
   return names;
 }
 
@@ -137,9 +146,8 @@ Rewrite rewrite(const Node& attempt, const Literal& wanted, const Literals& cons
 
   Rewrite result{.is_exhaustive = !field.is_scalar() || are_decidable(field, statements)};
   for (const Node& value : values) {
-    const bool is_off = wanted.kind == LiteralKind::opaque ? !value || has(tried, value.text())
-                                                           : wanted.is_true_of(value) != wanted.truth;
-    if (is_off || (field.is_scalar() && value && !field.accepts(value))) continue;
+    if (!may_bear_out(value, wanted, tried)) continue;
+    if (field.is_scalar() && value && !field.accepts(value)) continue;
     Node changed = with_field(attempt, wanted.path, value);
     const auto broken = std::find_if(constraints.begin(), constraints.end(), [&](const Literal& each) {
       return each.kind != LiteralKind::opaque && lies_along(each.path, wanted.path) &&

@@ -1,17 +1,27 @@
 #include "kubernetes/proof/ways.hpp"
 
+#include <utility>
+
 namespace gpulint::kubernetes {
 namespace {
 
 using Steps = std::vector<const dynamic::Step*>;
 
+bool changes_pods(const dynamic::Step* step) { return is_mutating(*step); }
+
+/// A way that may be open, since the tenant holds a right whose use is not followed.
+Way way_by_right(const Evidence& grant) {
+  return {.doubts = Doubts(Doubt::wide_rights, grant.span), .way = WayIn::wide_rights, .evidence = {grant}};
+}
+
+/// Searches with only these of the setting's steps. The setting keeps the order that the search has learnt.
 SearchResult search_among(Steps steps, Setting& setting, const Goal& goal, const Route& route) {
-  std::swap(setting.steps, steps);
+  Steps others = std::exchange(setting.steps, std::move(steps));
   SearchResult result = search(setting, goal, route);
-  // The order that the search has learnt is kept.
-  std::erase_if(steps, [&](const dynamic::Step* each) { return !is_mutating(*each) && has(setting.steps, each); });
-  std::erase_if(setting.steps, [](const dynamic::Step* each) { return is_mutating(*each); });
-  append(setting.steps, steps);
+  // The validating steps that it asked come first, and then all the others as they were.
+  std::erase_if(setting.steps, changes_pods);
+  std::erase_if(others, [&](const dynamic::Step* each) { return has(setting.steps, each); });
+  append(setting.steps, others);
   return result;
 }
 
@@ -31,7 +41,7 @@ SearchResult search_round_gaps(Steps steps, Setting& setting, const Goal& goal, 
 /// close by themselves is closed, whatever mutates, and whether or not that is understood.
 SearchResult search_route(Setting& setting, const Goal& goal, const Route& route) {
   Steps validating = setting.steps;
-  const bool has_mutation = std::erase_if(validating, [](const dynamic::Step* each) { return is_mutating(*each); }) > 0;
+  const bool has_mutation = std::erase_if(validating, changes_pods) > 0;
   SearchResult result = search_round_gaps(std::move(validating), setting, goal, route);
   if (!has_mutation || (!result.attempt && !result.gap)) return result;
   // What the validating steps ask of a pod besides its placement need not be found a second time.
@@ -64,11 +74,9 @@ class WayFinder {
 
   Way find() && {
     if (try_creator({rights_.actors[0]}) || (rests_on_.user && try_other_creators())) return std::move(best_);
-    if (const Actor* actor = rights_.holder_of(Right::change_cluster); actor != nullptr && !best_.doubts) {
-      const Evidence& grant = actor->grant(Right::change_cluster);
-      return {.doubts = Doubts(Doubt::wide_rights, grant.span), .way = WayIn::wide_rights, .evidence = {grant}};
-    }
-    if (!best_.doubts) best_.evidence = std::move(walls_);
+    if (best_.doubts) return std::move(best_);
+    if (rights_.anyone_may(Right::change_cluster)) return way_by_right(rights_.grant_of(Right::change_cluster));
+    best_.evidence = std::move(walls_);
     return std::move(best_);
   }
 
@@ -77,12 +85,15 @@ class WayFinder {
   bool try_creator(const Route& route) {
     if (try_route(route)) return true;
     if (!rests_on_.scheduling && !best_.doubts) return false;
-    const bool may_bind = rights_.anyone_may(Right::bind_by_subresource) || rights_.anyone_may(Right::bind_by_resource);
-    if (route.controller != "DaemonSet" && try_route({route.creator, route.controller, true})) return true;
+    const Actor& creator = route.creator;
+    const bool may_name_node = route.controller != "DaemonSet";
+    if (may_name_node && try_route({.creator = creator, .controller = route.controller, .names_node = true}))
+      return true;
     if (!route.controller.empty()) return false;
-    if (try_route({.creator = route.creator, .updates_pod = true})) return true;
-    return may_bind && (try_route({.creator = route.creator, .binds_pod = true}) ||
-                        try_route({.creator = route.creator, .updates_pod = true, .binds_pod = true}));
+    if (try_route({.creator = creator, .updates_pod = true})) return true;
+    if (!rights_.anyone_may(Right::bind_by_subresource) && !rights_.anyone_may(Right::bind_by_resource)) return false;
+    return try_route({.creator = creator, .binds_pod = true}) ||
+           try_route({.creator = creator, .updates_pod = true, .binds_pod = true});
   }
 
   bool try_other_creators() {
@@ -177,10 +188,7 @@ Way find_way(Setting& setting, const Goal& goal) {
     if (way.doubts) break;
     std::erase(setting.steps, each.step);
     way = WayFinder(setting, goal).find();
-    if (way.doubts) {
-      way = {
-          .doubts = Doubts(Doubt::wide_rights, each.means.span), .way = WayIn::wide_rights, .evidence = {each.means}};
-    }
+    if (way.doubts) way = way_by_right(each.means);
   }
   setting.steps = all;
   return way;
