@@ -36,12 +36,13 @@ bool matches_no_export(const Matcher& matcher) {
   if (!mentions_gpus(matcher.value) || yaml::is_placeholder(matcher.value)) return false;
   if (!matcher.is_pattern) return exported_name(matcher.value) != matcher.value;
   if (contains(matcher.value, "[")) return false;
-  const std::string_view outside = matcher.value.substr(0, matcher.value.find('('));
   const auto needs_punctuation = [](std::string_view part) {
     return contains_any(part, {"/", "\\.", "mig-"}) && !contains(part, "?");
   };
-  return (outside.size() < matcher.value.size() && !contains(outside, "|") && needs_punctuation(outside)) ||
-         all_of(split(matcher.value, "|"), needs_punctuation);
+  // What comes before a group is part of every choice in it.
+  const std::string_view start = before(matcher.value, "(");
+  if (contains(matcher.value, "(") && !contains(start, "|") && needs_punctuation(start)) return true;
+  return all_of(split(matcher.value, "|"), needs_punctuation);
 }
 
 /// The value of a `resource` matcher as it would have to be written.

@@ -53,7 +53,8 @@ void judge_profile(const Plugin& plugin, const Profile& profile, bool is_used, b
 /// A default that stands alone names a key of no config: the ConfigMap itself goes under `config.name`.
 void check_lone_default(const Plugin& plugin, const Inventory& inventory, Facts& facts) {
   const Located<std::string>& name = plugin.default_name;
-  if (name.value.empty() || name.is_unknown || !plugin.config_name.value.empty() || !plugin.profiles.empty()) return;
+  if (name.value.empty() || name.is_unknown) return;
+  if (!plugin.config_name.value.empty() || !plugin.profiles.empty()) return;
   const std::vector<const Object*> maps = inventory.of("ConfigMap", "");
   const Object* const* meant = first_where(maps, [&](const Object* each) {
     const yaml::Node& data = each->root["data"];
@@ -72,10 +73,11 @@ void check_lone_default(const Plugin& plugin, const Inventory& inventory, Facts&
 
 /// Older cards take fewer MPS clients than the most that the config reader allows.
 void check_mps_clients(const NodeClass& nodes, const Profile* profile, Facts& facts) {
-  const Sharing* mps = profile != nullptr ? mps_in(*profile) : nullptr;
+  if (profile == nullptr || !profile->refused.empty()) return;
+  const Sharing* mps = mps_in(*profile);
   int64_t most = 0;
   for (const catalog::GpuModel* model : nodes.models) most = std::max<int64_t>(most, model->mps_clients);
-  if (mps == nullptr || most == 0 || mps->replicas <= most || !profile->refused.empty()) return;
+  if (mps == nullptr || most == 0 || mps->replicas <= most) return;
   facts.refused_configs.emplace_back(nodes.source.object, mps->doubts)
       .about(profile->name + "/replicas")
       .at(mps->span, "the device plugin config `{}` asks for more than the {} MPS replicas that the GPUs of {} allow",

@@ -75,8 +75,8 @@ Container read_container(const Node& node, const Node& spec, Container::Phase ph
                       .span = node["name"].span().otherwise(node.span()),
                       .phase = phase,
                       .image = node["image"].located()};
-  read_amounts(node.at("resources.limits"), true, container.amounts);
-  read_amounts(node.at("resources.requests"), false, container.amounts);
+  read_amounts(node.at("resources.limits"), /*is_limit=*/true, container.amounts);
+  read_amounts(node.at("resources.requests"), /*is_limit=*/false, container.amounts);
   add_implied_count(container);
   container.has_memory_limit = node.at("resources.limits.memory") || spec.at("resources.limits.memory");
   container.asks_for_compute =
@@ -131,7 +131,8 @@ void read_containers(const Node& spec, Pod& pod) {
     pod.containers.back().missing_settings.clear();
   }
   pod.pod_level_amounts.clear();
-  read_amounts(spec.at("resources.limits").otherwise(spec.at("resources.requests")), true, pod.pod_level_amounts);
+  const Node& own = spec.at("resources.limits").otherwise(spec.at("resources.requests"));
+  read_amounts(own, /*is_limit=*/true, pod.pod_level_amounts);
 }
 
 void read_affinity(const Node& affinity, Pod& pod) {

@@ -30,12 +30,11 @@ std::vector<Reservation> find_reservations(const Platform& platform, const Clust
   }
   std::vector<Reservation> all;
   for (const NodeClass& nodes : platform.node_classes()) {
+    if (nodes.is_assumed() || nodes.declared != nullptr) continue;
+    const auto covers_them = [&](const Reservation& each) { return nodes.value(each.label).value == each.label_value; };
     for (const Taint& taint : nodes.known_taints()) {
-      const std::string* owner = taint.excludes() && !nodes.is_assumed() ? lookup(owners, taint.value) : nullptr;
-      const auto covers_them = [&](const Reservation& each) {
-        return nodes.value(each.label).value == each.label_value;
-      };
-      if (owner == nullptr || nodes.declared != nullptr || any_of(all, covers_them)) continue;
+      const std::string* owner = lookup(owners, taint.value);
+      if (!taint.excludes() || owner == nullptr || any_of(all, covers_them)) continue;
       const std::string key = reserving_label(nodes, taint, platform);
       if (!key.empty()) all.push_back({*owner, key, nodes.value(key).value, format("{}={}", taint.key, taint.value)});
     }

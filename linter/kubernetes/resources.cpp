@@ -8,7 +8,8 @@ namespace {
 
 /// A chip and model, as in `GA102GL_A10`, or a vGPU type, as in `NVIDIA_A10-12Q`.
 bool is_device_name(std::string_view name) {
-  return glob_match("[A-Z][A-Z]*_*", name) ? !contains(name, "NVSWITCH") : !catalog::gpu_models_named(name).empty();
+  if (glob_match("[A-Z][A-Z]*_*", name)) return !contains(name, "NVSWITCH");
+  return !catalog::gpu_models_named(name).empty();
 }
 
 bool is_nvidia_gpu_name(std::string_view name) {
@@ -81,21 +82,19 @@ std::vector<Layer> layers_in_name(std::string_view resource, Span span) {
 }
 
 std::optional<double> parse_quantity(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, double>, 9> units{{{"Ki", 1024},
-                                                                             {"Mi", 1048576},
-                                                                             {"Gi", 1073741824},
-                                                                             {"Ti", 1099511627776},
-                                                                             {"m", 1e-3},
-                                                                             {"k", 1e3},
-                                                                             {"M", 1e6},
-                                                                             {"G", 1e9},
-                                                                             {"", 1}}};
+  using Unit = std::pair<std::string_view, double>;
+  // The last is the end of any text.
+  static constexpr std::array units{
+      Unit{"Ki", 1024}, Unit{"Mi", 1048576}, Unit{"Gi", 1073741824}, Unit{"Ti", 1099511627776},
+      Unit{"m", 1e-3},  Unit{"k", 1e3},      Unit{"M", 1e6},         Unit{"G", 1e9},
+      Unit{"", 1}};
   const auto& [suffix, factor] = *first_where(units, [&](const auto& unit) { return text.ends_with(unit.first); });
   const std::string digits(text.substr(0, text.size() - suffix.size()));
   if (digits.empty() || digits.find_first_not_of("0123456789+-.eE") != std::string::npos) return std::nullopt;
   char* end = nullptr;
   const double value = std::strtod(digits.c_str(), &end) * factor;
   if (*end != '\0' || std::abs(value) > 1e15) return std::nullopt;
+  // Adding 0 turns -0 into 0.
   return std::ceil(value * 1000 - 1e-6) / 1000 + 0.0;
 }
 

@@ -143,17 +143,21 @@ class SafeguardSurvey {
     return Safeguard{std::nullopt, {first.span, format("the role {} is not in the files", unseen)}};
   }
 
+  /// Null if the input has no pod there.
+  const PodWorkload* least_guarded(const Namespace& space) const {
+    const std::vector<const PodWorkload*>* pods = lookup(pods_, space.name);
+    if (pods == nullptr) return nullptr;
+    return *std::min_element(pods->begin(), pods->end(), [](const PodWorkload* left, const PodWorkload* right) {
+      return left->ingress.state < right->ingress.state;
+    });
+  }
+
   /// The least guarded of its pods decides. With none in the input, a pod without labels stands for them.
   Safeguard ingress(const Namespace& space) const {
     using State = IngressGuard::State;
-    const std::vector<const PodWorkload*>* pods = lookup(pods_, space.name);
-    IngressGuard worst = pods != nullptr ? pods->front()->ingress : network_.guard_of(space.name, {});
-    std::string pod = pods != nullptr ? pods->front()->pod.title() : "a new pod";
-    for (size_t i = 1; pods != nullptr && i < pods->size(); ++i) {
-      if ((*pods)[i]->ingress.state >= worst.state) continue;
-      worst = (*pods)[i]->ingress;
-      pod = (*pods)[i]->pod.title();
-    }
+    const PodWorkload* member = least_guarded(space);
+    const IngressGuard worst = member != nullptr ? member->ingress : network_.guard_of(space.name, {});
+    const std::string pod = member != nullptr ? member->pod.title() : "a new pod";
     if (worst.state == State::limited || worst.state == State::open) return {worst.state == State::limited, worst.line};
     if (worst.state != State::unselected) return {std::nullopt, worst.line};
     if (!space.span) return {std::nullopt, {{}, "neither its Namespace object nor a network policy is in the files"}};

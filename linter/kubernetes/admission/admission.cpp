@@ -6,6 +6,23 @@ namespace gpulint::kubernetes {
 
 using yaml::Node;
 
+namespace {
+
+/// Of an update, only policies change anything.
+void run_plugins(PodReview& review) {
+  constexpr std::array plugins{apply_limit_ranges,        apply_namespace_selector,    add_default_tolerations,
+                               add_namespace_tolerations, tolerate_extended_resources, apply_runtime_class};
+  review.result.unsure_selector.clear();
+  review.result.unsure_tolerations.clear();
+  if (review.asking.request.operation == dynamic::Operation::create) {
+    for (const auto plugin : plugins) plugin(review);
+  }
+  review.settle();
+  if (!review.asking.steps.empty()) review.result.object = pod_object(review);
+}
+
+}  // namespace
+
 Node toleration_tree(const Toleration& toleration) {
   std::vector<Node> entries;
   const auto add = [&](const char* key, const std::string& value) {
@@ -45,12 +62,12 @@ void PodReview::require(const Requirement& requirement, const char* by) {
   const Node& own = selector[requirement.key];
   if (own.is_scalar() && !own.is_placeholder()) {
     if (own.text() == requirement.values[0]) return;
+    const auto reads = [&] {
+      const cel::Path path = cel::below(in_spec("nodeSelector"), requirement.key);
+      return cel::equality_of(path, text_node(requirement.values[0])) | annotation_reads();
+    };
     refuse({requirement.span, format("{} requires {}, which its own selector contradicts", by, requirement.text())},
-           [&] {
-             return cel::equality_of(cel::below(in_spec("nodeSelector"), requirement.key),
-                                     Node::scalar(requirement.values[0], {})) |
-                    annotation_reads();
-           });
+           reads);
   }
   const Node label = Node::scalar(requirement.values[0], requirement.span);
   spec_ = spec_.with("nodeSelector", selector.with(requirement.key, label));
@@ -94,23 +111,12 @@ void PodReview::settle() {
   result.pod.set_spec(spec_);
 }
 
-/// The server's own plugins run again after a policy has changed the pod. Of an update, only policies change anything.
+/// The server's own plugins run again after a policy has changed the pod.
 AdmittedPod mutate(const Platform& platform, const Namespace& space, Pod pod, const Asking& asking) {
-  constexpr std::array plugins{apply_limit_ranges,        apply_namespace_selector,    add_default_tolerations,
-                               add_namespace_tolerations, tolerate_extended_resources, apply_runtime_class};
   PodReview review(platform, space, asking, {std::move(pod)});
-  const auto run_plugins = [&] {
-    review.result.unsure_selector.clear();
-    review.result.unsure_tolerations.clear();
-    for (const auto plugin : plugins) {
-      if (asking.request.operation == dynamic::Operation::create) plugin(review);
-    }
-    review.settle();
-    if (!asking.steps.empty()) review.result.object = pod_object(review);
-  };
-  run_plugins();
+  run_plugins(review);
   apply_mutating_policies(review);
-  if (review.result.first_change() != nullptr) run_plugins();
+  if (review.result.first_change() != nullptr) run_plugins(review);
   return std::move(review.result);
 }
 

@@ -8,26 +8,29 @@ namespace {
 
 using yaml::Node;
 
-/// Each is merged into a harmless pod's spec, or else into the security context of one container.
+/// It is merged into a harmless pod's spec, or into the security context of one container.
 struct HazardSample {
-  bool is_of_pod;
+  enum Place : uint8_t { pod, container };
+
+  Place place;
   const char* json;
 };
 
+/// By Hazard.
 constexpr std::array<HazardSample, hazard_count> hazard_samples{{
-    {false, R"({"privileged": true, "allowPrivilegeEscalation": null})"},
-    {true, R"({"hostPID": true})"},
-    {true, R"({"hostIPC": true})"},
-    {true, R"({"hostNetwork": true})"},
-    {false, R"({"allowPrivilegeEscalation": true})"},
-    {false, R"({"runAsNonRoot": null, "runAsUser": 0})"},
-    {false, R"({"capabilities": null})"},
-    {true, R"({"volumes": [{"name": "host", "hostPath": {"path": "/dev"}}]})"},
+    {HazardSample::container, R"({"privileged": true, "allowPrivilegeEscalation": null})"},
+    {HazardSample::pod, R"({"hostPID": true})"},
+    {HazardSample::pod, R"({"hostIPC": true})"},
+    {HazardSample::pod, R"({"hostNetwork": true})"},
+    {HazardSample::container, R"({"allowPrivilegeEscalation": true})"},
+    {HazardSample::container, R"({"runAsNonRoot": null, "runAsUser": 0})"},
+    {HazardSample::container, R"({"capabilities": null})"},
+    {HazardSample::pod, R"({"volumes": [{"name": "host", "hostPath": {"path": "/dev"}}]})"},
 }};
 
 /// A setting of containers is tried on an init container too, which policies often forget.
 std::vector<Node> specs_with(const HazardSample& sample, const Node& harmless) {
-  if (sample.is_of_pod) return {merge_values(harmless, json_node(sample.json))};
+  if (sample.place == HazardSample::pod) return {merge_values(harmless, json_node(sample.json))};
   const Node& plain = harmless["containers"].items()[0];
   const Node changed = plain.with("securityContext", merge_values(plain["securityContext"], json_node(sample.json)));
   return {harmless.with("containers", Node::list({changed}, {})),
@@ -62,7 +65,7 @@ class HazardTrial {
   dynamic::Decision decide(const dynamic::Step& step, const Node& object) const {
     dynamic::Request request = asking_.request;
     request.object = object;
-    return step.decide(request, false);
+    return step.decide(request, /*traces_scope=*/false);
   }
 
   /// A policy that refuses the harmless pod as well, for its image perhaps, shows nothing about the hazard.

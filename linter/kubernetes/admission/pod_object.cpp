@@ -31,9 +31,9 @@ Node settled_resources(Node resources) {
       resources = resources.with(key, resources[key].with(amount.key(), Node::scalar(amount.text(), amount.span())));
     }
   }
-  if (resources["limits"].entries().empty()) return resources;
-  return resources.with("requests",
-                        merge_values(resources["limits"], resources["requests"].otherwise(resources["limits"])));
+  const Node& limits = resources["limits"];
+  if (limits.entries().empty()) return resources;
+  return resources.with("requests", merge_values(limits, resources["requests"].otherwise(limits)));
 }
 
 Node settled_container(const Node& written) {

@@ -13,12 +13,13 @@ void check_pod_security(PodReview& review) {
   const std::optional<dynamic::Violation> violation =
       find_violation(yaml::Node().with("spec", review.spec()), level.value);
   if (!violation) return;
-  review.refuse(
-      {level.span, format("its namespace enforces the {} Pod Security level, and it {}", name, violation->what.text)},
-      [&] {
-        return violation->trail |
-               cel::presence_of({"namespaceObject", "metadata", "labels", std::string(pod_security_label)});
-      });
+  const auto reads = [&] {
+    return violation->trail |
+           cel::presence_of({"namespaceObject", "metadata", "labels", std::string(pod_security_label)});
+  };
+  const std::string why =
+      format("its namespace enforces the {} Pod Security level, and it {}", name, violation->what.text);
+  review.refuse({level.span, why}, reads);
 }
 
 }  // namespace gpulint::kubernetes

@@ -44,9 +44,25 @@ class ScopeTest {
 };
 
 bool takes_gpus(const Pod& pod, std::string_view resource) {
-  return gpu_vendor(resource) && any_of(pod.containers, [&](const Container& each) {
-           return each.amount(resource) != nullptr && each.amount(resource)->value > 0.0;
-         });
+  const auto takes_some = [&](const Container& each) {
+    const Amount* amount = each.amount(resource);
+    return amount != nullptr && amount->value > 0.0;
+  };
+  return gpu_vendor(resource) && any_of(pod.containers, takes_some);
+}
+
+/// `in_scope` is why the quota counts the pod.
+void check_zero_entry(const Node& entry, const cel::Trail& in_scope, PodReview& review) {
+  const auto quota_reads = [&] { return in_scope | cel::presence_of({"quota", "hard"}); };
+  if (is_one_of(entry.key(), {"pods", "count/pods"})) {
+    review.refuse({entry.span(), "the quota of its namespace allows no pods"}, quota_reads);
+    return;
+  }
+  if (!entry.key().starts_with("requests.")) return;
+  const std::string_view resource = after(entry.key(), ".");
+  if (!takes_gpus(review.pod(), resource)) return;
+  review.refuse({entry.span(), format("the quota of its namespace allows no {}", resource)},
+                [&] { return quota_reads() | limit_reads(resource); });
 }
 
 }  // namespace
@@ -73,14 +89,7 @@ void check_pod_quota(PodReview& review) {
     ScopeTest scopes(review);
     if (!scopes.passes(quota->spec())) continue;
     for (const Node& entry : quota->spec()["hard"].entries()) {
-      const bool counts_pods = is_one_of(entry.key(), {"pods", "count/pods"});
-      const std::string_view resource = entry.key().starts_with("requests.") ? after(entry.key(), ".") : "";
-      if (entry.text() != "0" || !(counts_pods || takes_gpus(review.pod(), resource))) continue;
-      review.refuse({entry.span(), format("the quota of its namespace allows no {}", counts_pods ? "pods" : resource)},
-                    [&] {
-                      return scopes.trail | cel::presence_of({"quota", "hard"}) |
-                             (counts_pods ? cel::Trail() : limit_reads(resource));
-                    });
+      if (entry.text() == "0") check_zero_entry(entry, scopes.trail, review);
     }
   }
 }

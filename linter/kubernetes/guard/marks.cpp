@@ -54,12 +54,15 @@ Selector telling_label(const NodeSet& set, const NodeSet& others, Operator relat
 /// Whether a policy can count on the taint: it stays on the nodes, and its key and value are known.
 bool lasts(const Taint& taint) { return is_fence(taint) && !taint.key.empty() && !yaml::is_placeholder(taint.text()); }
 
+/// With the same key and value, whatever its effect.
+bool has_one_like(std::span<const Taint> taints, const Taint& taint) {
+  return any_of(taints, [&](const Taint& each) { return each.key == taint.key && each.value == taint.value; });
+}
+
 /// Whether a pod for these nodes has a toleration that covers the taint. That of a GPU resource takes any value.
 bool calls_for(const NodeClass& nodes, const Taint& taint) {
-  const bool is_gpu_key = gpu_vendor(taint.key).has_value();
-  return is_gpu_key ? gpu_vendor(taint.key) == nodes.vendor : any_of(nodes.known_taints(), [&](const Taint& each) {
-    return each.key == taint.key && each.value == taint.value;
-  });
+  if (const std::optional<Vendor> vendor = gpu_vendor(taint.key)) return vendor == nodes.vendor;
+  return has_one_like(nodes.known_taints(), taint);
 }
 
 }  // namespace
@@ -84,10 +87,7 @@ TaintChoice taints_of(const NodeSet& closed, const NodeSet& others) {
   const auto is_own = [&](const Taint& taint) {
     return lasts(taint) && !any_of(others, [&](const NodeClass* nodes) { return calls_for(*nodes, taint); });
   };
-  const auto is_chosen = [&](const Taint& taint) {
-    return lasts(taint) &&
-           any_of(choice.taints, [&](const Taint& each) { return each.key == taint.key && each.value == taint.value; });
-  };
+  const auto is_chosen = [&](const Taint& taint) { return lasts(taint) && has_one_like(choice.taints, taint); };
   for (const NodeClass* nodes : closed) {
     const std::span<const Taint> taints = nodes->known_taints();
     if (any_of(taints, is_chosen)) continue;

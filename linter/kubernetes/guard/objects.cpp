@@ -40,11 +40,12 @@ Node guard_policy(const std::string& name, const Strings& operations, const Stri
                       {text_entry("failurePolicy", "Fail"), map_entry("matchConstraints", {rules}), validations});
 }
 
-/// The API server sets this label to the namespace's name, and lets nobody change it.
-Node guard_binding(const std::string& name, bool is_by_exclusion, const Strings& namespaces) {
-  const Node selector = single_entry("matchExpressions", {text_entry("key", "kubernetes.io/metadata.name"),
-                                                          text_entry("operator", is_by_exclusion ? "NotIn" : "In"),
-                                                          texts_entry("values", namespaces)});
+/// For the namespaces whose names are `In` these, or `NotIn` them. The API server sets the label to the namespace's
+/// name, and lets nobody change it.
+Node guard_binding(const std::string& name, const char* relation, const Strings& namespaces) {
+  const Node selector =
+      single_entry("matchExpressions", {text_entry("key", "kubernetes.io/metadata.name"),
+                                        text_entry("operator", relation), texts_entry("values", namespaces)});
   return guard_object(
       "ValidatingAdmissionPolicyBinding", name,
       {text_entry("policyName", std::string(guard_prefix) + name), texts_entry("validationActions", {"Deny"}),
@@ -60,7 +61,7 @@ std::vector<Node> guard_objects(const std::vector<Fence>& fences, const Strings&
     const Strings operations = fence.taints.empty() ? Strings{"CREATE"} : Strings{"CREATE", "UPDATE"};
     objects.push_back(guard_policy(fence.name, operations, {"pods"}, fence_expression(fence),
                                    format("{}, so this pod must {}", fence.purpose, fence.demand())));
-    objects.push_back(guard_binding(fence.name, fence.is_by_exclusion, fence.namespaces));
+    objects.push_back(guard_binding(fence.name, fence.is_by_exclusion ? "NotIn" : "In", fence.namespaces));
   }
   // The kubelet checks a bound pod's selector again, but not its tolerations of NoSchedule taints.
   if (all_of(fences, [](const Fence& each) { return each.taints.empty(); })) return objects;
@@ -72,7 +73,7 @@ std::vector<Node> guard_objects(const std::vector<Fence>& fences, const Strings&
       cel_literals(groups));
   objects.push_back(guard_policy("bindings", {"CREATE"}, {"pods/binding", "bindings"}, expression,
                                  "only a scheduler may bind a pod to a node"));
-  objects.push_back(guard_binding("bindings", true, trusted));
+  objects.push_back(guard_binding("bindings", "NotIn", trusted));
   return objects;
 }
 

@@ -94,6 +94,7 @@ class GuardPlanner {
     }
     for (const auto& [enclosure, tenants] : enclosures) keep_in(enclosure, tenants);
     list_consequences();
+    if (!plan_.fences.empty()) note_trusted_tenants();
     return std::move(plan_);
   }
 
@@ -201,9 +202,10 @@ class GuardPlanner {
       return !each.is_hypothetical() && each.uses_gpu() && each.isolation.tier.value < tenant.required_tier().value &&
              lands_there(each);
     };
-    return any_of(cluster_.workloads_of(tenant), needs_it) && !any_of(written_, [&](const Workload* each) {
-             return lands_there(*each) && cluster_.tenant_of(*each)->domain != tenant.domain;
-           });
+    const auto intrudes = [&](const Workload* each) {
+      return lands_there(*each) && cluster_.tenant_of(*each)->domain != tenant.domain;
+    };
+    return any_of(cluster_.workloads_of(tenant), needs_it) && !any_of(written_, intrudes);
   }
 
   void reserve_own_pools(const KeptTenant& kept) {
@@ -212,7 +214,8 @@ class GuardPlanner {
     for (const Pool& pool : cluster_.pools) {
       const bool is_taken = any_of(reservations_, [&](const KeptPool& each) { return has(each.pools, pool.index); });
       if (is_taken || pool.is_assumed()) continue;
-      if (!has(kept.own_pools, &pool) && (has_home || !is_sole_user(tenant, pool))) continue;
+      const bool is_its_own = has(kept.own_pools, &pool) || (!has_home && is_sole_user(tenant, pool));
+      if (!is_its_own) continue;
       reservations_.push_back({pool.name, pool.span, {tenant.name}, {tenant.domain}, {pool.index}});
       need(pool.span,
            format("only {} uses pool {}, so it is kept for it; say so with `dedicated-to`", tenant.name, pool.name));
@@ -342,15 +345,18 @@ class GuardPlanner {
     const std::vector<FenceTest> tests(plan_.fences.begin(), plan_.fences.end());
     for (const Workload* workload : written_) {
       const Pod& pod = pod_of(*workload);
-      if (const FenceTest* test =
-              first_where(tests, [&](const FenceTest& each) { return is_refused(*workload, each); })) {
+      const auto refuses_it = [&](const FenceTest& each) { return is_refused(*workload, each); };
+      if (const FenceTest* test = first_where(tests, refuses_it)) {
         plan_.refusals.push_back({workload->span, format("{} must {}", workload->id, test->fence().demand())});
       }
       if (!bans_binding || !schedulers.insert(pod.scheduler.value).second) continue;
       need(pod.scheduler.span,
            format("the scheduler {} can bind pods only from a system namespace", pod.scheduler.value));
     }
-    if (plan_.fences.empty()) return;
+  }
+
+  /// No fence holds in a trusted namespace, so a tenant that has one is not kept in or out there.
+  void note_trusted_tenants() {
     for (const Tenant& tenant : cluster_.tenants) {
       for (const TenantSpace& space : tenant.spaces) {
         if (space.borrowed || !has(plan_.trusted, space.name)) continue;

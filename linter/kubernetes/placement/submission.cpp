@@ -15,8 +15,8 @@ void narrow_to_whitelist(const TolerationWhitelist& whitelist, std::vector<Toler
       narrowed.push_back(toleration);
       continue;
     }
+    const bool has_any_key = toleration.is_key_unknown || toleration.key.empty();
     for (Toleration allowed : whitelist.allowed) {
-      const bool has_any_key = toleration.is_key_unknown || toleration.key.empty();
       if (!has_any_key && !allowed.key.empty() && allowed.key != toleration.key) continue;
       allowed.doubts = toleration.doubts;
       narrowed.push_back(std::move(allowed));
@@ -74,8 +74,8 @@ bool comes_to_gpu_nodes(const Platform& platform, const Submission& submission) 
   const auto is_for_gpus = [](const Toleration& each) { return gpu_vendor(each.key) == Vendor::nvidia; };
   const bool is_meant = any_of(submission.pod.tolerations, is_for_gpus);
   return any_of(platform.node_classes(), [&](const NodeClass& nodes) {
-    const std::optional<Doubts> doubts =
-        nodes.vendor == Vendor::nvidia ? passes_filters(submission, nodes) : std::nullopt;
+    if (nodes.vendor != Vendor::nvidia) return false;
+    const std::optional<Doubts> doubts = passes_filters(submission, nodes);
     return doubts && (is_meant || (doubts->is_firm() && !nodes.is_assumed()));
   });
 }

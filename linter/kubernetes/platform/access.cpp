@@ -155,8 +155,8 @@ void Access::find_self_service(const std::string& name_space, const Tenant& owne
     const Subject& subject = grant->subject;
     const Object& binding = *grant->binding;
     const bool is_own = is_named_for(subject, owner, name_space);
-    const bool counts =
-        subject.kind == "ServiceAccount" ? is_own && counts_accounts : is_own || !is_infrastructure(subject);
+    bool counts = is_own || !is_infrastructure(subject);
+    if (subject.kind == "ServiceAccount") counts = is_own && counts_accounts;
     if (!counts) continue;
     const std::string& role = binding.root.at("roleRef.name").text();
     if (!roles_.is_known(binding) && !role.starts_with("system:")) add_once(rights.unseen_roles, role);
@@ -198,8 +198,9 @@ std::vector<HeldBinding> Access::bindings_held(const std::string& place, const s
   return held;
 }
 
-/// A ClusterRoleBinding lets them into every namespace, of which `kube-system` is the one that policies leave alone.
-std::map<std::string, Evidence> Access::borrowed_by(const Tenant& tenant, const Strings& own) const {
+/// The keys of `by_name_` that may stand for the tenant: its own name, its namespaces, its groups, and whoever is bound
+/// in those namespaces and called after it.
+std::set<std::string> Access::aliases_of(const Tenant& tenant, const Strings& own) const {
   std::set<std::string> names(own.begin(), own.end());
   names.insert(tenant.name);
   if (const DeclaredTenant* declared = lookup(policy_.tenants, tenant.name)) {
@@ -213,8 +214,13 @@ std::map<std::string, Evidence> Access::borrowed_by(const Tenant& tenant, const 
         names.insert(grant.subject.name);
     }
   }
+  return names;
+}
+
+/// A ClusterRoleBinding lets them into every namespace, of which `kube-system` is the one that policies leave alone.
+std::map<std::string, Evidence> Access::borrowed_by(const Tenant& tenant, const Strings& own) const {
   std::map<std::string, Evidence> borrowed;
-  for (const std::string& name : names) {
+  for (const std::string& name : aliases_of(tenant, own)) {
     const std::vector<Grant>* grants = lookup(by_name_, name);
     if (grants == nullptr) continue;
     for (const Grant& grant : *grants) {

@@ -102,6 +102,7 @@ class Access {
   bool is_infrastructure(const Subject& subject) const;
   void give(const Grant& grant, const std::string& name_space, Actor& actor) const;
   std::vector<Subject> subjects_in(const std::string& name_space, const Tenant& owner) const;
+  std::set<std::string> aliases_of(const Tenant& tenant, const Strings& own) const;
   void find_self_service(const std::string& name_space, const Tenant& owner, bool counts_accounts,
                          Rights& rights) const;
 

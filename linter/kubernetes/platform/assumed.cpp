@@ -22,11 +22,12 @@ Span selects_shared_product(const SelectedLabels& selected) {
 
 bool is_asked_for(const Profile& profile, const Assumptions& assumptions) {
   const SelectedLabels& selected = assumptions.selected;
-  return selected.selects(profile_label, profile.name) || any_of(profile.sharing, [&](const Sharing& each) {
-           if (selected.selects(strategy_label, name_of(each.mechanism))) return true;
-           if (each.renames) return assumptions.resources.contains(each.resource + ".shared");
-           return static_cast<bool>(selects_shared_product(selected));
-         });
+  const auto is_wanted = [&](const Sharing& each) {
+    if (selected.selects(strategy_label, name_of(each.mechanism))) return true;
+    if (each.renames) return assumptions.resources.contains(each.resource + ".shared");
+    return static_cast<bool>(selects_shared_product(selected));
+  };
+  return selected.selects(profile_label, profile.name) || any_of(profile.sharing, is_wanted);
 }
 
 /// The nodes that run the plugin with this profile, or with none if it is null.

@@ -9,13 +9,17 @@ namespace {
 
 using yaml::Node;
 
+bool lends_for(const QueueShare& share, const QueueShare& wanted) {
+  const bool is_same = share.flavor == wanted.flavor && share.resource == wanted.resource;
+  return is_same && !share.is_zero("nominalQuota") && !share.is_zero("lendingLimit");
+}
+
 bool can_borrow(const Object& borrower, const std::vector<QueueShare>& lent) {
-  return any_of(gpu_shares(borrower), [&](const QueueShare& wanted) {
-    return !wanted.is_zero("borrowingLimit") && any_of(lent, [&](const QueueShare& share) {
-      const bool is_same = share.flavor == wanted.flavor && share.resource == wanted.resource;
-      return is_same && !share.is_zero("nominalQuota") && !share.is_zero("lendingLimit");
-    });
-  });
+  for (const QueueShare& wanted : gpu_shares(borrower)) {
+    if (wanted.is_zero("borrowingLimit")) continue;
+    if (any_of(lent, [&](const QueueShare& share) { return lends_for(share, wanted); })) return true;
+  }
+  return false;
 }
 
 void add_cohort_lenders(const std::string& cohort, const std::vector<const Object*>& queues, std::vector<Lender>& all) {

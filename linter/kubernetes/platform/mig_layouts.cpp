@@ -68,8 +68,8 @@ Evidence mig_evidence(const NodeClass& nodes, const Stack& stack) {
   if (const auto size = nodes.value(gke_partition_label); !size.value.empty()) return {size.span, text};
   if (contains(nodes.product.value, "-MIG-")) return {nodes.product.span, text};
   const Located<std::string> name = nodes.value(mig_config_label);
-  const bool is_on = custom_layout(nodes, stack) != nullptr ? !mig_layouts_of(nodes, stack).empty()
-                                                            : !is_one_of(name.value, {"", "all-disabled"});
+  bool is_on = !is_one_of(name.value, {"", "all-disabled"});
+  if (custom_layout(nodes, stack) != nullptr) is_on = !mig_layouts_of(nodes, stack).empty();
   const bool is_able =
       nodes.models.empty() || any_of(nodes.models, [](const catalog::GpuModel* each) { return each->has_mig; });
   return is_on && is_able ? Evidence{name.span, text} : nodes.mig;
@@ -98,7 +98,8 @@ Evidence uneven_mig_layout(const NodeClass& nodes, const Stack& stack) {
     }
     cut_gpus += *entry.devices;
   }
-  if (first == nullptr || (nodes.gpus ? cut_gpus >= *nodes.gpus : !names_whole_gpus)) return {};
+  const bool leaves_some_whole = nodes.gpus ? cut_gpus < *nodes.gpus : names_whole_gpus;
+  if (first == nullptr || !leaves_some_whole) return {};
   return {first->span, "has MIG on for only some of its GPUs"};
 }
 

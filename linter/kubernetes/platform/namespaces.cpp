@@ -22,7 +22,7 @@ Selector pinned_selector(const Namespace& space, std::optional<bool> plugin, con
   const std::string openshift_key = "openshift.io/node-selector";
   const Located<std::string>& by_openshift = label(space.annotations, openshift_key);
   if (!by_openshift.value.empty())
-    return doubted(parse_selector(by_openshift), doubts_about(space, openshift_key, true));
+    return doubted(parse_selector(by_openshift), doubts_about(space, openshift_key, /*plugin=*/true));
   if (plugin == false) return {};
 
   // Capsule only writes the annotation, so it needs the plugin too.
@@ -49,6 +49,14 @@ std::vector<Toleration> annotated_tolerations(const Located<std::string>& annota
   }
   for (Toleration& each : tolerations) each.span = annotation.span;
   return tolerations;
+}
+
+/// A mark that an edit leaves unchanged keeps its line.
+Labels with_known_lines(Labels edited, const Labels& original) {
+  for (auto& [name, mark] : edited) {
+    if (label(original, name).value == mark.value) mark = label(original, name);
+  }
+  return edited;
 }
 
 }  // namespace
@@ -85,14 +93,8 @@ Evidence Namespace::restriction() const {
 }
 
 void edit_marks(const AdmissionPlugins& plugins, const yaml::Node& edited, Namespace& space) {
-  for (const auto& [key, marks] : {std::pair("labels", &space.labels), {"annotations", &space.annotations}}) {
-    Labels written = read_labels(edited["metadata"][key]);
-    // What is unchanged keeps its line.
-    for (auto& [name, mark] : written) {
-      if (label(*marks, name).value == mark.value) mark = label(*marks, name);
-    }
-    *marks = std::move(written);
-  }
+  space.labels = with_known_lines(read_labels(edited.at("metadata.labels")), space.labels);
+  space.annotations = with_known_lines(read_labels(edited.at("metadata.annotations")), space.annotations);
   space.object = edited;
   space.default_tolerations.clear();
   space.whitelist.reset();
@@ -101,8 +103,8 @@ void edit_marks(const AdmissionPlugins& plugins, const yaml::Node& edited, Names
 
 void read_restrictions(const AdmissionPlugins& plugins, Namespace& space) {
   space.node_selector = pinned_selector(space, plugins.pod_node_selector, space.capsule);
-  if (plugins.pod_toleration_restriction == false) return;
   const std::optional<bool> plugin = plugins.pod_toleration_restriction;
+  if (plugin == false) return;
 
   const std::string defaults_key = "scheduler.alpha.kubernetes.io/defaultTolerations";
   space.default_tolerations = annotated_tolerations(label(space.annotations, defaults_key));

@@ -21,8 +21,9 @@ std::optional<Sharing> labelled_sharing(const NodeClass& nodes, const std::strin
   const Located<std::string> replicas = nodes.value(resource + ".replicas");
   if (strategy.value == "none" && nodes.advertised) return Sharing{};
   const bool is_suffixed = resource == nvidia_gpu && nodes.product.value.ends_with("-SHARED");
-  if (is_one_of(strategy.value, {"", "none"}) && parse_integer(replicas.value) <= 1 && !is_suffixed)
-    return std::nullopt;
+  const bool names_strategy = !is_one_of(strategy.value, {"", "none"});
+  const bool has_replicas = parse_integer(replicas.value) > 1;
+  if (!names_strategy && !has_replicas && !is_suffixed) return std::nullopt;
   Mechanism mechanism = strategy.value == "mps" ? Mechanism::mps : Mechanism::time_slicing;
   if (strategy.value.empty() && configured != nullptr) mechanism = configured->mechanism;
   if (configured != nullptr && configured->mechanism == mechanism) return *configured;
@@ -198,7 +199,8 @@ std::optional<Offer> presumed_offer(const NodeClass& nodes, const Stack& stack, 
   const bool is_device = resource.starts_with("nvidia.com/") && !resource.starts_with(nvidia_gpu);
   const bool for_machines = is_for_machines(nodes, stack);
   const bool may_pass_devices = for_machines || nodes.is_assumed() || !stack.has_operator();
-  if (is_device ? !may_pass_devices : for_machines) return std::nullopt;
+  if (is_device && !may_pass_devices) return std::nullopt;
+  if (!is_device && for_machines) return std::nullopt;
   Offer offer{resource, layers_in_name(resource, nodes.source.span)};
   if (resource == "nvidia.com/pgpu") offer.count = nodes.gpus;
   return offer;

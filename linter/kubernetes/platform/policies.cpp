@@ -12,22 +12,25 @@ using yaml::Node;
 
 bool selects_by_label(const Node& node) {
   if (node.key() == "namespaceSelector") {
-    const auto is_other = [](const std::string& key) { return key != dynamic::namespace_name_label; };
-    return any_of(node["matchLabels"].entries(), [&](const Node& each) { return is_other(each.key()); }) ||
-           any_of(node["matchExpressions"].items(), [&](const Node& each) { return is_other(each["key"].text()); });
+    const auto is_other_label = [](const Node& each) { return each.key() != dynamic::namespace_name_label; };
+    const auto tests_other_label = [](const Node& each) { return each["key"].text() != dynamic::namespace_name_label; };
+    return any_of(node["matchLabels"].entries(), is_other_label) ||
+           any_of(node["matchExpressions"].items(), tests_other_label);
   }
-  return (contains(node.text(), "namespaceObject") && contains_any(node.text(), {"labels", "annotations"})) ||
-         contains(node.text(), "namespaceLabels") || any_of(node.children(), selects_by_label);
+  const std::string& text = node.text();
+  if (contains(text, "namespaceObject") && contains_any(text, {"labels", "annotations"})) return true;
+  return contains(text, "namespaceLabels") || any_of(node.children(), selects_by_label);
+}
+
+bool may_list_pods(const Node& rule) {
+  const auto may_be_pods = [](const std::string& each) { return each == "pods" || contains(each, "*"); };
+  return !rule["resources"].is_list() || any_of(rule["resources"].texts(), may_be_pods);
 }
 
 /// One that matches only bindings or namespaces meets no request of a tenant that holds no more than `edit`.
 bool may_match_pods(const Object& policy) {
   const Node& rules = policy.spec().at("matchConstraints.resourceRules");
-  return rules.items().empty() || any_of(rules.items(), [](const Node& rule) {
-           return !rule["resources"].is_list() || any_of(rule["resources"].texts(), [](const std::string& each) {
-             return each == "pods" || contains(each, "*");
-           });
-         });
+  return rules.items().empty() || any_of(rules.items(), may_list_pods);
 }
 
 /// Every `matchConditions` in the tree, and all that a rule of Kyverno matches or excludes.
@@ -97,11 +100,14 @@ Policies::Policies(const Inventory& inventory, Diagnostics& diagnostics)
 void Policies::note_texts(const dynamic::Step& step) {
   const dynamic::Step::Description& about = step.description;
   const Node policy = about.object->root.without("metadata").without("status");
-  std::string& text = texts_[&step] = to_json(policy);
+  std::string& text = texts_[&step];
+  text = to_json(policy);
   for (const Object* source : about.sources) text += to_json(source->spec());
   all_text_ += text;
   for (const Object* params : about.params) {
-    if (!params_texts_.contains(params)) all_text_ += params_texts_[params] = to_json(params->root);
+    if (params_texts_.contains(params)) continue;
+    params_texts_[params] = to_json(params->root);
+    all_text_ += params_texts_[params];
   }
 
   Regard& regard = regards_[&step];

@@ -19,23 +19,22 @@ NodeClass pool_class(const Object& object, const char* noun, const Node& labels,
 }
 
 void set_if_given(NodeClass& nodes, std::string_view key, const Node& value) {
-  if (!value.texts().empty()) {
-    const bool is_unknown =
-        value.is_placeholder() || any_of(value.items(), [](const Node& each) { return each.is_placeholder(); });
-    nodes.labels[std::string(key)] = {.values = value.texts(), .span = value.span(), .is_unknown = is_unknown};
-  }
+  if (value.texts().empty()) return;
+  const bool is_unknown =
+      value.is_placeholder() || any_of(value.items(), [](const Node& each) { return each.is_placeholder(); });
+  nodes.labels[std::string(key)] = {.values = value.texts(), .span = value.span(), .is_unknown = is_unknown};
 }
 
 /// Bottlerocket renames shared GPUs and refuses several replicas unless told otherwise: the reverse of NVIDIA's
 /// defaults.
 void set_bottlerocket_sharing(NodeClass& nodes, const Node& strategy, const Node& options) {
   if (strategy.text() != "time-slicing") return;
-  nodes.sharing = {std::string(nvidia_gpu),
-                   Mechanism::time_slicing,
-                   options["replicas"].integer().value_or(2),
-                   strategy.span(),
-                   options["rename-by-default"].flag().value_or(true),
-                   options["fail-requests-greater-than-one"].flag().value_or(true)};
+  nodes.sharing = Sharing{.resource = std::string(nvidia_gpu),
+                          .mechanism = Mechanism::time_slicing,
+                          .replicas = options["replicas"].integer().value_or(2),
+                          .span = strategy.span(),
+                          .renames = options["rename-by-default"].flag().value_or(true),
+                          .refuses_several = options["fail-requests-greater-than-one"].flag().value_or(true)};
 }
 
 /// The `key = value` lines of TOML user data, by the last part of each key.
@@ -45,9 +44,9 @@ Node toml_settings(const Node& user_data) {
   for (std::string_view line : lines_of(text.text())) {
     line = trim(before(line, "#"));
     const Strings value = split(after(line, "="), "\"' ");
-    if (!value.empty())
-      entries.push_back(Node::scalar(value[0], text.span(line))
-                            .keyed(std::string(after_last(trim(before(line, "=")), '.')), text.span(line)));
+    if (value.empty()) continue;
+    const std::string key(after_last(trim(before(line, "=")), '.'));
+    entries.push_back(Node::scalar(value[0], text.span(line)).keyed(key, text.span(line)));
   }
   return Node::map(std::move(entries), user_data.span());
 }
@@ -193,6 +192,24 @@ NodeClass openshift_machine_set(const Object& object) {
   return nodes;
 }
 
+/// kubeadm writes the kubelet's flags as a map, or as a list of names and values.
+const Node& kubelet_flag(const Node& registration, const char* name) {
+  const Node& flags = registration["kubeletExtraArgs"];
+  return flags[name].otherwise(flags.named(name)["value"]);
+}
+
+/// The labels and taints with which kubeadm registers the nodes, whose other taints must be known.
+void add_registration(const Node& registration, NodeClass& nodes) {
+  append(*nodes.taints, read_taints(registration["taints"]));
+  const Node& taints = kubelet_flag(registration, "register-with-taints");
+  for (const std::string& taint : split(taints.text(), ","))
+    nodes.taints->push_back(parse_taint({taint, taints.span()}));
+  const Node& labels = kubelet_flag(registration, "node-labels");
+  for (const std::string& pair : split(labels.text(), ",")) {
+    nodes.set(before(pair, "="), {std::string(after(pair, "=")), labels.span()});
+  }
+}
+
 /// Only some of a Machine's labels reach its Node. The kubelet's flags add labels and taints too.
 NodeClass cluster_api_pool(const Object& object, const Inventory& inventory) {
   const Node& spec = object.spec().at("template.spec");
@@ -213,16 +230,8 @@ NodeClass cluster_api_pool(const Object& object, const Inventory& inventory) {
     nodes.absent = NodeClass::Absent::none;
     return nodes;
   }
-  const Node& registration =
-      bootstrap->spec().at("template.spec").otherwise(bootstrap->spec()).at("joinConfiguration.nodeRegistration");
-  const auto flag = [&](const char* name) -> const Node& {
-    return registration["kubeletExtraArgs"][name].otherwise(registration["kubeletExtraArgs"].named(name)["value"]);
-  };
-  append(*nodes.taints, read_taints(registration["taints"]));
-  for (const std::string& taint : split(flag("register-with-taints").text(), ","))
-    nodes.taints->push_back(parse_taint({taint, flag("register-with-taints").span()}));
-  for (const std::string& pair : split(flag("node-labels").text(), ","))
-    nodes.set(before(pair, "="), {std::string(after(pair, "=")), flag("node-labels").span()});
+  const Node& config = bootstrap->spec().at("template.spec").otherwise(bootstrap->spec());
+  add_registration(config.at("joinConfiguration.nodeRegistration"), nodes);
   return nodes;
 }
 

@@ -20,15 +20,20 @@ const std::string& parent_of(const Object& queue) {
   return queue.spec()["parentQueue"].otherwise(queue.spec()["parent"]).text();
 }
 
+/// For a queue of KAI or Volcano. In KAI only a limit below 0 is none.
+bool has_limit_on(const Object& queue, const std::string& resource) {
+  if (queue.group == kai_group) return queue.spec().at("resources.gpu.limit").number().value_or(0) >= 0;
+  return queue.spec()["capability"][resource].exists();
+}
+
 bool is_scheduled_by_volcano(const Pod& pod) {
   return pod.scheduler.value == "volcano" || !pod.mark(volcano_queue_key).value.empty();
 }
 
 Evidence evictable_by_kai(const Pod& pod, const Located<std::optional<int64_t>>& priority) {
-  constexpr int64_t protected_from = 100;
   const Located<std::string>& chosen = pod.mark("kai.scheduler/preemptibility");
   if (chosen.value == "preemptible") return {chosen.span, "it is marked preemptible"};
-  if (!chosen.value.empty() || !priority.value || *priority.value >= protected_from) return {};
+  if (!chosen.value.empty() || !priority.value || *priority.value >= kai_protected_priority) return {};
   return {priority.span.otherwise(pod.scheduler.span), "KAI preempts workloads with a priority below 100"};
 }
 
@@ -96,11 +101,11 @@ std::string Queues::scheduler_queue(const Pod& pod) const {
 }
 
 std::vector<const Object*> Queues::queue_chain(const Pod& pod) const {
+  const std::string_view group = is_scheduled_by_kai(pod) ? kai_group : volcano_group;
   std::vector<const Object*> chain;
   for (std::string name = scheduler_queue(pod); !name.empty(); name = parent_of(*chain.back())) {
     const Object* queue = inventory_.find("Queue", name);
-    if (queue == nullptr || queue->group != (is_scheduled_by_kai(pod) ? kai_group : volcano_group) || has(chain, queue))
-      break;
+    if (queue == nullptr || queue->group != group || has(chain, queue)) break;
     chain.push_back(queue);
   }
   return chain;
@@ -130,13 +135,7 @@ std::optional<bool> Queues::caps(const Pod& pod, const std::string& resource) co
     if (covers(*queue, resource) || kueue_.transforms(resource) || !kueue_.exempts(resource)) return true;
   }
   const std::vector<const Object*> chain = queue_chain(pod);
-  for (const Object* queue : chain) {
-    const Node& spec = queue->spec();
-    if (queue->group == kai_group ? spec.at("resources.gpu.limit").number().value_or(0) >= 0
-                                  : spec["capability"][resource].exists()) {
-      return true;
-    }
-  }
+  if (any_of(chain, [&](const Object* queue) { return has_limit_on(*queue, resource); })) return true;
   // The schedulers make these themselves, with no limit.
   const std::string next = chain.empty() ? scheduler_queue(pod) : parent_of(*chain.back());
   if (is_one_of(next, {"", "root", "default", "default-queue", "default-parent-queue"})) return false;

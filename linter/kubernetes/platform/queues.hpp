@@ -12,6 +12,9 @@ constexpr std::string_view kueue_group = "kueue.x-k8s.io";
 constexpr std::string_view kai_group = "scheduling.run.ai";
 constexpr std::string_view volcano_group = "scheduling.volcano.sh";
 
+/// KAI preempts no workload with this priority or more, unless it is marked preemptible.
+constexpr int64_t kai_protected_priority = 100;
+
 class Queues {
  public:
   static Kinds kinds_read() { return {"LocalQueue", "ClusterQueue", "ResourceFlavor", "Cohort", "Queue"}; }

@@ -55,10 +55,11 @@ bool is_unmetered(const Request& request) {
 /// HAMi counts the memory of every GPU that it gives, and cores only where a container names them.
 bool is_capped_by_size(const Strings& sizes, const Pod& pod, const Request& request) {
   if (request.resource != nvidia_gpu) return false;
-  return has(sizes, "nvidia.com/gpumem") || all_of(pod.containers, [](const Container& each) {
-           const Amount* cores = each.amount("nvidia.com/gpucores");
-           return each.amount(nvidia_gpu) == nullptr || (cores != nullptr && cores->value != 0.0);
-         });
+  const auto counts_cores = [](const Container& each) {
+    const Amount* cores = each.amount("nvidia.com/gpucores");
+    return each.amount(nvidia_gpu) == nullptr || (cores != nullptr && cores->value != 0.0);
+  };
+  return has(sizes, "nvidia.com/gpumem") || all_of(pod.containers, counts_cores);
 }
 
 }  // namespace
@@ -145,7 +146,9 @@ Cap Quotas::cap_on(const Pod& pod, const Request& request, const Namespace& spac
   if (sizes != nullptr && is_capped_by_size(*sizes, pod, request)) cap.holds = true;
   std::vector<QuotaId> candidates;
   if (const auto* own = lookup(by_namespace_, space.name)) candidates = *own;
-  if (const auto* shared = space.owner ? lookup(by_tenant_, space.owner->name) : nullptr) append(candidates, *shared);
+  if (space.owner) {
+    if (const auto* shared = lookup(by_tenant_, space.owner->name)) append(candidates, *shared);
+  }
   for (const QuotaId id : candidates) {
     const Quota& quota = all_[id.number].quota;
     const std::optional<bool> counts = counts_pod(all_[id.number], pod);

@@ -183,11 +183,12 @@ RightSet Roles::rights_by(const Object& binding, const std::string& name_space) 
 
 bool Roles::lets_write(const Object& binding, const Object& object) const {
   const std::vector<Node>* rules = rules_of(binding);
-  return rules != nullptr && any_of(*rules, [&](const Node& rule) {
-           const Strings names = rule["resourceNames"].texts();
-           return lists_any(rule["apiGroups"], object.group) && lists_any(rule["verbs"], changing_verbs) &&
-                  lists_kind(rule["resources"], object.kind) && (names.empty() || has(names, object.name));
-         });
+  const auto covers_it = [&](const Node& rule) {
+    const Strings names = rule["resourceNames"].texts();
+    return lists_any(rule["apiGroups"], object.group) && lists_any(rule["verbs"], changing_verbs) &&
+           lists_kind(rule["resources"], object.kind) && (names.empty() || has(names, object.name));
+  };
+  return rules != nullptr && any_of(*rules, covers_it);
 }
 
 }  // namespace gpulint::kubernetes

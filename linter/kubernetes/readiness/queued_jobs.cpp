@@ -20,6 +20,11 @@ struct QueuedJob {
   std::string title() const { return format("{} {}", workload->name.kind, workload->name.name); }
 };
 
+/// Whether the pod's object, even if it has several templates, need not run them together.
+bool runs_by_itself(const Pod& pod) {
+  return pod.origin.trait == PodTrait::none && pod.origin.holder->group != "ray.io";
+}
+
 /// What one pod asks for, by resource. An amount that is unknown is left out.
 using Demands = std::map<std::string, Located<double>>;
 
@@ -31,7 +36,9 @@ Demands demands_of(const Pod& pod) {
         merge_values(container.at("resources.limits"), container.at("resources.requests").otherwise(Node::map({}, {})));
     for (const Node& entry : asked.entries()) {
       const double amount = parse_quantity(entry.text()).value_or(0);
-      if (amount > 0) all.try_emplace(entry.key(), Located<double>{0, entry.span()}).first->second.value += amount;
+      if (amount <= 0) continue;
+      Located<double>& total = all.try_emplace(entry.key(), Located<double>{0, entry.span()}).first->second;
+      total.value += amount;
     }
   }
   for (auto& [resource, amount] : all) {
@@ -202,8 +209,9 @@ class KueueTrial {
     if (!most || quota["borrowingLimit"].is_placeholder()) return false;
     if (cohort_ != nullptr) {
       const std::optional<double> limit = parse_quantity(quota["borrowingLimit"].text());
-      const std::optional<double> lent =
-          limit && *most + *limit < need ? limit : lendable(flavor, quota["name"].text());
+      // If its own limit leaves it short, what the others could lend does not matter.
+      const bool is_short_anyway = limit && *most + *limit < need;
+      const std::optional<double> lent = is_short_anyway ? limit : lendable(flavor, quota["name"].text());
       if (!lent) return false;
       if (lent != limit) ceiling.doubts |= cohort_->size() > 1 ? Doubt::unseen_queue_objects : Doubt::unseen_settings;
       *most += std::min(*lent, limit.value_or(*lent));
@@ -221,8 +229,7 @@ class KueueTrial {
     if (const auto least = parse_integer(pod.mark("kueue.x-k8s.io/job-min-parallelism").value)) return least;
     const Object& holder = *pod.origin.holder;
     if (holder.is("batch", "Job")) return holder.spec()["completions"].integer();
-    // Other kinds with several templates need not run them together.
-    if (pod.origin.trait == PodTrait::none && holder.group != "ray.io") return 1;
+    if (runs_by_itself(pod)) return 1;
     return std::nullopt;
   }
 
@@ -264,7 +271,8 @@ const Node& bound_in(const Object& queue, const std::string& resource, const Que
   if (queue.group == volcano_group) return queue.spec()["capability"][resource];
   if (resource != nvidia_gpu) return none;
   const Node& gpus = queue.spec().at("resources.gpu");
-  const bool is_protected = job.workload->precedence.priority.value >= 100 && !job.workload->precedence.evictable;
+  const Precedence& precedence = job.workload->precedence;
+  const bool is_protected = precedence.priority.value >= kai_protected_priority && !precedence.evictable;
   if (is_protected && gpus["quota"].number() >= 0) return gpus["quota"];
   return gpus["limit"].number() >= 0 ? gpus["limit"] : none;
 }
@@ -294,9 +302,7 @@ void try_scheduler_queues(const std::vector<const Object*>& chain, const QueuedJ
 std::vector<QueuedJob> queued_jobs(const Cluster& cluster, Facts& facts) {
   std::map<std::pair<const Object*, size_t>, QueuedJob> by_holder;
   const auto key_of = [](const PodWorkload& each) {
-    const Object* holder = each.pod.origin.holder;
-    const bool stands_alone = each.pod.origin.trait == PodTrait::none && holder->group != "ray.io";
-    return std::pair(holder, stands_alone ? each.workload.number + 1 : 0);
+    return std::pair(each.pod.origin.holder, runs_by_itself(each.pod) ? each.workload.number + 1 : 0);
   };
   for (PodWorkload& each : facts.pods) {
     if (each.pod.origin.holder == nullptr || each.pod.origin.is_admitted) continue;
@@ -320,9 +326,13 @@ std::vector<QueuedJob> queued_jobs(const Cluster& cluster, Facts& facts) {
 QueueAnswer& add_answer(const QueuedJob& job, const Object* queue, const std::string& stated, Facts& facts) {
   for (PodWorkload* part : job.parts) part->queues.push_back(facts.queues.size());
   const std::string object = job.parts.size() == 1 ? job.workload->id : job.workload->name.object();
-  return facts.queues.emplace_back(
-      QueueAnswer{queue != nullptr ? format("{} {}", queue->kind, queue->name) : stated,
-                  {object, job.workload->request_span(), {}, queue != nullptr ? "" : "its queue is not in the input"}});
+  QueueAnswer& answer = facts.queues.emplace_back(QueueAnswer{stated, {object, job.workload->request_span()}});
+  if (queue != nullptr) {
+    answer.title = format("{} {}", queue->kind, queue->name);
+  } else {
+    answer.judged.gap = "its queue is not in the input";
+  }
+  return answer;
 }
 
 }  // namespace

@@ -34,6 +34,14 @@ std::string reach_key(const Workload& workload) {
   return key;
 }
 
+/// Whether these are Nodes of a cloud or an autoscaler, which can add more like them.
+bool may_grow(const NodeClass& nodes) {
+  const auto is_managed = [](const auto& each) {
+    return is_managed_cloud_key(each.first) || each.first.starts_with("karpenter.");
+  };
+  return nodes.is_node && any_of(nodes.labels, is_managed);
+}
+
 /// How many pods of this size the pools that it reaches hold when empty. Unknown where a cloud may add nodes.
 std::optional<int64_t> room_for(const Workload& workload, int64_t size, const Cluster& cluster, const Facts& facts) {
   if (!cluster.pools_complete) return std::nullopt;
@@ -41,11 +49,8 @@ std::optional<int64_t> room_for(const Workload& workload, int64_t size, const Cl
   for (const Reach& reach : workload.reach) {
     const Pool& pool = cluster.pools[reach.pool];
     const Offer* offer = pool.offer(workload.requests[0].resource);
-    const NodeClass& nodes = facts.samples[reach.pool.number];
-    const bool may_grow = nodes.is_node && any_of(nodes.labels, [](const auto& each) {
-                            return is_managed_cloud_key(each.first) || each.first.starts_with("karpenter.");
-                          });
-    if (offer == nullptr || !offer->count || !pool.node_count || may_grow) return std::nullopt;
+    if (offer == nullptr || !offer->count || !pool.node_count) return std::nullopt;
+    if (may_grow(facts.samples[reach.pool.number])) return std::nullopt;
     room += std::min(*offer->count, largest_count) / size * *pool.node_count;
   }
   return room;
@@ -82,8 +87,11 @@ class RolloutJudge {
       const double held = held_on_nodes_.at(reach_key(workload));
       const Evidence limit{pool.span,
                            format("the nodes that it can land on hold {} of {}", all, workload.requests[0].resource)};
-      if (*room <= replicas || is_just_full(all, held, size))
-        add_fault(member, limit, *room <= replicas ? own : held, judged);
+      if (*room <= replicas) {
+        add_fault(member, limit, own, judged);
+      } else if (is_just_full(all, held, size)) {
+        add_fault(member, limit, held, judged);
+      }
     }
     if (quota != nullptr && judged.faults.empty()) {
       const double all = quota->amount.value_or(0);

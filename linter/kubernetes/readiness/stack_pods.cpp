@@ -169,18 +169,20 @@ void check_landing(const std::vector<DaemonFit>& fits, const NodeClass& nodes, F
   if (needs_discovery && worker != nullptr && !worker->lands()) report(*worker);
 }
 
-/// Whether no value of any one label, nor its absence, meets both selectors.
+/// Whether the two are on one label, and no value of it, nor its absence, meets both.
+bool contradict(const Requirement& left, const Requirement& right) {
+  if (left.key != right.key || (left.accepts(nullptr) && right.accepts(nullptr))) return false;
+  Strings values = left.values;
+  append(values, right.values);
+  values.emplace_back("any other value");
+  return !any_of(values, [&](const std::string& each) { return left.accepts(&each) && right.accepts(&each); });
+}
+
 bool exclude_each_other(const Selector& one, const Selector& other) {
-  const auto clash = [](const Requirement& left, const Requirement& right) {
-    Strings values = left.values;
-    append(values, right.values);
-    values.emplace_back("any other value");
-    return left.key == right.key && !(left.accepts(nullptr) && right.accepts(nullptr)) &&
-           !any_of(values, [&](const std::string& each) { return left.accepts(&each) && right.accepts(&each); });
-  };
-  return any_of(one, [&](const Requirement& left) {
-    return any_of(other, [&](const Requirement& right) { return clash(left, right); });
-  });
+  for (const Requirement& left : one) {
+    if (any_of(other, [&](const Requirement& right) { return contradict(left, right); })) return true;
+  }
+  return false;
 }
 
 /// The GPU taint itself sets no nodes apart for one allocator.
@@ -191,9 +193,8 @@ bool is_meant_for(const DaemonFit& fit) {
 /// Nodes that a site picks out for one allocator may well be labelled, out of sight, to turn the other off.
 Doubts doubts_of_sharing_nodes(const DaemonFit& fit, const NodeClass& nodes) {
   const Daemon& daemon = *fit.daemon;
-  const bool picks_nodes = daemon.selector_span && any_of(fit.unsure, [](const Requirement& each) {
-                             return !each.key.starts_with("kubernetes.io/");
-                           });
+  const auto is_sites_own = [](const Requirement& each) { return !each.key.starts_with("kubernetes.io/"); };
+  const bool picks_nodes = daemon.selector_span && any_of(fit.unsure, is_sites_own);
   const bool may_lack_label = any_of(fit.unsure, [](const Requirement& each) { return !each.accepts(nullptr); });
   return daemon.doubts | doubt_if(picks_nodes, Doubt::unseen_settings, daemon.selector_span) |
          doubt_if(may_lack_label && !nodes.is_assumed(), Doubt::run_time_labels) |

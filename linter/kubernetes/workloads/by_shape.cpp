@@ -46,15 +46,19 @@ Node environment_list(const Node& node) {
   return Node::list(std::move(variables), node.span());
 }
 
+/// Charts write an image as a map of its parts.
+Node image_in_one_string(const Node& image) {
+  std::string text = image["repository"].otherwise(image["name"]).text();
+  if (image["registry"]) text = image["registry"].text() + "/" + text;
+  if (image["tag"]) text += ":" + image["tag"].text();
+  return Node::scalar(std::move(text), image["repository"].otherwise(image).span());
+}
+
 Node as_container(const Node& node, const std::string& name) {
   Node container = node.with("env", environment_list(node));
   if (!node["name"].is_scalar()) container = container.with("name", Node::scalar(name, node.span()));
   if (const Node& image = node["image"]; image.is_map()) {
-    const std::string registry = image["registry"] ? image["registry"].text() + "/" : "";
-    const std::string tag = image["tag"] ? ":" + image["tag"].text() : "";
-    container =
-        container.with("image", Node::scalar(registry + image["repository"].otherwise(image["name"]).text() + tag,
-                                             image["repository"].otherwise(image).span()));
+    container = container.with("image", image_in_one_string(image));
   }
   if (node["containerSecurityContext"]) container = container.with("securityContext", node["containerSecurityContext"]);
   const Node& resources = node["resources"];
@@ -68,6 +72,12 @@ bool may_be_container(const Node& node) {
     return is_one_of(entry.key(), {"resources", "gpu", "requestGPU", "extraResource", "environment"}) ||
            entry.key().starts_with("extra_resource") || entry.key() == "env" || entry.key().starts_with("extraEnv");
   });
+}
+
+/// Whether a pod's spec has a field of this name that a container lacks, and that bears on GPUs.
+bool is_pod_setting(std::string_view key) {
+  return is_one_of(key, {"tolerations", "affinity", "nodeName", "runtimeClassName", "priorityClassName", "priority",
+                         "schedulerName", "hostPID", "hostIPC", "hostNetwork", "volumes", "resourceClaims"});
 }
 
 bool is_pod_spec(const Node& node) {
@@ -100,8 +110,9 @@ Span guessed_key_in(const Pod& pod) {
   for (const Container& container : pod.containers) {
     for (const Amount& amount : container.amounts) {
       const Span key = amount.key_span;
-      if (key && !contains_any(std::string_view(key.file->text).substr(key.begin, key.end - key.begin), {".", "/"}))
-        return key;
+      if (!key) continue;
+      const std::string_view written = std::string_view(key.file->text).substr(key.begin, key.end - key.begin);
+      if (!contains_any(written, {".", "/"})) return key;
     }
   }
   return {};
@@ -128,7 +139,7 @@ class ShapeSearch {
       visit(with_pod_patch(node), outer);
     } else if (is_pod_spec(node)) {
       const Node spec = with_pod_settings(outer.spec, node);
-      add(spec.with("containers", node["containers"]).with("initContainers", node["initContainers"]), outer, true);
+      add_whole(spec.with("containers", node["containers"]).with("initContainers", node["initContainers"]), outer);
     } else {
       visit_loose(node, surroundings_in(node, outer));
     }
@@ -156,7 +167,7 @@ class ShapeSearch {
 
   void visit_loose(const Node& node, const Surroundings& around) {
     if (node["containers"].is_map() || node["containers"].is_list()) {
-      add(with_containers(around.spec, node), around, false);
+      add_pieced(with_containers(around.spec, node), around);
       return;
     }
     if (!may_be_container(node) && !node["runtimeClassName"] && !node["podAnnotations"]) {
@@ -166,10 +177,10 @@ class ShapeSearch {
     const Node own = as_container(node, around.role.empty() ? "main" : around.role);
     const Node alone = around.spec.with("containers", Node::list({own}, own.span()));
     const size_t found_before = pods.size();
-    if (asks_for_gpus(read_pod(around.metadata, alone))) add(alone, around, false);
+    if (asks_for_gpus(read_pod(around.metadata, alone))) add_pieced(alone, around);
     visit_children(node, around);
     // A runtime class can give GPUs by itself, but belongs to any pod that was found below it.
-    if (pods.size() == found_before && node["runtimeClassName"]) add(alone, around, false);
+    if (pods.size() == found_before && node["runtimeClassName"]) add_pieced(alone, around);
   }
 
   static bool asks_for_gpus(const Pod& pod) {
@@ -219,13 +230,19 @@ class ShapeSearch {
     }
   }
 
-  void add(const Node& spec, const Surroundings& around, bool is_whole_spec) {
+  void add_whole(const Node& spec, const Surroundings& around) {
     Pod& pod = pods.emplace_back(read_pod(around.metadata, spec));
     PodOrigin& origin = pod.origin;
     if (is_values_) origin.guessed_key = guessed_key_in(pod);
     origin.name.role = around.role;
     origin.partial = is_values_;
-    origin.completed_elsewhere = is_values_ || !is_whole_spec;
+    origin.completed_elsewhere = is_values_;
+  }
+
+  /// For a spec that was put together here, and that a chart or an operator will make in its own way.
+  void add_pieced(const Node& spec, const Surroundings& around) {
+    add_whole(spec, around);
+    pods.back().origin.completed_elsewhere = true;
   }
 
   bool is_values_;
@@ -239,12 +256,11 @@ Node with_pod_settings(Node spec, const Node& node) {
     if (!entry) continue;
     if (is_one_of(key, {"nodeSelector", "node_selector"})) {
       spec = spec.with("nodeSelector", merge_values(spec["nodeSelector"], entry));
-    } else if (is_one_of(key, {"extraTolerations", "podSecurityContext"})) {
-      spec = spec.with(key == "extraTolerations" ? "tolerations" : "securityContext", entry);
-    } else if (is_one_of(key,
-                         {"tolerations", "affinity", "nodeName", "runtimeClassName", "priorityClassName", "priority",
-                          "schedulerName", "hostPID", "hostIPC", "hostNetwork", "volumes", "resourceClaims"}) ||
-               (key == "securityContext" && node["containers"])) {
+    } else if (key == "extraTolerations") {
+      spec = spec.with("tolerations", entry);
+    } else if (key == "podSecurityContext") {
+      spec = spec.with("securityContext", entry);
+    } else if (is_pod_setting(key) || (key == "securityContext" && node["containers"])) {
       spec = spec.with(entry);
     }
   }

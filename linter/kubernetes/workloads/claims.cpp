@@ -33,9 +33,9 @@ std::optional<Layer> claim_sharing(const Node& devices, const std::string& reque
 
 /// Whether the pod's own selector leaves one of these nodes.
 bool may_select_any(const Strings& names, const Platform& platform, const Pod& pod) {
+  if (!pod.node_name.value.empty()) return has(names, pod.node_name.value);
   return any_of(names, [&](const std::string& name) {
     const Object* node = platform.inventory().find("Node", name);
-    if (!pod.node_name.value.empty()) return pod.node_name.value == name;
     return node == nullptr || !node->live || selects(pod.node_selector, read_labels(node->root.at("metadata.labels")));
   });
 }
@@ -63,7 +63,7 @@ void add_class_resources(const Platform& platform, const Pod& pod, GpuUse& use) 
                               .span = amount.key_span,
                               .container = container.name,
                               .layers = layers_in_name(device_class, amount.key_span)});
-      add_driver_sharing(platform, pod, false, use.requests.back());
+      add_driver_sharing(platform, pod, /*names_capacity=*/false, use.requests.back());
     }
   }
 }
@@ -93,7 +93,8 @@ void add_claim(const Platform& platform, const Pod& pod, const ClaimReference& r
                     .claim = reference.is_template ? "" : name};
     if (const std::optional<Layer> own = claim_sharing(devices, item["name"].text(), name))
       request.layers.push_back(*own);
-    add_driver_sharing(platform, pod, !wanted.at("capacity.requests").entries().empty(), request);
+    const bool names_capacity = !wanted.at("capacity.requests").entries().empty();
+    add_driver_sharing(platform, pod, names_capacity, request);
     use.requests.push_back(std::move(request));
   }
 }

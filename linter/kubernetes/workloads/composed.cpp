@@ -67,9 +67,10 @@ Node kserve_template(const Node& component, const Object& object, const Inventor
   if (runtime_name.empty() && model != nullptr) runtime = runtime_by_format(*model, object, inventory);
   const Node base = runtime != nullptr ? runtime->spec() : Node();
   std::vector<Node> containers = copy_of_items(component["containers"]);
-  if (model != nullptr)
-    containers.push_back(
-        named_container(merge_values(base["containers"].named("kserve-container"), *model), "kserve-container"));
+  if (model != nullptr) {
+    const Node merged = merge_values(base["containers"].named("kserve-container"), *model);
+    containers.push_back(named_container(merged, "kserve-container"));
+  }
   return template_of(component, with_pod_settings(with_pod_settings({}, base), component), std::move(containers));
 }
 
@@ -93,18 +94,19 @@ Node trainjob_template(const Object& object, const Inventory& inventory) {
   return template_of(base["metadata"], spec, {named_container(container, "node")});
 }
 
-/// With no GPU and no claim given, the NIM operator adds one GPU.
+bool names_any_gpu(const Node& amounts) {
+  return any_of(amounts.entries(), [](const Node& entry) { return gpu_vendor(entry.key()).has_value(); });
+}
+
+/// With no GPU and no claim given, the NIM operator adds one GPU. A request for whole GPUs becomes their limit.
 Node nim_template(const Node& spec, const Object& object) {
   Node container = named_container(spec.with("image", spec.at("image.repository")), "nim");
-  const auto names_gpu = [&](const char* key) {
-    return any_of(spec["resources"][key].entries(),
-                  [](const Node& entry) { return gpu_vendor(entry.key()).has_value(); });
-  };
-  if (!names_gpu("limits") && !spec["draResources"]) {
-    const Node one = spec.at("resources.requests")[nvidia_gpu].otherwise(
-        Node::scalar("1", object.span).keyed(std::string(nvidia_gpu), object.span));
-    if (!names_gpu("requests") || spec.at("resources.requests")[nvidia_gpu])
-      container = container.with_at("resources.limits", spec.at("resources.limits").with(one));
+  const Node& limits = spec.at("resources.limits");
+  const Node& requests = spec.at("resources.requests");
+  const bool requests_others = names_any_gpu(requests) && !requests[nvidia_gpu];
+  if (!names_any_gpu(limits) && !spec["draResources"] && !requests_others) {
+    const Node one = Node::scalar("1", object.span).keyed(std::string(nvidia_gpu), object.span);
+    container = container.with_at("resources.limits", limits.with(requests[nvidia_gpu].otherwise(one)));
   }
   return template_of(spec, with_pod_settings({}, spec).with("resourceClaims", spec["draResources"]), {container});
 }
@@ -116,8 +118,8 @@ Node virtual_machine_template(const Node& machine) {
     for (const Node& device : spec.at("domain.devices")[key].items()) {
       const Node& name = device["deviceName"];
       if (!gpu_vendor(name.text())) continue;
-      limits = limits.with(Node::scalar(std::to_string(limits[name.text()].integer().value_or(0) + 1), name.span())
-                               .keyed(name.text(), name.span()));
+      const int64_t count = limits[name.text()].integer().value_or(0) + 1;
+      limits = limits.with(Node::scalar(std::to_string(count), name.span()).keyed(name.text(), name.span()));
     }
   }
   return template_of(machine["metadata"], with_pod_settings({}, spec).without("volumes"),

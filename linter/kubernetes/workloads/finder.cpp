@@ -36,7 +36,8 @@ void follow_path(std::string_view path, PathMatch match, std::vector<PathMatch>&
 }
 
 std::vector<Pod> pods_at(PodShape shape, const Node& node, const Object& object, const Inventory& inventory) {
-  if (shape == PodShape::loose || node.at("spec.containers").is_map()) return find_pods_by_shape(node, false);
+  if (shape == PodShape::loose || node.at("spec.containers").is_map())
+    return find_pods_by_shape(node, /*is_values=*/false);
   const bool is_template = shape == PodShape::pod_template;
   const Node pod_template = is_template ? node : compose_template(shape, node, object, inventory);
   if (!pod_template["spec"].is_map()) return {};
@@ -96,10 +97,10 @@ std::vector<Pod> listed_pods(std::span<const catalog::PodPlace> places, const Ob
 std::vector<Pod> templates_in(const Object& object, const Inventory& inventory) {
   if (object.release) {
     if (is_slurm_release(*object.release)) return {};
-    return find_pods_by_shape(object.release->values, true);
+    return find_pods_by_shape(object.release->values, /*is_values=*/true);
   }
   const std::span<const catalog::PodPlace> places = catalog::pod_places(object.group, object.kind);
-  if (places.empty()) return find_pods_by_shape(object.root.without("status").without("metadata"), false);
+  if (places.empty()) return find_pods_by_shape(object.root.without("status").without("metadata"), /*is_values=*/false);
   return listed_pods(places, object, inventory);
 }
 

@@ -31,6 +31,13 @@ bool is_storage_or_network_agent(const Pod& pod) {
   return any_of(pod.containers, is_registrar) || any_of(pod.host_paths, is_plugin_folder);
 }
 
+bool runs_operator(const Object& object) {
+  const auto is_operator = [](const yaml::Node& container) {
+    return catalog::stack_component_of_image(container["image"].text()) == "operator";
+  };
+  return object.is("apps", "Deployment") && any_of(object.spec().at("template.spec.containers").items(), is_operator);
+}
+
 bool is_daemon(const Pod& pod) { return pod.origin.trait == PodTrait::daemon || pod.origin.name.kind == "DaemonSet"; }
 
 }  // namespace
@@ -38,15 +45,10 @@ bool is_daemon(const Pod& pod) { return pod.origin.trait == PodTrait::daemon || 
 /// A ClusterPolicy has no namespace of its own, so the operator's release or pod tells it.
 Infrastructure::Infrastructure(const Inventory& inventory) {
   for (const Object& object : inventory.all()) {
-    const bool is_operator_pod =
-        object.is("apps", "Deployment") &&
-        any_of(object.spec().at("template.spec.containers").items(), [](const yaml::Node& each) {
-          return catalog::stack_component_of_image(each["image"].text()) == "operator";
-        });
     const bool is_subscription =
         object.kind == "Subscription" && object.spec()["name"].text().starts_with("gpu-operator");
     const bool is_stack = stack_view(object) && object.kind != "ClusterPolicy";
-    if (is_stack || is_operator_pod || is_subscription) stack_namespaces_.insert(object.name_space);
+    if (is_stack || runs_operator(object) || is_subscription) stack_namespaces_.insert(object.name_space);
   }
   stack_namespaces_.erase("");
   stack_namespaces_.erase("default");

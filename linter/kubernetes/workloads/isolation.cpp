@@ -32,19 +32,22 @@ std::optional<Located<std::string>> visible_devices(const Inventory& inventory, 
 }
 
 /// The toolkit takes each mount of the host's /dev/null under one folder as a request for the device of that name.
+void add_mount_access(const Pod& pod, const yaml::Node& mount, const Doubts& doubts, GpuUse& use) {
+  const std::string& host = pod.spec["volumes"].named(mount["name"].text()).at("hostPath.path").text();
+  const std::string path = join(split(mount["mountPath"].text(), "/"), "/");
+  if (!path.starts_with("var/")) return;
+  const std::string_view device = after(path, "run/nvidia-container-devices/");
+  if (device.empty() || device.starts_with("imex/")) return;
+  if (split(host + "/" + mount["subPath"].text(), "/") != Strings{"dev", "null"}) return;
+  const std::string how = format("asks the toolkit for the device `{}` by mounting /dev/null", device);
+  use.accesses.push_back({"/" + path, {mount["mountPath"].span(), how}, doubts});
+}
+
 void add_mount_accesses(const Pod& pod, const Doubts& doubts, GpuUse& use) {
   if (pod.host_paths.empty()) return;
   for (const char* list : {"containers", "initContainers"}) {
     for (const yaml::Node& container : pod.spec[list].items()) {
-      for (const yaml::Node& mount : container["volumeMounts"].items()) {
-        const std::string& host = pod.spec["volumes"].named(mount["name"].text()).at("hostPath.path").text();
-        const std::string path = join(split(mount["mountPath"].text(), "/"), "/");
-        const std::string_view device = path.starts_with("var/") ? after(path, "run/nvidia-container-devices/") : "";
-        if (device.empty() || device.starts_with("imex/")) continue;
-        if (split(host + "/" + mount["subPath"].text(), "/") != Strings{"dev", "null"}) continue;
-        const std::string how = format("asks the toolkit for the device `{}` by mounting /dev/null", device);
-        use.accesses.push_back({"/" + path, {mount["mountPath"].span(), how}, doubts});
-      }
+      for (const yaml::Node& mount : container["volumeMounts"].items()) add_mount_access(pod, mount, doubts, use);
     }
   }
 }

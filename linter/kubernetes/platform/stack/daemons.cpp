@@ -23,15 +23,24 @@ Node gpu_tolerations(Span span, const char* value = nullptr) {
   return Node::list({value != nullptr ? any.without("operator").with("value", Node::scalar(value, span)) : any}, span);
 }
 
-/// The affinity for nodes on which discovery has found an NVIDIA card, or that are labelled so by hand.
-Node discovered_affinity(Span span) {
+/// The affinity for nodes on which discovery has found an NVIDIA card, or that are labelled so by hand. Each of its
+/// terms starts with `further_tests`.
+Node discovered_affinity(Span span, const std::vector<Node>& further_tests = {}) {
   std::vector<Node> terms;
   for (const char* key : {"feature.node.kubernetes.io/pci-10de.present", "nvidia.com/gpu.present"}) {
-    const Node found = map_of_texts({{"key", key}, {"operator", "In"}, {"values", "true"}}, span);
-    terms.push_back(Node().with("matchExpressions", Node::list({found}, span)));
+    std::vector<Node> tests = further_tests;
+    tests.push_back(map_of_texts({{"key", key}, {"operator", "In"}, {"values", "true"}}, span));
+    terms.push_back(Node().with("matchExpressions", Node::list(std::move(tests), span)));
   }
   return Node().with_at("nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms",
                         Node::list(std::move(terms), span));
+}
+
+/// A test that the node does not turn off this operand of the operator, or all its `operands`.
+Node lacks_opt_out(const char* name, Span span) {
+  const std::string key = format("nvidia.com/gpu.deploy.{}", name);
+  const Node values = Node::list({Node::scalar("false", span), Node::scalar("pre-installed", span)}, span);
+  return map_of_texts({{"key", key.c_str()}, {"operator", "NotIn"}}, span).with("values", values);
 }
 
 /// `prefix` leads to the part of the settings that places the pod. As in Helm, maps merge and lists replace.
@@ -55,35 +64,19 @@ Daemon chart_daemon(Daemon::Role role, const Object& object, const std::string& 
 Daemon operand(Daemon::Role role, const Object& object, const char* name) {
   const Span span = object.span;
   Daemon daemon = chart_daemon(role, object, "daemonsets.", Node::map({}, span));
-  std::vector<Node> opt_outs;
-  for (const std::string& key :
-       {std::string("nvidia.com/gpu.deploy.operands"), format("nvidia.com/gpu.deploy.{}", name)}) {
-    const Node test = map_of_texts({{"key", key.c_str()}, {"operator", "NotIn"}}, span);
-    opt_outs.push_back(
-        test.with("values", Node::list({Node::scalar("false", span), Node::scalar("pre-installed", span)}, span)));
-  }
-  constexpr std::string_view path = "nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
-  const Node found = discovered_affinity(span);
-  std::vector<Node> terms;
-  for (const Node& term : found.at(path).items()) {
-    std::vector<Node> all = opt_outs;
-    all.push_back(term["matchExpressions"].items()[0]);
-    terms.push_back(Node().with("matchExpressions", Node::list(std::move(all), span)));
-  }
+  const Node affinity = discovered_affinity(span, {lacks_opt_out("operands", span), lacks_opt_out(name, span)});
   const Node own = daemon.spec["tolerations"];
   const bool is_stated = own.is_placeholder() || !own.items().empty();
-  daemon.spec = Node()
-                    .with("tolerations", is_stated ? own : gpu_tolerations(span))
-                    .with("affinity", Node().with_at(path, Node::list(std::move(terms), span)));
+  daemon.spec = Node().with("tolerations", is_stated ? own : gpu_tolerations(span)).with("affinity", affinity);
   daemon.selector_span = {};
   return daemon;
 }
 
 void add_operator_daemons(const Object& object, std::vector<Daemon>& all) {
   const Node& settings = operator_settings(object);
-  const bool has_driver_objects =
-      settings.at("driver.nvidiaDriverCRD.enabled").otherwise(settings.at("driver.useNvidiaDriverCRD")).boolean() ==
-      true;
+  const Node& uses_crd =
+      settings.at("driver.nvidiaDriverCRD.enabled").otherwise(settings.at("driver.useNvidiaDriverCRD"));
+  const bool has_driver_objects = uses_crd.boolean() == true;
   if (runs_device_plugin(object)) all.push_back(operand(Daemon::Role::device_plugin, object, "device-plugin"));
   if (has_cluster_policy(object) && settings.at("driver.enabled").boolean() != false && !has_driver_objects) {
     all.push_back(operand(Daemon::Role::driver, object, "driver"));
@@ -163,6 +156,14 @@ int distance_of(const Daemon& daemon) {
   return holder.kind == "DaemonSet" ? 0 : 1;
 }
 
+/// Whether the two may be forms of one daemon, of which the first is nearer to what runs.
+bool is_nearer_form(const Daemon& one, const Daemon& other) {
+  const std::string& own_space = one.holder->name_space;
+  const std::string& other_space = other.holder->name_space;
+  const bool may_share_space = own_space == other_space || own_space.empty() || other_space.empty();
+  return one.role == other.role && may_share_space && distance_of(one) < distance_of(other);
+}
+
 }  // namespace
 
 const char* Daemon::title() const {
@@ -189,14 +190,9 @@ std::vector<Daemon> read_daemons(const Inventory& inventory) {
   // Values beside what they render are one daemon, of which the nearer form counts.
   std::vector<Daemon> nearest_forms;
   for (Daemon daemon : all) {
-    const auto is_nearer_form = [&](const Daemon& other) {
-      const std::string& one = daemon.holder->name_space;
-      const std::string& two = other.holder->name_space;
-      return other.role == daemon.role && distance_of(other) < distance_of(daemon) &&
-             (one == two || one.empty() || two.empty());
-    };
+    const auto outranks_it = [&](const Daemon& other) { return is_nearer_form(other, daemon); };
     daemon.doubts |= doubt_if(daemon.holder->partial, Doubt::partial_workload, daemon.holder->span);
-    if (!any_of(all, is_nearer_form)) nearest_forms.push_back(std::move(daemon));
+    if (!any_of(all, outranks_it)) nearest_forms.push_back(std::move(daemon));
   }
   return nearest_forms;
 }

@@ -67,8 +67,10 @@ void read_slices(const Inventory& inventory, Dra& dra) {
       const Node& device = item["basic"].otherwise(item);
       if (device.at("attributes.type.string").text_or("gpu") == "gpu") ++dra.nodes[node].gpus;
       const Node& allows = device["allowMultipleAllocations"];
-      has_unshared = has_unshared || allows.boolean() != true;
-      if (allows.boolean() != true) continue;
+      if (allows.boolean() != true) {
+        has_unshared = true;
+        continue;
+      }
       const DraSharing own{dra_layer(allows.span()), *vendor, is_taken_whole_by_default(device)};
       sharing.try_emplace({*vendor, own.needs_capacity}, own).first->second.nodes.push_back(node);
     }
@@ -114,7 +116,8 @@ bool is_dra_release(const Object& object) {
 
 Node operator_dra_settings(const Object& object) {
   const bool is_cluster = object.is("nvidia.com", "GPUCluster");
-  if (!is_cluster && !(object.release && object.release->values.at("gpuCluster.deployCR").boolean() == true)) return {};
+  const bool makes_cluster = object.release && object.release->values.at("gpuCluster.deployCR").boolean() == true;
+  if (!is_cluster && !makes_cluster) return {};
   const Node& settings = is_cluster ? object.spec() : object.release->values;
   return settings["draDriver"].otherwise(Node::map({}, object.span));
 }

@@ -9,10 +9,10 @@ using yaml::Node;
 
 MigConfig::Entry read_mig_entry(const Node& item) {
   const Node& devices = item["mig-devices"];
-  MigConfig::Entry entry{
-      .span = (devices.entries().size() == 1 ? devices.entries()[0] : devices.otherwise(item)).span(),
-      .is_filtered = item["device-filter"].exists(),
-      .enabled = item["mig-enabled"].boolean() == true};
+  const Node& cited = devices.entries().size() == 1 ? devices.entries()[0] : devices.otherwise(item);
+  MigConfig::Entry entry{.span = cited.span(),
+                         .is_filtered = item["device-filter"].exists(),
+                         .enabled = item["mig-enabled"].boolean() == true};
   if (item["devices"].is_list()) entry.devices = std::ssize(item["devices"].items());
   const Strings filters = item["device-filter"].texts();
   for (const std::string& filter : filters) append(entry.models, catalog::gpu_models_with_pci_id(filter));

@@ -25,36 +25,61 @@ Located<std::string> advised_version(const Object& object) {
   return version;
 }
 
+/// The release of the operator, from which follows the version of each component that states none.
+struct OperatorRelease {
+  Located<std::string> version;
+  /// As in a Component.
+  bool is_only_reported;
+};
+
+/// Nothing if it is not known what that release ships.
+std::optional<Component> shipped_component(const char* name, const OperatorRelease& release, const Stack& stack) {
+  const std::string shipped = catalog::shipped_with_operator(catalog::parse_version(release.version.value), name);
+  if (shipped.empty()) return std::nullopt;
+  return Component{.name = name,
+                   .object = stack.object,
+                   .version = {shipped, release.version.span},
+                   .shipped_by = release.version.value,
+                   .is_only_reported = release.is_only_reported};
+}
+
+void add_operand(const char* name, const Node& settings, const OperatorRelease& release, bool cdi, Stack& stack) {
+  if (settings["enabled"].boolean() == false) return;
+  const Node& list = settings["env"].named("DEVICE_LIST_STRATEGY")["value"];
+  const bool through_cdi = list ? lists_cdi(split(list.text(), ",")) : cdi;
+  if (!settings["version"].text().empty()) {
+    stack.components.push_back({name, stack.object, settings["version"].located(), through_cdi});
+  } else if (std::optional<Component> shipped = shipped_component(name, release, stack)) {
+    shipped->cdi = through_cdi;
+    stack.components.push_back(std::move(*shipped));
+  } else if (std::string_view(name) == "toolkit") {
+    stack.components.push_back({"operator", stack.object, release.version, cdi, "", release.is_only_reported});
+  }
+}
+
+void add_driver(const Node& settings, const OperatorRelease& release, Stack& stack) {
+  if (settings["enabled"].boolean() == false) return;
+  if (!settings["version"].text().empty()) {
+    stack.components.push_back({"driver", stack.object, settings["version"].located()});
+    return;
+  }
+  if (settings.at("nvidiaDriverCRD.enabled").boolean() == true) return;
+  if (std::optional<Component> shipped = shipped_component("driver", release, stack)) {
+    stack.components.push_back(std::move(*shipped));
+  }
+}
+
 void add_operator_components(const Object& object, bool cdi, Stack& stack) {
   const Node& settings = operator_settings(object);
-  const Located<std::string> release = advised_version(object);
-  const bool is_only_reported = !object.release || release.span != object.release->version.span;
-  for (const auto& [name, key] :
-       {std::pair("toolkit", "toolkit"), {"device-plugin", "devicePlugin"}, {"mig-manager", "migManager"}}) {
-    if (settings[key]["enabled"].boolean() == false) continue;
-    const std::string shipped = catalog::shipped_with_operator(catalog::parse_version(release.value), name);
-    const Node& list = settings[key]["env"].named("DEVICE_LIST_STRATEGY")["value"];
-    const bool through_cdi = list ? lists_cdi(split(list.text(), ",")) : cdi;
-    if (!settings[key]["version"].text().empty()) {
-      stack.components.push_back({name, stack.object, settings[key]["version"].located(), through_cdi});
-    } else if (!shipped.empty()) {
-      stack.components.push_back(
-          {name, stack.object, {shipped, release.span}, through_cdi, release.value, is_only_reported});
-    } else if (std::string_view(name) == "toolkit") {
-      stack.components.push_back({"operator", stack.object, release, cdi, "", is_only_reported});
-    }
-  }
-  const Node& driver = settings["driver"];
-  if (driver["enabled"].boolean() != false && !driver["version"].text().empty()) {
-    stack.components.push_back({"driver", stack.object, driver["version"].located()});
-  } else if (driver["enabled"].boolean() != false && driver.at("nvidiaDriverCRD.enabled").boolean() != true) {
-    const std::string shipped = catalog::shipped_with_operator(catalog::parse_version(release.value), "driver");
-    if (!shipped.empty())
-      stack.components.push_back(
-          {"driver", stack.object, {shipped, release.span}, false, release.value, is_only_reported});
-  }
-  if (settings.at("vgpuManager.enabled").boolean() == true)
+  const Located<std::string> version = advised_version(object);
+  const OperatorRelease release{version, !object.release || version.span != object.release->version.span};
+  add_operand("toolkit", settings["toolkit"], release, cdi, stack);
+  add_operand("device-plugin", settings["devicePlugin"], release, cdi, stack);
+  add_operand("mig-manager", settings["migManager"], release, cdi, stack);
+  add_driver(settings["driver"], release, stack);
+  if (settings.at("vgpuManager.enabled").boolean() == true) {
     stack.components.push_back({"vgpu-manager", stack.object, settings.at("vgpuManager.version").located()});
+  }
 }
 
 void read_toolkit(const Object& object, bool cdi_by_default, Stack& stack) {

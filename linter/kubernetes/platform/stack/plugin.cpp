@@ -7,6 +7,7 @@ namespace {
 
 using yaml::Node;
 
+/// The value of a flag on the container's command line, or else of its variable. `flag` is empty if there is none.
 Node setting(const Node& container, std::string_view variable, std::string_view flag) {
   for (const char* list : {"command", "args"}) {
     for (const Node& word : container[list].items()) {
@@ -31,6 +32,7 @@ void doubt_sharing(std::vector<Profile>& profiles, const Doubts& doubts) {
   }
 }
 
+/// Gives the configs that the settings themselves hold, by name. So does `read_chart_plugin`.
 Node read_operator_plugin(const Object& object, Plugin& plugin) {
   const Node& settings = operator_settings(object);
   const Node& own = settings["devicePlugin"];
@@ -51,8 +53,8 @@ Node read_chart_plugin(const Release& release, Plugin& plugin) {
   const Node& values = release.values;
   plugin.config_name = values.at("config.name").located();
   plugin.default_name = values.at("config.default").located();
-  plugin.fallbacks = values.at("config.fallbackStrategies") ? values.at("config.fallbackStrategies").texts()
-                                                            : Strings{"named", "single"};
+  const Node& fallbacks = values.at("config.fallbackStrategies");
+  plugin.fallbacks = fallbacks ? fallbacks.texts() : Strings{"named", "single"};
   plugin.mig_strategy = values["migStrategy"].located();
   plugin.device_list = split(values["deviceListStrategy"].text(), ",");
   plugin.version = values.at("image.tag").text().empty() ? release.version : values.at("image.tag").located();
@@ -68,8 +70,9 @@ void read_daemon_set_plugin(const Object& object, Plugin& plugin) {
   plugin.version = {std::string(after_last(before(container["image"].text(), "@"), ':')), container["image"].span()};
   plugin.node_selector = read_label_map(spec["nodeSelector"]);
   for (const Node& volume : spec["volumes"].items()) {
-    if (volume.at("configMap.name") && (plugin.config_name.value.empty() || contains(volume["name"].text(), "config")))
-      plugin.config_name = volume.at("configMap.name").located();
+    const Node& name = volume.at("configMap.name");
+    const bool is_likelier = plugin.config_name.value.empty() || contains(volume["name"].text(), "config");
+    if (name && is_likelier) plugin.config_name = name.located();
   }
   const Node file = setting(container, "CONFIG_FILE", "--config-file=");
   plugin.default_name = {std::string(after_last(file.text(), '/')), file.span()};
@@ -120,8 +123,10 @@ Plugin read_plugin(const Object& object, StackView view, const Inventory& invent
   Node data;
   if (view == StackView::daemon_set) {
     read_daemon_set_plugin(object, plugin);
+  } else if (is_gpu_operator(object)) {
+    data = read_operator_plugin(object, plugin);
   } else {
-    data = is_gpu_operator(object) ? read_operator_plugin(object, plugin) : read_chart_plugin(*object.release, plugin);
+    data = read_chart_plugin(*object.release, plugin);
   }
   const Object* config = inventory.find("ConfigMap", plugin.config_name.value, object.name_space);
   if (config == nullptr) config = inventory.find("ConfigMap", plugin.config_name.value);
@@ -142,12 +147,13 @@ Plugin read_plugin(const Object& object, StackView view, const Inventory& invent
 std::vector<Profile> unwired_profiles(const Inventory& inventory, const std::vector<Plugin>& plugins) {
   std::vector<Profile> profiles;
   for (const Object* config : inventory.of("ConfigMap", "")) {
-    if (any_of(plugins,
-               [&](const Plugin& each) { return each.lacks_config || config->is_called(each.config_name.value); }))
-      continue;
+    const auto may_use_it = [&](const Plugin& each) {
+      return each.lacks_config || config->is_called(each.config_name.value);
+    };
+    if (any_of(plugins, may_use_it)) continue;
     for (const Node& entry : config->root["data"].entries()) {
       if (!is_sharing_config(entry.text())) continue;
-      Profile profile = read_profile(entry, config->id(), true);
+      Profile profile = read_profile(entry, config->id(), /*mps_may_allow_several=*/true);
       const auto has_its_name = [&](const Plugin& each) { return each.profile_named(profile.name) != nullptr; };
       if (!profile.sharing.empty() && !any_of(plugins, has_its_name)) profiles.push_back(std::move(profile));
     }

@@ -32,6 +32,11 @@ const Node& field(const Node& map, std::string_view key) {
   return map[key];
 }
 
+/// The one of `keys` that differs from `key` in case at most; null if there is none.
+const std::string* in_any_case(const Strings& keys, const std::string& key) {
+  return first_where(keys, [&](const std::string& each) { return equal_ignoring_case(each, key); });
+}
+
 /// The keys, and numbers of items, from `node` down to `entry`; nothing if it is not below.
 std::optional<Strings> route_to(const Node& node, const Node& entry) {
   for (size_t i = 0; i < node.children().size(); ++i) {
@@ -133,26 +138,28 @@ class ProfileReader {
   }
 
   void check_keys(const Node& map, const std::string& place) {
-    const auto among = [](const Strings& keys, const std::string& key) {
-      return any_of(keys, [&](const std::string& each) { return equal_ignoring_case(each, key); });
-    };
     const Strings& known = plugin_keys().at(place);
+    const bool keeps_case = has(known, "replicas") || has(known, "renameByDefault");
     for (const Node& entry : map.entries()) {
-      const bool keeps_case = has(known, "replicas") || has(known, "renameByDefault");
-      if (keeps_case ? has(known, entry.key()) : among(known, entry.key())) continue;
-      const auto* home = first_where(plugin_keys(), [&](const auto& each) { return among(each.second, entry.key()); });
-      const auto* other_case =
-          first_where(known, [&](const std::string& each) { return equal_ignoring_case(each, entry.key()); });
-      const std::string meant = other_case != nullptr ? *other_case : nearest(entry.key(), known);
-      if (home != nullptr && other_case == nullptr) {
-        ignore(entry, "is in the wrong place")
-            .help("move it to {}", home->first)
-            .fixed_by(move_home(entry, config_, home->first));
-      } else if (edit_distance(lower(entry.key()), lower(meant)) <= 3) {
-        ignore(entry, "is misspelt").help("write `{}`", meant).fixed_by(respelling(entry, meant));
-      } else if (!place.starts_with("flags")) {
-        ignore(entry, "is no setting of the plugin").help("remove it; the keys here are {}", prose_list(known));
-      }
+      const bool is_read = keeps_case ? has(known, entry.key()) : in_any_case(known, entry.key()) != nullptr;
+      if (!is_read) explain_stray_key(entry, place);
+    }
+  }
+
+  void explain_stray_key(const Node& entry, const std::string& place) {
+    const Strings& known = plugin_keys().at(place);
+    const auto takes_it = [&](const auto& each) { return in_any_case(each.second, entry.key()) != nullptr; };
+    const auto* home = first_where(plugin_keys(), takes_it);
+    const std::string* other_case = in_any_case(known, entry.key());
+    const std::string meant = other_case != nullptr ? *other_case : nearest(entry.key(), known);
+    if (home != nullptr && other_case == nullptr) {
+      ignore(entry, "is in the wrong place")
+          .help("move it to {}", home->first)
+          .fixed_by(move_home(entry, config_, home->first));
+    } else if (edit_distance(lower(entry.key()), lower(meant)) <= 3) {
+      ignore(entry, "is misspelt").help("write `{}`", meant).fixed_by(respelling(entry, meant));
+    } else if (!place.starts_with("flags")) {
+      ignore(entry, "is no setting of the plugin").help("remove it; the keys here are {}", prose_list(known));
     }
   }
 
