@@ -58,10 +58,11 @@ class BoundPolicy : public Step {
     if (description.opaque) return {Answer::unknown, description.opaque};
     if (!policy_->body) return {Answer::unknown, policy_->opaque};
     const Params::Found params = binding_.params.for_request(request);
-    Decision decision = params.values.empty() ? without_params() : with_each(request, params.values);
+    Decision decision = with_params(request, params.values);
     decision.trail |= params.trail;
-    if (!params.is_unseen || (decision.answer == without_params().answer && !decision.changed.exists()))
-      return decision;
+    if (!params.is_unseen) return decision;
+    // The cluster may have such params or none, which matters unless both come to the same.
+    if (decision.answer == without_params().answer && !decision.changed.exists()) return decision;
     return {.answer = Answer::unknown,
             .cause = {binding_.params.span(), format("the params of {} are not in the input", description.title)},
             .trail = decision.trail};
@@ -69,30 +70,39 @@ class BoundPolicy : public Step {
 
   Decision without_params() const {
     const bool refuses = !binding_.params.allows_absence() && policy_->body->fails_closed();
-    return {refuses ? Answer::refused : Answer::admitted,
-            {binding_.params.span(),
-             format("{} finds no params, and so {} it", description.title, refuses ? "refuses" : "admits")}};
+    const std::string why =
+        format("{} finds no params, and so {} it", description.title, refuses ? "refuses" : "admits");
+    return {refuses ? Answer::refused : Answer::admitted, {binding_.params.span(), why}};
   }
 
-  /// Any one refusal is final. Mutations build on each other.
-  Decision with_each(const Request& request, const std::vector<cel::Value>& params) const {
-    const CelPolicy& body = *policy_->body;
+  Decision with_params(const Request& request, const std::vector<cel::Value>& params) const {
+    if (params.empty()) return without_params();
+    return policy_->mutates ? mutate_with_each(request, params) : validate_with_each(request, params);
+  }
+
+  /// Any one refusal is final.
+  Decision validate_with_each(const Request& request, const std::vector<cel::Value>& params) const {
+    Decision all;
+    for (const cel::Value& each : params) {
+      Decision one = policy_->body->validate(request, each);
+      if (one.answer == Answer::refused) return one;
+      all.take_in(one);
+    }
+    return all;
+  }
+
+  /// Mutations build on each other.
+  Decision mutate_with_each(const Request& request, const std::vector<cel::Value>& params) const {
     Decision all;
     std::optional<Request> changed;
     for (const cel::Value& each : params) {
-      Decision one = policy_->mutates ? body.mutate(changed ? *changed : request, each) : body.validate(request, each);
-      if (one.answer == Answer::refused && !policy_->mutates) return one;
-      all.trail |= one.trail;
-      if (one.answer != Answer::admitted && policy_->mutates) return {one.answer, one.cause, {}, all.trail};
-      if (one.cause && all.answer == Answer::admitted) {
-        all.answer = one.answer;
-        all.cause = one.cause;
-      }
-      if (one.changed.exists()) {
-        changed = request;
-        changed->object = one.changed;
-        all.changed = one.changed;
-      }
+      const Decision one = policy_->body->mutate(changed ? *changed : request, each);
+      if (one.answer != Answer::admitted) return {one.answer, one.cause, {}, all.trail | one.trail};
+      all.take_in(one);
+      if (!one.changed.exists()) continue;
+      changed = request;
+      changed->object = one.changed;
+      all.changed = one.changed;
     }
     return all;
   }
@@ -106,6 +116,17 @@ Step::Description describe_policy(const AdmissionPolicy& policy) {
           .object = &policy.object,
           .title = policy.title,
           .home = home_in(policy.constraints.namespaces())};
+}
+
+/// Empty if the binding of a validating policy denies.
+Evidence binding_waiver(const Object& binding, const std::string& title) {
+  const yaml::Node& actions = binding.spec()["validationActions"];
+  const Strings names = actions.texts();
+  const bool denies = has(names, "Deny");
+  if (denies && !has(names, "Warn")) return {};
+  const char* why =
+      denies ? "the API server refuses a binding with both Deny and Warn" : "its binding does not have the action Deny";
+  return {actions.span().otherwise(binding.span), format("{} refuses nothing: {}", title, why)};
 }
 
 void add_binding(const std::shared_ptr<const AdmissionPolicy>& policy, const Object& object, const Inventory& inventory,
@@ -122,15 +143,11 @@ void add_binding(const std::shared_ptr<const AdmissionPolicy>& policy, const Obj
   if (spec.at("paramRef.selector")) {
     about.assumptions.push_back(format("{} selects no params but those in the input", policy->title));
   }
-  const yaml::Node& actions = spec["validationActions"];
-  const Strings names = actions.texts();
-  if (const Evidence unfilled = first_unfilled(actions)) {
+  if (const Evidence unfilled = first_unfilled(spec["validationActions"])) {
     about.opaque = {unfilled.span, format("{} may be enforced: {}", policy->title, unfilled.text)};
-  } else if (!policy->mutates && !object.partial && (!has(names, "Deny") || has(names, "Warn"))) {
-    const char* why = has(names, "Deny") ? "the API server refuses a binding with both Deny and Warn"
-                                         : "its binding does not have the action Deny";
-    binding.waiver = {actions.span().otherwise(object.span), format("{} refuses nothing: {}", policy->title, why)};
-    about.opaque = {};
+  } else if (!policy->mutates && !object.partial) {
+    binding.waiver = binding_waiver(object, policy->title);
+    if (binding.waiver) about.opaque = {};
   }
   steps.push_back(std::make_unique<BoundPolicy>(std::move(about), policy, std::move(binding)));
 }

@@ -35,6 +35,13 @@ std::string first_atomic(const yaml::Node& patch, const std::string& name) {
   return "";
 }
 
+/// One of the `list_keys` of an item, with the default that a port's protocol has.
+cel::Value key_field(const cel::Value& item, const std::string& key) {
+  cel::Value value = item.select(key);
+  if (value.exists() || key != "protocol") return value;
+  return cel::Value::string("TCP").resting_on(value.trail());
+}
+
 class Applier {
  public:
   Applier(Span span, const void* site) : span_(span), site_(site) {}
@@ -81,13 +88,8 @@ class Applier {
 
   bool is_same_item(const cel::Value& item, const cel::Value& wanted, const Strings& keys) {
     if (keys.empty()) return are_equal(item, wanted);
-    return all_of(keys, [&](const std::string& key) {
-      const auto field = [&](const cel::Value& map) {
-        const cel::Value value = map.select(key);
-        return value.exists() || key != "protocol" ? value : cel::Value::string("TCP").resting_on(value.trail());
-      };
-      return are_equal(field(item), field(wanted));
-    });
+    return all_of(keys,
+                  [&](const std::string& key) { return are_equal(key_field(item, key), key_field(wanted, key)); });
   }
 
   yaml::Node merged_list(const yaml::Node& old, const cel::Value& current, const cel::Value& patch,

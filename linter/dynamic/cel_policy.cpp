@@ -10,6 +10,9 @@ struct CelPolicy::Gate {
   Match match{};
   /// Set if none is false and one errs: what the policy then decides.
   std::optional<Decision> on_error{};
+
+  /// Whether the policy's validations or mutations are never run.
+  bool is_shut() const { return match.fit == Fit::no || on_error; }
 };
 
 CelPolicy::CelPolicy(const yaml::Node& spec, std::string title, Engine engine)
@@ -59,9 +62,8 @@ Clause CelPolicy::compile(const yaml::Node& expression, std::string label, std::
   }
 }
 
-RequestScope CelPolicy::scope_for(const Request& request, const cel::Value& params, bool is_for_conditions) const {
+RequestScope CelPolicy::scope_for(const Request& request, const cel::Value& params) const {
   RequestScope scope(request, params, variables_);
-  scope.hides_namespace = is_for_conditions && engine_ != Engine::kyverno;
   scope.rules_out_errors = failure_policy_.text_or("Fail") != "Fail";
   return scope;
 }
@@ -84,7 +86,8 @@ Decision CelPolicy::failed(const cel::Value& failure, Span span) const {
 CelPolicy::Gate CelPolicy::gate(const Request& request, const cel::Value& params) const {
   Gate result;
   if (conditions_.empty()) return result;
-  RequestScope scope = scope_for(request, params, true);
+  RequestScope scope = scope_for(request, params);
+  scope.hides_namespace = engine_ != Engine::kyverno;
   for (const Clause& condition : conditions_) {
     const cel::Value holds = condition.program.decide(scope);
     if (holds.is(cel::Type::error)) {
@@ -107,47 +110,44 @@ Match CelPolicy::conditions(const Request& request, const cel::Value& params) co
 
 Decision CelPolicy::validate(const Request& request, const cel::Value& params) const {
   const Gate found = gate(request, params);
-  if (found.match.fit == Fit::no || found.on_error)
-    return under(found.match, found.on_error.value_or(Decision()), title_);
+  if (found.is_shut()) return under(found.match, found.on_error.value_or(Decision()), title_);
   return under(found.match, run_validations(request, params), title_);
 }
 
 Decision CelPolicy::mutate(const Request& request, const cel::Value& params) const {
   const Gate found = gate(request, params);
-  if (found.match.fit == Fit::no || found.on_error)
-    return under(found.match, found.on_error.value_or(Decision()), title_);
+  if (found.is_shut()) return under(found.match, found.on_error.value_or(Decision()), title_);
   return under(found.match, run_mutations(request, params), title_);
+}
+
+Decision CelPolicy::run_validation(const Clause& validation, RequestScope& scope) const {
+  const cel::Value holds = validation.program.decide(scope);
+  if (holds.is_failure()) return failed(holds, validation.span);
+  if (holds.as_boolean()) return {.trail = holds.trail()};
+  const std::string_view message = trim(validation.label);
+  return {.answer = Answer::refused,
+          .cause = {validation.span, format("{} refuses it{}{}", title_, message.empty() ? "" : ": ", message)},
+          .trail = holds.trail()};
 }
 
 /// A refusal rests on the first validation that refuses; any other answer rests on them all.
 Decision CelPolicy::run_validations(const Request& request, const cel::Value& params) const {
-  RequestScope scope = scope_for(request, params, false);
-  Decision result;
-  const auto refuses = [&](const Decision& one) {
-    if (one.answer == Answer::refused) result.trail = {};
-    if (one.answer == Answer::refused || (one.cause && result.answer == Answer::admitted)) {
-      result.answer = one.answer;
-      result.cause = one.cause;
-    }
-    result.trail |= one.trail;
-    return one.answer == Answer::refused;
-  };
+  RequestScope scope = scope_for(request, params);
+  Decision all;
   for (const Clause& validation : validations_) {
-    const cel::Value holds = validation.program.decide(scope);
-    Decision one = holds.is_failure() ? failed(holds, validation.span) : Decision{.trail = holds.trail()};
-    if (!holds.is_failure() && !holds.as_boolean()) {
-      const std::string_view message = trim(validation.label);
-      one.answer = Answer::refused;
-      one.cause = {validation.span, format("{} refuses it{}{}", title_, message.empty() ? "" : ": ", message)};
-    }
-    if (refuses(one)) return result;
+    Decision one = run_validation(validation, scope);
+    if (one.answer == Answer::refused) return one;
+    all.take_in(one);
   }
   // An annotation for the audit log decides nothing, unless it errs.
   for (const Clause& annotation : annotations_) {
     const cel::Value value = annotation.program.evaluate(scope);
-    if (value.is(cel::Type::error) && refuses(failed(value, annotation.span))) break;
+    if (!value.is(cel::Type::error)) continue;
+    Decision one = failed(value, annotation.span);
+    if (one.answer == Answer::refused) return one;
+    all.take_in(one);
   }
-  return result;
+  return all;
 }
 
 /// A mutation whose error is ignored is left out, and the later ones still run.
@@ -155,7 +155,7 @@ Decision CelPolicy::run_mutations(const Request& request, const cel::Value& para
   Request current = request;
   Decision result;
   for (const auto& [clause, is_json_patch] : mutations_) {
-    RequestScope scope = scope_for(current, params, false);
+    RequestScope scope = scope_for(current, params);
     const cel::Value patch = clause.program.evaluate(scope);
     const auto apply = is_json_patch ? apply_json_patch : apply_configuration;
     const Patched patched = apply(current.object, current.is_traced, patch, clause.span, &clause);

@@ -40,9 +40,10 @@ class CelPolicy {
 
   /// `list` is the key of `spec` under which it stands.
   Clause compile(const yaml::Node& expression, std::string label, std::string_view list) const;
-  RequestScope scope_for(const Request& request, const cel::Value& params, bool is_for_conditions) const;
+  RequestScope scope_for(const Request& request, const cel::Value& params) const;
   Gate gate(const Request& request, const cel::Value& params) const;
   Decision failed(const cel::Value& failure, Span span) const;
+  Decision run_validation(const Clause& validation, RequestScope& scope) const;
   Decision run_validations(const Request& request, const cel::Value& params) const;
   Decision run_mutations(const Request& request, const cel::Value& params) const;
 

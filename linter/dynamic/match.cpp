@@ -62,22 +62,24 @@ Decision under(const Match& match, Decision decision, std::string_view title) {
     return passed;
   }
   decision.trail = match.trail | decision.trail;
-  const bool does_nothing = decision.answer == Answer::admitted && !decision.changed.exists();
-  if (match.fit == Fit::yes || does_nothing) return decision;
+  if (match.fit == Fit::yes || decision.has_no_effect()) return decision;
   return {.answer = Answer::unknown,
           .cause = {match.cause.span, format("{} may apply: {}", title, match.cause.text)},
           .trail = decision.trail};
 }
 
 Decision waived(const Decision& decision, const Evidence& waiver) {
-  if (!waiver || (decision.answer == Answer::admitted && !decision.changed.exists())) return decision;
+  if (!waiver || decision.has_no_effect()) return decision;
   return {.cause = waiver};
 }
 
 cel::Value input_value(const yaml::Node& node, const char* root, bool is_traced) {
-  if (!node) return cel::Value::null();
-  if (is_traced) return cel::Value::traced(node, root, cel::Placeholders::are_unknown);
-  return cel::Value::of(node, cel::Placeholders::are_unknown);
+  if (!node || !is_traced) return untraced_value(node);
+  return cel::Value::traced(node, root, cel::Placeholders::are_unknown);
+}
+
+cel::Value untraced_value(const yaml::Node& node) {
+  return node ? cel::Value::of(node, cel::Placeholders::are_unknown) : cel::Value::null();
 }
 
 cel::Value object_of(const Request& request) { return input_value(request.object, "object", request.is_traced); }

@@ -31,6 +31,8 @@ Decision waived(const Decision& decision, const Evidence& waiver);
 
 /// A field of a request as a value, traced from `root` if `is_traced` is set. A missing one is null.
 cel::Value input_value(const yaml::Node& node, const char* root, bool is_traced);
+/// The same for what the tenant cannot change, and so leaves no reads.
+cel::Value untraced_value(const yaml::Node& node);
 cel::Value object_of(const Request& request);
 /// The Namespace whose labels selectors see. That is the object itself, if the request is to change one.
 cel::Value selected_namespace(const Request& request, bool traces_scope);

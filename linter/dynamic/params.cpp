@@ -49,7 +49,7 @@ Params::Found Params::for_request(const Request& request) const {
     } else if (may_be_own && !is_anywhere) {
       add_own(object->root);
     } else {
-      found.values.push_back(input_value(object->root, "params", false));
+      found.values.push_back(untraced_value(object->root));
     }
   }
   found.is_unseen = found.values.empty();

@@ -9,6 +9,7 @@ namespace {
 
 using yaml::Node;
 
+/// Its address stands for the test of `capabilities.drop` among the places that look through a list.
 constexpr char dropped_site = 0;
 
 bool is_safe_sysctl(std::string_view name) {
@@ -83,11 +84,11 @@ class Standard {
   }
 
   void check_selinux(const Part& options) {
-    for (const char* key : {"user", "role", "type"}) {
+    for (const std::string_view key : {"user", "role", "type"}) {
       const std::string& value = options.node[key].text();
       const bool is_usual =
           is_one_of(value, {"container_t", "container_init_t", "container_kvm_t", "container_engine_t"});
-      if (value.empty() || (is_usual && options[key].key == "type")) continue;
+      if (value.empty() || (is_usual && key == "type")) continue;
       forbid(options[key], format("sets the SELinux {} {}", key, value));
     }
   }

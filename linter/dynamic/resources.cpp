@@ -15,7 +15,8 @@ ResourceMatcher::Rule::Rule(const yaml::Node& rule)
       unfilled(first_unfilled(rule.without("resourceNames"))) {}
 
 bool ResourceMatcher::Rule::takes_resource(std::string_view resource, std::string_view subresource) const {
-  if (!is_of_core || node["scope"].text() == (resource == "namespaces" ? "Namespaced" : "Cluster")) return false;
+  const char* other_scope = resource == "namespaces" ? "Namespaced" : "Cluster";
+  if (!is_of_core || node["scope"].text() == other_scope) return false;
   return any_of(resources, [&](const std::string& each) {
     return is_one_of(before(each, "/"), {"*", resource}) && is_one_of(after(each, "/"), {"*", subresource});
   });
@@ -58,8 +59,8 @@ Match ResourceMatcher::match(const Request& request, bool traces_scope) const {
   if (all.fit == Fit::no || objects_.empty()) return all;
   Match labelled = match_labels(objects_, object_of(request));
   if (request.old_object) {
-    labelled =
-        either(labelled, match_labels(objects_, input_value(request.old_object, "oldObject", request.is_traced)));
+    const cel::Value old_object = input_value(request.old_object, "oldObject", request.is_traced);
+    labelled = either(labelled, match_labels(objects_, old_object));
   }
   return both(all, excused(labelled, objects_[0].span, "it selects by labels, which whoever asks can choose"));
 }
@@ -78,8 +79,7 @@ bool ResourceMatcher::is_relevant() const {
 }
 
 std::string ResourceMatcher::scope_in(const yaml::Node& namespace_object) const {
-  return scope_text(match_labels(namespaces_, input_value(namespace_object, "namespaceObject", false)),
-                    may_take("namespaces", ""));
+  return scope_text(match_labels(namespaces_, untraced_value(namespace_object)), may_take("namespaces", ""));
 }
 
 std::string scope_text(const Match& match, bool sees_namespaces) {

@@ -51,6 +51,16 @@ struct Decision {
   yaml::Node changed{};
   /// For a refusal, what that rests on. For a step that mutates, what decided whether and how, even if nothing changed.
   cel::Trail trail{};
+
+  /// The request goes on as it was.
+  bool has_no_effect() const { return answer == Answer::admitted && !changed.exists(); }
+  /// Adds what a further part of the step decides, short of a refusal. The first that is unknown gives the cause.
+  void take_in(const Decision& part) {
+    trail |= part.trail;
+    if (!part.cause || answer != Answer::admitted) return;
+    answer = part.answer;
+    cause = part.cause;
+  }
 };
 
 /// One policy under one binding, one rule, or one webhook. It is immutable, and may be asked from any thread.

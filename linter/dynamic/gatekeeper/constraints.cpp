@@ -53,15 +53,17 @@ yaml::Node with_schema_defaults(const yaml::Node& value, const yaml::Node& schem
   return filled;
 }
 
+/// For an item of `scopedEnforcementActions`.
+bool denies_at_admission(const yaml::Node& scoped) {
+  const auto is_admission = [](const yaml::Node& point) {
+    return is_one_of(point["name"].text(), {"*", "validation.gatekeeper.sh", "vap.k8s.io"});
+  };
+  return scoped["action"].text() == "deny" && any_of(scoped["enforcementPoints"].items(), is_admission);
+}
+
 /// Empty if it denies.
 Evidence constraint_waiver(const yaml::Node& spec, const std::string& title) {
   const yaml::Node& action = spec["enforcementAction"];
-  const auto denies_at_admission = [](const yaml::Node& scoped) {
-    return scoped["action"].text() == "deny" &&
-           any_of(scoped["enforcementPoints"].items(), [](const yaml::Node& point) {
-             return is_one_of(point["name"].text(), {"*", "validation.gatekeeper.sh", "vap.k8s.io"});
-           });
-  };
   if (action.text_or("deny") == "deny") return {};
   if (action.text() == "scoped" && any_of(spec["scopedEnforcementActions"].items(), denies_at_admission)) return {};
   return {action.span(), format("{} refuses nothing: its action at admission is not deny", title)};
@@ -83,8 +85,7 @@ Evidence read_template(const Object& constraint, const Object* definition, const
       const yaml::Node parameters = with_schema_defaults(constraint.spec()["parameters"],
                                                          definition->spec().at("crd.spec.validation.openAPIV3Schema"));
       const yaml::Node& root = constraint.root;
-      parts.params =
-          input_value(parameters.exists() ? root.with_at("spec.parameters", parameters) : root, "params", false);
+      parts.params = untraced_value(parameters.exists() ? root.with_at("spec.parameters", parameters) : root);
       return {};
     }
   }
@@ -94,7 +95,7 @@ Evidence read_template(const Object& constraint, const Object* definition, const
 }  // namespace
 
 void read_gatekeeper_constraints(const Inventory& inventory, Diagnostics& diagnostics, Steps& steps) {
-  const auto reach = std::make_shared<const GatekeeperReach>(inventory, false);
+  const auto reach = std::make_shared<const GatekeeperReach>(inventory, Step::Phase::validating_webhook);
   std::map<std::string, const Object*> templates;
   for (const Object* each : inventory.of("ConstraintTemplate", "templates.gatekeeper.sh")) {
     templates[each->spec().at("crd.spec.names.kind").text()] = each;

@@ -40,13 +40,14 @@ bool is_empty_or_names(const yaml::Node& list, std::string_view wanted) {
 
 }  // namespace
 
-GatekeeperReach::GatekeeperReach(const Inventory& inventory, bool mutates)
-    : mutates_(mutates),
+GatekeeperReach::GatekeeperReach(const Inventory& inventory, Step::Phase phase)
+    : mutates_(phase == Step::Phase::mutating_webhook),
       namespaces_(parse_selector({"!admission.gatekeeper.sh/ignore,kubernetes.io/metadata.name!=gatekeeper-system"})) {
-  const char* kind = mutates ? "MutatingWebhookConfiguration" : "ValidatingWebhookConfiguration";
+  const char* kind = mutates_ ? "MutatingWebhookConfiguration" : "ValidatingWebhookConfiguration";
+  const char* name = mutates_ ? "mutation.gatekeeper.sh" : "validation.gatekeeper.sh";
+  const char* process = mutates_ ? "mutation-webhook" : "webhook";
   for (const Object* object : inventory.of(kind, registration_group)) {
-    const yaml::Node& webhook =
-        object->root["webhooks"].named(mutates ? "mutation.gatekeeper.sh" : "validation.gatekeeper.sh");
+    const yaml::Node& webhook = object->root["webhooks"].named(name);
     if (!webhook) continue;
     webhook_.emplace(webhook.without("namespaceSelector"));
     namespaces_ = optional_selector(webhook["namespaceSelector"]);
@@ -58,9 +59,7 @@ GatekeeperReach::GatekeeperReach(const Inventory& inventory, bool mutates)
   for (const Object* config : inventory.of("Config", "config.gatekeeper.sh")) {
     for (const yaml::Node& entry : config->spec()["match"].items()) {
       const Strings processes = entry["processes"].texts();
-      if (has(processes, "*") || has(processes, mutates ? "mutation-webhook" : "webhook")) {
-        excluded_.push_back(entry["excludedNamespaces"]);
-      }
+      if (has(processes, "*") || has(processes, process)) excluded_.push_back(entry["excludedNamespaces"]);
     }
   }
 }
@@ -84,8 +83,8 @@ Match GatekeeperReach::match(const Request& request, bool traces_scope) const {
   }
   if (unread_) sent = both(sent, {Fit::unknown, unread_});
   // Gatekeeper lets nobody add the label that its default selector looks for, so that is no way out.
-  const cel::Value name_space = webhook_ ? selected_namespace(request, traces_scope)
-                                         : input_value(request.namespace_object, "namespaceObject", false);
+  const cel::Value name_space =
+      webhook_ ? selected_namespace(request, traces_scope) : untraced_value(request.namespace_object);
   return both(sent, match_namespace(name_space));
 }
 
@@ -110,7 +109,8 @@ GatekeeperCriteria::GatekeeperCriteria(const yaml::Node& spec, std::shared_ptr<c
 bool GatekeeperCriteria::takes_kind(std::string_view kind, std::optional<Operation> operation) const {
   if (unfilled_) return true;
   if (match_["source"].text() == "Generated") return false;
-  if (match_["scope"].text() == (kind == "Namespace" ? "Namespaced" : "Cluster")) return false;
+  const char* other_scope = kind == "Namespace" ? "Namespaced" : "Cluster";
+  if (match_["scope"].text() == other_scope) return false;
   const auto is_matched = [&](const yaml::Node& entry) {
     return is_empty_or_names(entry["apiGroups"], "") && is_empty_or_names(entry["kinds"], kind);
   };
@@ -162,11 +162,11 @@ Requirement GatekeeperCriteria::home() const {
 }
 
 std::string GatekeeperCriteria::scope_in(const yaml::Node& namespace_object) const {
-  const cel::Value name_space = input_value(namespace_object, "namespaceObject", false);
+  const cel::Value name_space = untraced_value(namespace_object);
   const Match reached = reach_->match_namespace(name_space);
   const Match all = both(reached, match_namespace(name_space));
-  if (all.fit != Fit::no || !takes_kind("Namespace")) return scope_text(all, false);
-  return scope_text(all, true) + " " + scope_text(reached, true);
+  if (all.fit != Fit::no || !takes_kind("Namespace")) return scope_text(all, /*sees_namespaces=*/false);
+  return scope_text(all, /*sees_namespaces=*/true) + " " + scope_text(reached, /*sees_namespaces=*/true);
 }
 
 }  // namespace gpulint::dynamic

@@ -8,7 +8,8 @@ namespace gpulint::dynamic {
 /// What Gatekeeper is sent and does not pass over: by its webhook, or its chart's default, and by its Config.
 class GatekeeperReach {
  public:
-  GatekeeperReach(const Inventory& inventory, bool mutates);
+  /// Of the webhook that runs in this phase.
+  GatekeeperReach(const Inventory& inventory, Step::Phase phase);
 
   Match match(const Request& request, bool traces_scope) const;
   /// By its labels and name alone.

@@ -26,7 +26,8 @@ class Editor {
   yaml::Node below(const yaml::Node& node, const cel::Value& value, size_t depth) {
     const LocationStep& step = edit_.location[depth];
     trail |= value.trail();
-    if (node && !(step.is_in_list ? node.is_list() : node.is_map())) {
+    const bool has_shape = step.is_in_list ? node.is_list() : node.is_map();
+    if (node && !has_shape) {
       is_misfit = true;
       return {};
     }
@@ -34,7 +35,8 @@ class Editor {
     const yaml::Node& old = node[step.key];
     const cel::Value field = value.select(step.key);
     if (step.must_exist || step.must_not_exist) trail |= field.trail();
-    if (old.exists() ? step.must_not_exist : step.must_exist) return {};
+    const bool fails_test = old.exists() ? step.must_not_exist : step.must_exist;
+    if (fails_test) return {};
     const yaml::Node made = is_last(depth) ? at_end(old, field) : below(old, field, depth + 1);
     return made.exists() ? node.with(step.key, made) : made;
   }
@@ -195,7 +197,7 @@ Edit read_edit(const Object& object) {
 
 /// Gatekeeper runs them by kind and then by name.
 void read_gatekeeper_mutators(const Inventory& inventory, Diagnostics& diagnostics, Steps& steps) {
-  const auto reach = std::make_shared<const GatekeeperReach>(inventory, true);
+  const auto reach = std::make_shared<const GatekeeperReach>(inventory, Step::Phase::mutating_webhook);
   for (const char* kind : {"Assign", "AssignImage", "AssignMetadata", "ModifySet"}) {
     for (const Object* object : inventory.of(kind, "mutations.gatekeeper.sh")) {
       GatekeeperCriteria criteria(object->spec(), reach);
