@@ -53,18 +53,21 @@ class CelStep : public dynamic::Step {
     const dynamic::Match is_seen = dynamic::match_of(setting_->installation.sees(subject), filters);
     match = dynamic::both(match, excused(is_seen, filters, "Kyverno's filters skip such a request"));
     const Decision decision = evaluate(request);
-    if (decision.answer != Answer::admitted || decision.changed) {
-      for (const CelException& exception : parts_.exceptions) {
-        const dynamic::Match is_bound = opposite(exception.conditions.conditions(request, Value::null()));
-        const Object& object = *exception.object;
-        match =
-            dynamic::both(match, excused(is_bound, object.span, format("PolicyException {} exempts it", object.name)));
-      }
-    }
+    if (decision.answer != Answer::admitted || decision.changed) match = unless_excepted(match, request);
     return waived(under(match, decision, description.title), parts_.waiver);
   }
 
  private:
+  dynamic::Match unless_excepted(dynamic::Match match, const dynamic::Request& request) const {
+    for (const CelException& exception : parts_.exceptions) {
+      const dynamic::Match is_bound = opposite(exception.conditions.conditions(request, Value::null()));
+      const Object& object = *exception.object;
+      match =
+          dynamic::both(match, excused(is_bound, object.span, format("PolicyException {} exempts it", object.name)));
+    }
+    return match;
+  }
+
   Decision evaluate(const dynamic::Request& request) const {
     if (description.opaque) return {Answer::unknown, description.opaque};
     if (description.phase == Phase::mutating_webhook) {

@@ -81,7 +81,7 @@ class Membership {
       return in_text(text).resting_on(text.trail());
     }
     const bool takes_scalar = is_list_ && !is_old_ && !needs_all_ && !is_nothing(value) && !value.is_collection();
-    return takes_scalar ? among(Value::list({value}), false) : Value::boolean(false);
+    return takes_scalar ? among(Value::list({value}), /*is_exact=*/false) : Value::boolean(false);
   }
 
  private:
@@ -109,27 +109,34 @@ class Membership {
   /// The text is a range, or a JSON list of strings, or one wildcard. Any other JSON makes the condition false, unless
   /// the key fits it as a wildcard.
   Value in_text(const Value& text) const {
-    if (const std::optional<Range> range = parse_range(text.text()); range && !range->is_outside && !is_old_) {
-      if (is_list_ && is_negated_ && !needs_all_) {
-        // `AnyNotIn` asks for a key outside the range, which one that is no number is not.
-        const Value outside = Value::string(std::string(text.text()).insert(text.text().find('-'), "!"));
-        return quantified([&](const Value& key) { return negated(fits_scalar(key, outside, site_)); });
-      }
-      return quantified([&](const Value& key) { return fits_scalar(key, text, site_); });
-    }
+    const std::optional<Range> range = parse_range(text.text());
+    if (range && !range->is_outside && !is_old_) return in_range(text);
     const yaml::Node json = parse_json(text.text());
     const auto is_string = [](const yaml::Node& item) { return item.type() == yaml::Type::string; };
-    if (json.is_list() && all_of(json.items(), is_string)) {
-      if (is_list_) return among(Value::of(json), is_old_);
-      if (!key_.is(Type::string))
-        return cel::test(has(json.texts(), printed(key_)) != is_negated_, key_, "other", text, site_);
-      const Value listed = among(Value::of(json), true);
-      return is_negated_ ? both(listed, negated(fits(text))) : either(listed, fits(text));
-    }
+    if (json.is_list() && all_of(json.items(), is_string)) return in_json_list(json, text);
     if (is_list_ && (json.exists() || is_old_)) throw NotUnderstood("it tests a list against text that is no list");
-    if (is_list_) return among(Value::list({text}), false);
+    if (is_list_) return among(Value::list({text}), /*is_exact=*/false);
     if (!is_negated_) return fits(text);
     return json.exists() || is_old_ ? Value::boolean(false) : negated(fits(text));
+  }
+
+  Value in_range(const Value& text) const {
+    if (is_list_ && is_negated_ && !needs_all_) {
+      // `AnyNotIn` asks for a key outside the range, which one that is no number is not.
+      const Value outside = Value::string(std::string(text.text()).insert(text.text().find('-'), "!"));
+      return quantified([&](const Value& key) { return negated(fits_scalar(key, outside, site_)); });
+    }
+    return quantified([&](const Value& key) { return fits_scalar(key, text, site_); });
+  }
+
+  /// `json` is the list of strings that the text spells.
+  Value in_json_list(const yaml::Node& json, const Value& text) const {
+    if (is_list_) return among(Value::of(json), is_old_);
+    if (!key_.is(Type::string)) {
+      return cel::test(has(json.texts(), printed(key_)) != is_negated_, key_, "other", text, site_);
+    }
+    const Value listed = among(Value::of(json), /*is_exact=*/true);
+    return is_negated_ ? both(listed, negated(fits(text))) : either(listed, fits(text));
   }
 
   Value fits(const Value& text) const { return matches_wildcard(key_, text, site_); }

@@ -32,6 +32,17 @@ Value call_contains(const Call& call) {
   return call.tested(contains(call.text(0), call.text(1)), "contains");
 }
 
+Value call_starts_with(const Call& call) { return call.tested(call.text(0).starts_with(call.text(1)), "startsWith"); }
+Value call_ends_with(const Call& call) { return call.tested(call.text(0).ends_with(call.text(1)), "endsWith"); }
+Value call_pattern_match(const Call& call) { return matches_wildcard(call[1], call[0], call.site()); }
+
+Value call_length(const Call& call) { return cel::size_of(call[0], call.site()); }
+Value call_keys(const Call& call) { return Value::list(call[0].keys(), call[0].extent(call.site())); }
+Value call_values(const Call& call) { return Value::list(known_items(call[0]), call[0].extent(call.site())); }
+
+Value call_to_string(const Call& call) { return call[0].is(Type::string) ? call[0] : call.derived(as_text(call[0])); }
+Value call_to_lower(const Call& call) { return call.derived(lower(call.text(0))); }
+
 Value call_to_number(const Call& call) {
   if (call[0].is_number()) return call[0];
   if (!call[0].is(Type::string)) return Value::null();
@@ -173,36 +184,28 @@ const Function* function_named(std::string_view name) {
   static const std::vector<Function> functions = {
       {"add", {any, any}, call_sum},
       {"contains", {"sl", any}, call_contains},
-      {"ends_with",
-       {"s", "s"},
-       [](const Call& call) { return call.tested(call.text(0).ends_with(call.text(1)), "endsWith"); }},
+      {"ends_with", {"s", "s"}, call_ends_with},
       {"join", {"s", "l"}, call_join},
-      {"keys", {"m"}, [](const Call& call) { return Value::list(call[0].keys(), call[0].extent(call.site())); }},
-      {"length", {"slm"}, [](const Call& call) { return cel::size_of(call[0], call.site()); }},
+      {"keys", {"m"}, call_keys},
+      {"length", {"slm"}, call_length},
       {"map", {"0", "l"}, call_map},
       {"merge", {"m", "+"}, call_merge},
       {"not_null", {any, "+"}, call_not_null},
       {"parse_json", {"s"}, call_parse},
       {"parse_yaml", {"s"}, call_parse},
-      {"pattern_match", {"s", "sn"}, [](const Call& call) { return matches_wildcard(call[1], call[0], call.site()); }},
+      {"pattern_match", {"s", "sn"}, call_pattern_match},
       {"regex_match", {"s", "sn"}, call_regex_match},
       {"regex_replace_all", {"s", "sn", "sn"}, call_regex_replace},
       {"regex_replace_all_literal", {"s", "sn", "sn"}, call_regex_replace},
       {"replace_all", {"s", "s", "s"}, call_replace_all},
       {"split", {"s", "s"}, call_split},
-      {"starts_with",
-       {"s", "s"},
-       [](const Call& call) { return call.tested(call.text(0).starts_with(call.text(1)), "startsWith"); }},
+      {"starts_with", {"s", "s"}, call_starts_with},
       {"sum", {"l"}, call_sum},
-      {"to_lower", {"s"}, [](const Call& call) { return call.derived(lower(call.text(0))); }},
+      {"to_lower", {"s"}, call_to_lower},
       {"to_number", {any}, call_to_number},
-      {"to_string",
-       {any},
-       [](const Call& call) { return call[0].is(Type::string) ? call[0] : call.derived(as_text(call[0])); }},
+      {"to_string", {any}, call_to_string},
       {"to_upper", {"s"}, call_to_upper},
-      {"values",
-       {"m"},
-       [](const Call& call) { return Value::list(known_items(call[0]), call[0].extent(call.site())); }},
+      {"values", {"m"}, call_values},
   };
   return first_where(functions, [&](const Function& each) { return each.name == name; });
 }
@@ -219,7 +222,8 @@ char type_letter(const Value& value) {
 
 bool takes(const Function& function, const std::vector<Value>& arguments) {
   const bool repeats = function.parameters.back() == "+";
-  if (repeats ? arguments.empty() : arguments.size() != function.parameters.size()) return false;
+  const bool has_right_count = repeats ? !arguments.empty() : arguments.size() == function.parameters.size();
+  if (!has_right_count) return false;
   for (size_t index = 0; index < arguments.size(); ++index) {
     if (!has(function.parameters[repeats ? 0 : index], type_letter(arguments[index]))) return false;
   }

@@ -94,9 +94,15 @@ class PatchResolver {
     return entries.empty() ? Node() : Node::map(std::move(entries), patch.node.value_span());
   }
 
+  /// Whether the path is that of the `name` of an item of the list that is being patched.
+  bool is_name_of_item(const cel::Path& path) const {
+    return path.size() == list_path_.size() + 2 && path.back() == "name" &&
+           std::equal(list_path_.begin(), list_path_.end(), path.begin());
+  }
+
   Node resolve_entry(const Template& entry, const Value& holder) {
     if (is_condition(entry) && entry.node.is_scalar()) return {};
-    if (entry.anchor > Anchor::global && entry.anchor < Anchor::addition) {
+    if (entry.anchor == Anchor::equality || entry.anchor == Anchor::negation || entry.anchor == Anchor::existence) {
       scope_.place = entry.node.span();
       throw NotUnderstood("this anchor has no meaning in a patch");
     }
@@ -108,11 +114,8 @@ class PatchResolver {
     if (entry.node.key() == "name" && entry.node.is_scalar() && !entry.constant.exists() && !list_path_.empty()) {
       // An item that is picked by the name that it has is picked whatever that name is.
       const Value name = entry.fill(scope_.names);
-      const cel::Path path = name.path();
-      const bool is_own = path.size() == list_path_.size() + 2 && path.back() == "name" &&
-                          std::equal(list_path_.begin(), list_path_.end(), path.begin());
       trail |= name.trail();
-      if (is_own && !holder.exists()) return Node::scalar(name.text(), {});
+      if (is_name_of_item(name.path()) && !holder.exists()) return Node::scalar(name.text(), {});
     }
     return resolve(entry, value);
   }
@@ -124,7 +127,9 @@ class PatchResolver {
     bool is_satisfied = false;
     bool has_failed = false;
     trail |= list.extent(&patch);
-    for (const Value& item : list.exists() ? known_items(list) : std::vector<Value>{list}) {
+    // Where there is no list, the patch is tried once, on an item that is not there either.
+    const std::vector<Value> candidates = list.exists() ? known_items(list) : std::vector<Value>{list};
+    for (const Value& item : candidates) {
       const Node resolved = resolve(patch, item);
       has_failed = has_failed || unmet == Anchor::global;
       is_satisfied = is_satisfied || unmet == Anchor::none;

@@ -64,7 +64,8 @@ struct PatchOperation {
 };
 
 Outcome apply_json_patch(const Template& patch, Scope& scope, Node& object) {
-  const Span span = scope.place = patch.node.span();
+  const Span span = patch.node.span();
+  scope.place = span;
   const Value text = cel::frozen(patch.fill(scope.names), &patch);
   if (text.is_failure()) return error_of(text, span);
   const Node operations = parse_document(text.text());
@@ -72,8 +73,8 @@ Outcome apply_json_patch(const Template& patch, Scope& scope, Node& object) {
   Trail trail = text.trail();
   for (const Node& each : operations.items()) {
     const std::string& pointer = each["path"].text();
-    PatchOperation operation{each["op"].text(), cel::to_node(Value::of(each["value"]), span, &patch).node, span,
-                             &patch};
+    const Node value = cel::to_node(Value::of(each["value"]), span, &patch).node;
+    PatchOperation operation{.verb = each["op"].text(), .value = value, .span = span, .site = &patch};
     if (!is_one_of(operation.verb, {"add", "replace", "remove"}) || !pointer.starts_with('/')) {
       throw NotUnderstood(format("gpulint does not apply `{}` at `{}`", operation.verb, pointer));
     }
@@ -87,7 +88,8 @@ Outcome apply_json_patch(const Template& patch, Scope& scope, Node& object) {
 /// A merge puts the items that it names first. What a later merge reads is therefore also recorded against the
 /// request's own object, where each item still has the index that the tenant gave it.
 Outcome apply_merge_patch(const Template& patch, Scope& scope, Node& object, bool is_in_loop) {
-  const Span span = scope.place = patch.node.span();
+  const Span span = patch.node.span();
+  scope.place = span;
   const Value filled = patch.fill(scope.names);
   if (filled.is_failure()) return error_of(filled, span);
   cel::Written merged = merge_into(root_of(scope.request, object, "object"), patch, scope);
@@ -113,7 +115,7 @@ Outcome apply_loop(const Action& loop, Scope& scope, Node& object, size_t depth)
     const size_t outer = scope.size();
     scope.enter(elements.items[position], elements.index(position), depth);
     scope.declare(loop.context);
-    const Value applies = loop.preconditions.evaluate(scope, false);
+    const Value applies = loop.preconditions.evaluate(scope, /*errors_count=*/false);
     result.trail |= applies.trail();
     if (applies.is_failure()) result = error_of(applies, scope.place).resting_on(result.trail);
     if (holds(applies)) result = apply_action(loop, scope, object, depth + 1).resting_on(result.trail);

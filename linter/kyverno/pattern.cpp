@@ -15,7 +15,7 @@ bool is_checked_first(const Template& entry) { return entry.anchor < Anchor::add
 std::vector<const Template*> in_checking_order(const Template& map) {
   const auto rank = [](const Template* entry) {
     if (is_checked_first(*entry)) return 0;
-    return entry->anchors % (1U << static_cast<unsigned>(Anchor::addition)) != 0 ? 1 : 2;
+    return entry->has_tests() ? 1 : 2;
   };
   std::vector<const Template*> entries;
   for (const Template& entry : map.children) entries.push_back(&entry);

@@ -1,7 +1,6 @@
 #include "kyverno/rule.hpp"
 
 #include "dynamic/pod_security.hpp"
-
 #include "dynamic/readers.hpp"
 #include "kyverno/scalars.hpp"
 
@@ -13,6 +12,25 @@ using yaml::Node;
 Value is_enforcing(const Node& action) {
   if (cel::is_unfilled(action.text())) return Value::unknown(format("nothing fills in {}", action.text()));
   return Value::boolean(equal_ignoring_case(action.text(), "Enforce"));
+}
+
+/// What the first override that takes the namespace says. `combine` joins its list of namespaces to its selector.
+Enforcement overridden(const Subject& subject, const Node& overrides, Value (*combine)(const Value&, const Value&),
+                       const Enforcement& otherwise) {
+  if (overrides.is_scalar()) return {Value::unknown("its overrides are no list"), overrides.span()};
+  Trail trail;
+  for (const Node& each : overrides.items()) {
+    Value applies = is_in_namespaces(subject, each["namespaces"]);
+    if (each["namespaces"].texts().empty()) {
+      applies = has_labels(subject.name_space, each["namespaceSelector"]);
+    } else if (each["namespaceSelector"]) {
+      applies = combine(applies, has_labels(subject.name_space, each["namespaceSelector"]));
+    }
+    trail |= applies.trail();
+    if (applies.is_failure()) return {applies, each.span()};
+    if (holds(applies)) return {is_enforcing(each["action"]).resting_on(trail), each["action"].span()};
+  }
+  return {otherwise.is_on.resting_on(trail), otherwise.span};
 }
 
 /// `validate.podSecurity`, at the latest version of the standard.
@@ -28,14 +46,18 @@ Outcome check_pod_security(const Node& settings, Scope& scope) {
   return {Status::fail, scope.request.is_traced ? violation->trail : Trail(), settings["level"].span()};
 }
 
+/// One that is missing or holds a variable may give any name, and an empty name is unknown.
+bool may_spell(const Template& wanted, const std::string& name) {
+  return !wanted || !wanted.constant.exists() || name.empty() || wanted.node.text() == name;
+}
+
 void add_config_maps(const Context& context, const Inventory& inventory, std::vector<const Object*>& maps) {
   for (const Variable& variable : context) {
-    const auto can_be = [](const Template& wanted, const std::string& name) {
-      return !wanted || !wanted.constant.exists() || name.empty() || wanted.node.text() == name;
-    };
     if (!variable.map_name) continue;
     for (const Object* map : inventory.of("ConfigMap", "")) {
-      if (can_be(variable.map_name, map->name) && can_be(variable.map_namespace, map->name_space)) add_once(maps, map);
+      if (may_spell(variable.map_name, map->name) && may_spell(variable.map_namespace, map->name_space)) {
+        add_once(maps, map);
+      }
     }
   }
 }
@@ -104,36 +126,29 @@ Value Rule::selects(const Subject& subject) const {
 // Kyverno settles this twice: to pick the rules that it runs, and to judge their failures. The first lets an override's
 // list or its selector take a namespace, and prefers the policy's overrides to the rule's action. The second needs both
 // list and selector, and prefers the rule's action. A request is refused only if both say Enforce.
-Rule::Enforcement Rule::enforcement(const Subject& subject) const {
+Enforcement Rule::enforcement(const Subject& subject) const {
   const Node& spec = policy_.spec();
   if (spec["admission"].boolean() == false) return {Value::boolean(false), spec["admission"].span()};
   if (kind_ != Kind::validate || policy_.partial) return {Value::boolean(true), {}};
-  const auto overridden = [&](const Node& overrides, bool needs_both, const Enforcement& otherwise) {
-    if (overrides.is_scalar()) return Enforcement{Value::unknown("its overrides are no list"), overrides.span()};
-    Trail trail;
-    for (const Node& each : overrides.items()) {
-      Value takes = is_in_namespaces(subject, each["namespaces"]);
-      if (each["namespaces"].texts().empty()) {
-        takes = has_labels(subject.name_space, each["namespaceSelector"]);
-      } else if (each["namespaceSelector"]) {
-        takes = (needs_both ? both : either)(takes, has_labels(subject.name_space, each["namespaceSelector"]));
-      }
-      trail |= takes.trail();
-      if (takes.is_failure()) return Enforcement{takes, each.span()};
-      if (holds(takes)) return Enforcement{is_enforcing(each["action"]).resting_on(trail), each["action"].span()};
-    }
-    return Enforcement{otherwise.is_on.resting_on(trail), otherwise.span};
-  };
-  const Node& own = action_.node["failureAction"];
   const Node& own_overrides = action_.node["failureActionOverrides"];
   const Node& shared_overrides = spec["validationFailureActionOverrides"];
-  const Node& action = own.otherwise(spec["validationFailureAction"]);
+  const Node& action = failure_action();
   const Enforcement stated{is_enforcing(action), action.otherwise(action_.node).span()};
-  const Enforcement to_run =
-      overridden(own_overrides.items().empty() ? shared_overrides : own_overrides, false, stated);
-  const Enforcement to_judge =
-      overridden(own_overrides, true, own ? stated : overridden(shared_overrides, true, stated));
+  const Node& first_overrides = own_overrides.items().empty() ? shared_overrides : own_overrides;
+  const Enforcement to_run = overridden(subject, first_overrides, either, stated);
+  const Enforcement by_default =
+      action_.node["failureAction"] ? stated : overridden(subject, shared_overrides, both, stated);
+  const Enforcement to_judge = overridden(subject, own_overrides, both, by_default);
   return {both(to_run.is_on, to_judge.is_on), holds(to_run.is_on) ? to_judge.span : to_run.span};
+}
+
+const Node& Rule::failure_action() const {
+  return action_.node["failureAction"].otherwise(policy_.spec()["validationFailureAction"]);
+}
+
+bool Rule::allows_existing_violations() const {
+  if (kind_ != Kind::validate || cel_check_) return false;
+  return action_.node["allowExistingViolations"].boolean() != false && holds(is_enforcing(failure_action()));
 }
 
 bool Rule::is_relevant() const {
@@ -176,8 +191,8 @@ Outcome Rule::act(Scope& scope, Node& object) const {
   const Value applies = preconditions_.evaluate(scope, scope.errors_refuse);
   if (applies.is_failure()) return error_of(applies, scope.place);
   if (!holds(applies)) return {Status::skip, applies.trail()};
-  return (kind_ == Kind::mutate ? mutate(action_, scope, object, applies_one(policy_)) : check(scope))
-      .resting_on(applies.trail());
+  const Outcome outcome = kind_ == Kind::mutate ? mutate(action_, scope, object, applies_one(policy_)) : check(scope);
+  return outcome.resting_on(applies.trail());
 }
 
 /// What the rule would make of the old object's creation, by nobody.
@@ -204,15 +219,16 @@ Rule::Result Rule::attempt(const dynamic::Request& request, const Subject& subje
   scope.declare(context_);
   try {
     const Outcome outcome = act(scope, object);
-    const Node& allowance = action_.node["allowExistingViolations"];
-    const Node& action = action_.node["failureAction"].otherwise(policy_.spec()["validationFailureAction"]);
-    const bool looks_back = request.operation == dynamic::Operation::update && kind_ == Kind::validate && !cel_check_ &&
-                            allowance.boolean() != false && holds(is_enforcing(action));
+    const bool looks_back = request.operation == dynamic::Operation::update && allows_existing_violations();
     if (!outcome.is_bad() || !looks_back) return {outcome};
     const Outcome old = old_outcome(scope, subject);
     if (old.status != Status::fail) return {outcome.resting_on(old.trail)};
-    if (outcome.status == Status::error)
-      return errors_refuse ? attempt(request, subject, false, object) : Result{outcome};
+    if (outcome.status == Status::error) {
+      // It now matters that this is an error and no failure, so the trail must show that.
+      if (errors_refuse) return attempt(request, subject, /*errors_refuse=*/false, object);
+      return {outcome};
+    }
+    const Node& allowance = action_.node["allowExistingViolations"];
     return {.outcome = {Status::skip, outcome.trail | old.trail},
             .excuse = {allowance.otherwise(action_.node).span(),
                        format("{} lets an update by if the object broke it before", title_)}};
@@ -229,7 +245,7 @@ void Rule::excuse(Result& result, const dynamic::Request& request, Subject subje
     try {
       Scope scope(request, setting_->inventory, home_);
       scope.declare(context_);
-      const Value is_met = fails(applies) ? applies : exception.conditions.evaluate(scope, false);
+      const Value is_met = fails(applies) ? applies : exception.conditions.evaluate(scope, /*errors_count=*/false);
       applies = both(applies, truth(holds(is_met), is_met.trail()));
     } catch (const NotUnderstood& problem) {
       applies = Value::unknown(problem.what());

@@ -9,6 +9,12 @@ namespace gpulint::kyverno {
 
 inline bool applies_one(const Object& policy) { return policy.spec()["applyRules"].text() == "One"; }
 
+/// Whether a rule is enforced, and the line that says so.
+struct Enforcement {
+  Value is_on;
+  Span span;
+};
+
 class Rule {
  public:
   enum class Kind : uint8_t { validate, mutate, verify_images };
@@ -48,15 +54,12 @@ class Rule {
     Conditions conditions;
   };
 
-  /// Whether it is enforced, and the line that says so.
-  struct Enforcement {
-    Value is_on;
-    Span span;
-  };
-
   void read_exceptions();
   Value selects(const Subject& subject) const;
   Enforcement enforcement(const Subject& subject) const;
+  /// The rule's `failureAction`, or else its policy's.
+  const yaml::Node& failure_action() const;
+  bool allows_existing_violations() const;
   Outcome act(Scope& scope, yaml::Node& object) const;
   Outcome check(Scope& scope) const;
   Outcome old_outcome(Scope& scope, Subject subject) const;

@@ -56,7 +56,10 @@ dynamic::Decision RuleStep::decide(const dynamic::Request& request, bool traces_
       if (mutates) return {dynamic::Answer::admitted, decision.cause, {}, decision.trail};
     }
     if (outcome.status != Status::pass) continue;
-    if (mutates) decision.changed = current.object = std::move(object);
+    if (mutates) {
+      current.object = std::move(object);
+      decision.changed = current.object;
+    }
     if (applies_one(policy)) break;
   }
   return decision;

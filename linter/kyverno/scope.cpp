@@ -16,14 +16,16 @@ Value map_of(Entries entries) {
   return Value::map(std::move(keys), std::move(items));
 }
 
+enum class AccountPart : uint8_t { name, name_space };
+
 /// A service account's user is `system:serviceaccount:NAMESPACE:NAME`. Kyverno cuts off that many characters of any
 /// user's name.
-Value service_account(const dynamic::Request& request, bool wants_namespace, const void* site) {
+Value service_account(const dynamic::Request& request, AccountPart wanted, const void* site) {
   const Value user = known(user_of(request).select("username"));
   const size_t prefix = std::string_view("system:serviceaccount:").size();
   const std::string rest = user.text().substr(std::min(prefix, user.text().size()));
   std::string_view part = before(after(rest, ":"), ":");
-  if (wants_namespace && contains(rest, ":")) part = before(rest, ":");
+  if (wanted == AccountPart::name_space && contains(rest, ":")) part = before(rest, ":");
   return cel::derive(Value::string(std::string(part)), user, site);
 }
 
@@ -31,8 +33,8 @@ Value image_parts(const Value& image, const void* site) {
   const std::string digest(after(image.text(), "@"));
   std::string_view rest = before(image.text(), "@");
   std::string registry(before(rest, "/"));
-  if (contains(rest, "/") &&
-      (contains_any(registry, {".", ":"}) || registry == "localhost" || lower(registry) != registry)) {
+  const bool is_host = contains_any(registry, {".", ":"}) || registry == "localhost" || lower(registry) != registry;
+  if (is_host && contains(rest, "/")) {
     rest = after(rest, "/");
   } else {
     registry = "docker.io";
@@ -53,8 +55,7 @@ Value image_parts(const Value& image, const void* site) {
   return cel::derive(parts, image, site);
 }
 
-}  // namespace
-
+/// The variable `images`: the parts of each container's image, by the container's list and name.
 Value images_of(const Value& pod, const void* site) {
   std::vector<Value> lists;
   std::vector<Value> maps;
@@ -74,6 +75,8 @@ Value images_of(const Value& pod, const void* site) {
   }
   return Value::map(std::move(lists), std::move(maps)).resting_on(extent);
 }
+
+}  // namespace
 
 Variable::Variable(const yaml::Node& entry)
     : node(entry),
@@ -163,8 +166,8 @@ Value Scope::look_up(const std::string& name) {
     return request_;
   }
   if (name == "images") return images_of(object_, &inventory_);
-  if (name == "serviceAccountName") return service_account(request, false, &inventory_);
-  if (name == "serviceAccountNamespace") return service_account(request, true, &inventory_);
+  if (name == "serviceAccountName") return service_account(request, AccountPart::name, &inventory_);
+  if (name == "serviceAccountNamespace") return service_account(request, AccountPart::name_space, &inventory_);
   return {};
 }
 

@@ -82,7 +82,4 @@ class Scope {
   int depth_ = 0;
 };
 
-/// The variable `images`: the parts of each container's image, by the container's list and name.
-Value images_of(const Value& pod, const void* site);
-
 }  // namespace gpulint::kyverno

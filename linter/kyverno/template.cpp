@@ -151,7 +151,7 @@ Template::Template(const yaml::Node& tree) : node(tree) {
   std::string_view bare = tree.key();
   anchor = take_anchor(bare);
   key = Text(bare);
-  anchors = 1U << static_cast<unsigned>(anchor);
+  anchors = bit_of(anchor);
   children.reserve(tree.children().size());
   for (const yaml::Node& child : tree.children()) anchors |= children.emplace_back(child).anchors;
   const auto is_literal = [](const std::string& written) { return !contains_any(written, {"{{", "$", "<unknown>"}); };
@@ -177,10 +177,12 @@ Value Template::fill(const Names& names) const {
   Trail trail;
   for (const Template& child : children) {
     if (node.is_map()) {
-      trail |= keys.emplace_back(child.name(names)).trail();
+      keys.push_back(child.name(names));
+      trail |= keys.back().trail();
       if (keys.back().is_failure()) return keys.back().resting_on(trail);
     }
-    trail |= items.emplace_back(child.fill(names)).trail();
+    items.push_back(child.fill(names));
+    trail |= items.back().trail();
     if (items.back().is_failure()) return items.back().resting_on(trail);
   }
   const Value whole = node.is_map() ? Value::map(std::move(keys), std::move(items)) : Value::list(std::move(items));

@@ -36,13 +36,17 @@ class Text {
 /// What a key such as `=(hostPath)` is wrapped in.
 enum class Anchor : uint8_t { condition, global, equality, negation, existence, addition, none };
 
+constexpr unsigned bit_of(Anchor anchor) { return 1U << static_cast<unsigned>(anchor); }
+
 struct Template {
   Template() = default;
   explicit Template(const yaml::Node& tree);
 
   explicit operator bool() const { return static_cast<bool>(node); }
   /// Whether it, or a key below it, has this anchor.
-  bool uses(Anchor wanted) const { return (anchors & (1U << static_cast<unsigned>(wanted))) != 0; }
+  bool uses(Anchor wanted) const { return (anchors & bit_of(wanted)) != 0; }
+  /// Whether it, or a key below it, has an anchor that tests the resource.
+  bool has_tests() const { return (anchors & ~(bit_of(Anchor::addition) | bit_of(Anchor::none))) != 0; }
   bool has_conditions() const { return uses(Anchor::condition) || uses(Anchor::global); }
   /// It rests on all that its variables rest on, since an error in one is an error of all.
   Value fill(const Names& names) const;
@@ -56,6 +60,7 @@ struct Template {
   std::vector<Template> children;
   /// Set if there is no variable in it.
   Value constant;
+  /// The bit of its own anchor, and of each below it.
   unsigned anchors = 0;
 };
 

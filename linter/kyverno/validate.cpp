@@ -43,7 +43,7 @@ Outcome check_element(const Action& loop, const Value& element, const Value& tar
     return {Status::error, {}, loop.node["elementScope"].span(), "the element is no map"};
   }
   scope.declare(loop.context);
-  const Value applies = loop.preconditions.evaluate(scope, false);
+  const Value applies = loop.preconditions.evaluate(scope, /*errors_count=*/false);
   if (!holds(applies)) return {Status::skip, applies.trail()};
   return check_action(loop, is_scoped ? element : target, depth + 1, scope).resting_on(applies.trail());
 }
