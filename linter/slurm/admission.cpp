@@ -21,7 +21,7 @@ Passes passes(const AccessList& allow, const AccessList& deny, const std::vector
 
 /// From 23.02 a list also names the accounts below those in it.
 Passes passes_accounts(const Facts& facts, const Partition& partition, const Identity& identity) {
-  const bool is_inherited = facts.config.is_at_least(23, 2).value_or(true);
+  const bool is_inherited = facts.config.may_be_at_least(23, 2);
   std::vector<Strings> held;
   held.reserve(identity.accounts.size());
   for (const std::string& account : identity.accounts) {

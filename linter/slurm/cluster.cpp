@@ -78,8 +78,7 @@ void describe_platform(const ClusterSettings& settings, Cluster& cluster, Facts&
   facts.tracked = tracked_resources(config, cluster);
   facts.has_gpus = !cluster.pools.empty() || (!config.is_complete && config.lists("grestypes", {"gpu"}).is_on());
 
-  const bool has_dynamic_nodes = config.settings.find("maxnodecount") != nullptr;
-  cluster.pools_complete = config.is_complete && !has_dynamic_nodes;
+  cluster.pools_complete = config.is_complete && !config.has_dynamic_nodes();
   const Doubts& enforcement = facts.controls.associations.doubts;
   if (enforcement.has(Doubt::template_branch)) cluster.admission_doubts = enforcement;
 }
@@ -97,11 +96,10 @@ BuiltCluster build_cluster(Installation installation, const Policy& policy) {
 
   const TenantSources sources{facts, installation.scripts, policy, installation.is_beside_kubernetes};
   facts.identities = find_tenants(sources, cluster, diagnostics);
-  const std::vector<Identity>& identities = facts.identities;
-  std::vector<Job> jobs = find_jobs(facts, cluster, identities, installation.scripts);
-  add_quotas(facts, identities, jobs, cluster);
+  std::vector<Job> jobs = find_jobs(facts, cluster, installation.scripts);
+  add_quotas(facts, jobs, cluster);
   add_priorities(facts, jobs, cluster);
-  add_repulsions(facts, identities, jobs);
+  add_repulsions(facts, jobs);
   cluster.workloads.reserve(jobs.size());
   for (Job& job : jobs) cluster.workloads.add(std::move(job.workload));
   return built;

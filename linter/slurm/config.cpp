@@ -67,6 +67,12 @@ std::optional<int64_t> Settings::number(std::string_view key) const {
   return std::nullopt;
 }
 
+Doubts branch_doubt(const Pair& pair) { return doubt_if(pair.conditional, Doubt::template_branch, pair.span); }
+
+bool NodeLine::has_gpus() const {
+  return any_of(gres, [](const Gres& each) { return each.name == "gpu"; });
+}
+
 const AccessList* Partition::gate() const {
   for (const AccessList* list : {&allow_accounts, &allow_groups, &allow_qos, &deny_accounts, &deny_qos}) {
     if (!list->value.empty()) return list;
@@ -86,15 +92,15 @@ Switch Config::lists(std::string_view key, std::initializer_list<std::string_vie
   if (pair == nullptr) return {is_complete ? by_default : std::nullopt, span};
   const bool listed = any_of(split(lower(pair->value), ","),
                              [&](const std::string& item) { return is_one_of(after_last(item, '/'), words); });
-  Switch found{listed, pair->span, doubt_if(pair->conditional, Doubt::template_branch, pair->span)};
+  Switch found{listed, pair->span, branch_doubt(*pair)};
   // A placeholder may hold the word.
   if (!listed && pair->unknown) found.on.reset();
   return found;
 }
 
 /// Each item is `name[:type][:no_consume][:count]`. Slurm takes a last field that starts with a digit for the count,
-/// whatever it looks like. An item with a placeholder keeps only its name and type, and a
-/// count that cannot be meant is unknown.
+/// whatever it looks like. An item with a placeholder keeps only its name and type, and a count that cannot be meant
+/// is unknown.
 std::vector<Gres> read_gres(const Pair& pair, const std::string& object, std::vector<Fault>& misreads) {
   std::vector<Gres> all;
   size_t offset = 0;

@@ -12,6 +12,7 @@ class Settings {
  public:
   /// Keys are in lower case. Null if it is not set.
   const Pair* find(std::string_view key) const { return lookup(pairs, key); }
+  bool has(std::string_view key) const { return pairs.contains(key); }
   /// In lower case; empty if it is not set, or unknown.
   std::string value(std::string_view key) const;
   /// The items of a comma list, in lower case.
@@ -19,7 +20,7 @@ class Settings {
   std::optional<bool> boolean(std::string_view key) const;
   /// With C's prefixes, as Slurm reads numbers.
   std::optional<int64_t> number(std::string_view key) const;
-  Span span(std::string_view key) const { return find(key) != nullptr ? find(key)->span : Span(); }
+  Span span(std::string_view key) const { return has(key) ? find(key)->span : Span(); }
 
   std::map<std::string, Pair, std::less<>> pairs;
 };
@@ -34,6 +35,12 @@ struct Switch {
   bool is_on() const { return on == true; }
   bool is_off() const { return on == false; }
 };
+
+/// Raised if it stands in a branch or a loop of a template.
+Doubts branch_doubt(const Pair& pair);
+
+/// Whether a GRES of this name is a GPU, or a share of one.
+inline bool is_gpu_or_share(std::string_view name) { return is_one_of(name, {"gpu", "shard", "mps"}); }
 
 struct Gres {
   std::string name;
@@ -56,6 +63,9 @@ struct NodeLine {
   Doubts doubts{};
   /// The most cores that one of its nodes can have; nothing if the line does not say.
   std::optional<int64_t> cores{};
+
+  std::string id() const { return "Node/" + names.value; }
+  bool has_gpus() const;
 };
 
 /// A line of gres.conf.
@@ -65,6 +75,9 @@ struct DeviceLine {
   /// By node index; empty if the line is for every node.
   std::vector<bool> nodes{};
   Strings files{};
+
+  bool is_gpu() const { return settings.value("name") == "gpu"; }
+  bool is_for_all_nodes() const { return nodes.empty(); }
 };
 
 /// An Allow or Deny list. `ALL` leaves it empty.
@@ -164,6 +177,10 @@ struct Config {
   std::optional<bool> is_at_least(int64_t year, int64_t month) const {
     return version.empty() ? std::nullopt : std::optional(version >= catalog::Version{year, month});
   }
+  /// An unknown release counts as a recent one.
+  bool may_be_at_least(int64_t year, int64_t month) const { return is_at_least(year, month).value_or(true); }
+  /// With MaxNodeCount, nodes that no line defines can register.
+  bool has_dynamic_nodes() const { return settings.has("maxnodecount"); }
   /// Whether a global list holds one of the words, a plugin's prefix aside. If the key is absent, `by_default` counts.
   Switch lists(std::string_view key, std::initializer_list<std::string_view> words,
                std::optional<bool> by_default = false) const;

@@ -33,7 +33,7 @@ void read_mcs(const Config& config, Controls& controls) {
   } else if (!contains(parameters, "enforced")) {
     flaw = "labels only the jobs that ask, since MCSParameters lacks `enforced`";
   } else if (config.lists("mcsplugin", {"label"}).is_on()) {
-    const bool may_check_labels = config.settings.find("jobsubmitplugins") != nullptr || !config.is_complete;
+    const bool may_check_labels = config.settings.has("jobsubmitplugins") || !config.is_complete;
     if (may_check_labels) return;
     flaw = "takes any label that a user types, and no job submit plugin checks it";
   }
@@ -43,7 +43,7 @@ void read_mcs(const Config& config, Controls& controls) {
 
 /// The newer key wins.
 const char* namespace_key(const Config& config) {
-  return config.settings.find("namespacetype") != nullptr ? "namespacetype" : "jobcontainertype";
+  return config.settings.has("namespacetype") ? "namespacetype" : "jobcontainertype";
 }
 
 Switch device_constraint(const Config& config) {

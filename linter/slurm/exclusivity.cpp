@@ -10,10 +10,10 @@ using TenantSet = std::set<TenantId>;
 
 /// One user under the accounts of two tenants is a bridge that ExclusiveUser and mcs/user do not part. For each tenant
 /// with such a user, this gives the tenants on all its bridges.
-std::map<TenantId, TenantSet> bridged_tenants(const Facts& facts, const std::vector<Identity>& identities) {
+std::map<TenantId, TenantSet> bridged_tenants(const Facts& facts) {
   if (!facts.accounts) return {};
   std::map<std::string, TenantId> owners;
-  for (const Identity& identity : identities) {
+  for (const Identity& identity : facts.identities) {
     for (const std::string& account : identity.accounts) owners[account] = identity.tenant;
   }
   std::map<std::string, TenantSet> by_user;
@@ -73,10 +73,10 @@ std::vector<Repulsion> repulsions_of(const Job& job, const Facts& facts, const T
 
 }  // namespace
 
-void add_repulsions(const Facts& facts, const std::vector<Identity>& identities, std::vector<Job>& jobs) {
+void add_repulsions(const Facts& facts, std::vector<Job>& jobs) {
   const Targets everyone = jobs_outside({}, jobs);
   std::map<std::optional<TenantId>, Targets> other_users;
-  for (const auto& [tenant, bridged] : bridged_tenants(facts, identities)) {
+  for (const auto& [tenant, bridged] : bridged_tenants(facts)) {
     other_users[tenant] = jobs_outside(bridged, jobs);
   }
   for (Job& job : jobs) {

@@ -6,6 +6,6 @@
 namespace gpulint::slurm {
 
 /// Gives each job's workload its repulsions. The jobs must be all of the cluster's, in its order.
-void add_repulsions(const Facts& facts, const std::vector<Identity>& identities, std::vector<Job>& jobs);
+void add_repulsions(const Facts& facts, std::vector<Job>& jobs);
 
 }  // namespace gpulint::slurm

@@ -6,8 +6,6 @@
 namespace gpulint::slurm {
 namespace {
 
-bool is_gpu_line(const DeviceLine* line) { return line->settings.value("name") == "gpu"; }
-
 /// Numbers of GPUs by their type, which is empty for those that have none.
 using GpusByType = std::map<std::string, int64_t>;
 
@@ -51,7 +49,7 @@ std::optional<GpuTally> tally_gpus(const Config& config, const NodeGroup& group)
   };
   const bool by_type = tally.last_gres != nullptr && !tally.promised.contains("");
   for (const DeviceLine* line : group.devices) {
-    if (!is_gpu_line(line)) continue;
+    if (!line->is_gpu()) continue;
     if (any_of(line->settings.pairs, hides_count)) return std::nullopt;
     const std::string type = by_type ? line->settings.value("type") : "";
     tally.declared[type] += devices_in(*line);
@@ -71,10 +69,9 @@ class GresChecker {
   GresChecker(const Config& config, const Controls& controls) : config_(config), controls_(controls) {}
 
   void check_node_line(const NodeLine& line) {
-    const std::string object = "Node/" + line.names.value;
-    const bool has_gpus = any_of(line.gres, [](const Gres& each) { return each.name == "gpu"; });
+    const std::string object = line.id();
     for (const Gres& gres : line.gres) {
-      if (!is_one_of(lower(gres.name), {"gpu", "shard", "mps"})) continue;
+      if (!is_gpu_or_share(lower(gres.name))) continue;
       const bool is_share = gres.name != "gpu";
       const auto is_typed_twin = [&](const Gres& each) { return each.name == gres.name && !each.type.empty(); };
       if (!config_.keeps(gres)) {
@@ -89,7 +86,7 @@ class GresChecker {
             .see(controls_.linear.span, "another plugin is in use")
             .harm("slurmctld does not start")
             .help("set SelectType=select/cons_tres");
-      } else if (is_share && !has_gpus && line.doubts.empty()) {
+      } else if (is_share && !line.has_gpus() && line.doubts.empty()) {
         add(object, gres.span, gres.name)
             .at(gres.span, "{} has `{}` but no GPU to share", line.names.value, gres.name)
             .harm("Slurm does not start")
@@ -104,11 +101,11 @@ class GresChecker {
   }
 
   void check_device_line(const DeviceLine& line, bool autodetects) {
-    if (!is_gpu_line(&line)) return;
+    if (!line.is_gpu()) return;
     const auto is_templated = [](const auto& each) { return each.second.unknown || each.second.conditional; };
     if (any_of(line.settings.pairs, is_templated)) return;
-    const bool names_files = line.settings.find("file") != nullptr || line.settings.find("files") != nullptr ||
-                             line.settings.find("multiplefiles") != nullptr;
+    const bool names_files =
+        line.settings.has("file") || line.settings.has("files") || line.settings.has("multiplefiles");
     const std::optional<int64_t> count = line.settings.number("count");
     if (!names_files && !autodetects && config_.is_gres_complete) {
       add(device_line_id(line), line.span, "file")
@@ -128,7 +125,7 @@ class GresChecker {
     if (!config_.is_gres_complete) return;
     std::map<std::string, const DeviceLine*> owners;
     for (const DeviceLine* line : lines) {
-      if (!is_gpu_line(line) || line->settings.find("multiplefiles") != nullptr) continue;
+      if (!line->is_gpu() || line->settings.has("multiplefiles")) continue;
       for (const std::string& file : line->files) {
         const auto [owner, is_new] = owners.emplace(file, line);
         if (is_new) continue;
@@ -145,11 +142,11 @@ class GresChecker {
   void check_autodetect(const DeviceLine& line) {
     const std::string value = line.settings.value("autodetect");
     if (value.empty() || value == "off" || contains_any(value, {"nvml", "rsmi", "oneapi", "nrt"})) return;
-    if (contains(value, "nvidia") && config_.is_at_least(24, 11) != false) return;
-    if (contains(value, "full") && config_.is_at_least(26, 5) != false) return;
+    if (contains(value, "nvidia") && config_.may_be_at_least(24, 11)) return;
+    if (contains(value, "full") && config_.may_be_at_least(26, 5)) return;
     const Pair& pair = *line.settings.find("autodetect");
     const bool lists_files = any_of(config_.devices, [](const DeviceLine& each) { return !each.files.empty(); });
-    add(device_line_id(line), pair.span, "autodetect", doubt_if(pair.conditional, Doubt::template_branch, pair.span))
+    add(device_line_id(line), pair.span, "autodetect", branch_doubt(pair))
         .rated(Severity::warning, lists_files)
         .at(pair.span, "this Slurm has no AutoDetect value `{}`", pair.value)
         .harm("no GPU is detected, and a node that promises more than gres.conf lists is drained")
@@ -158,19 +155,19 @@ class GresChecker {
 
   /// `Cores`, once called `CPUs`, counts the node's cores from 0, and not its threads.
   void check_cores(const DeviceLine& line, const NodeGroup& group) {
-    const Pair* pair = line.settings.find(line.settings.find("cores") != nullptr ? "cores" : "cpus");
+    const Pair* pair = line.settings.find(line.settings.has("cores") ? "cores" : "cpus");
     const std::optional<int64_t> cores = group.line->cores;
-    if (!is_gpu_line(&line) || pair == nullptr || pair->unknown || !cores) return;
-    if (!any_of(group.line->gres, [](const Gres& each) { return each.name == "gpu"; })) return;
+    if (!line.is_gpu() || pair == nullptr || pair->unknown || !cores) return;
+    if (!group.line->has_gpus()) return;
     int64_t highest = -1;
     for (const std::string& number : split(pair->value, ",-[]")) {
       highest = std::max(highest, parse_integer(number).value_or(-1));
     }
     if (highest < *cores) return;
-    const Doubts doubts = group.line->doubts | doubt_if(pair->conditional, Doubt::template_branch, pair->span) |
-                          doubt_if(config_.has_gres_variants && line.nodes.empty(), Doubt::unseen_settings);
+    const Doubts doubts = group.line->doubts | branch_doubt(*pair) |
+                          doubt_if(config_.has_gres_variants && line.is_for_all_nodes(), Doubt::unseen_settings);
     // Every line of a node tends to have the same slip, so the first stands for them.
-    add("Node/" + group.line->names.value, group.line->names.span, "cores", doubts)
+    add(group.line->id(), group.line->names.span, "cores", doubts)
         .at(pair->span, "this binds a GPU to core {}, but {} has only the cores 0-{}", highest,
             config_.nodes[group.node], *cores - 1)
         .because(group.line->names.span, "its cores are counted here")
@@ -183,8 +180,8 @@ class GresChecker {
     const DeviceLine* typed = nullptr;
     const DeviceLine* untyped = nullptr;
     for (const DeviceLine* line : lines) {
-      if (!is_gpu_line(line)) continue;
-      if (line->settings.find("type") != nullptr) {
+      if (!line->is_gpu()) continue;
+      if (line->settings.has("type")) {
         typed = line;
       } else {
         untyped = line;
@@ -204,11 +201,11 @@ class GresChecker {
     if (!tally || tally->last_gres == nullptr || tally->promised.contains("")) return;
     for (const DeviceLine* line : group.devices) {
       const std::string type = line->settings.value("type");
-      if (!is_gpu_line(line) || type.empty() || line->settings.find("type")->conditional) continue;
+      if (!line->is_gpu() || type.empty() || line->settings.find("type")->conditional) continue;
       const auto matches = [&](const auto& each) { return contains(type, each.first) || contains(each.first, type); };
       if (any_of(tally->promised, matches)) continue;
       add(device_line_id(*line), line->span, "type",
-          group.line->doubts | doubt_if(line->nodes.empty(), Doubt::unseen_settings))
+          group.line->doubts | doubt_if(line->is_for_all_nodes(), Doubt::unseen_settings))
           .at(line->settings.span("type"), "gres.conf gives {} GPUs of the type {}, which its Gres= leaves out",
               config_.nodes[group.node], type)
           .because(tally->last_gres->span, "slurm.conf gives it {}", gpus_in_words(tally->promised))
@@ -223,11 +220,11 @@ class GresChecker {
     const NodeLine& nodes = *group.line;
     // A node that promises no GPU is at fault only if gres.conf names it, and slurm.conf surely gives it no GRES.
     if (tally->last_gres == nullptr) {
-      const bool is_named = !tally->last_device->nodes.empty();
+      const bool is_named = !tally->last_device->is_for_all_nodes();
       if (!is_named || !nodes.gres.empty() || !config_.is_complete) return;
     }
     const Span span = tally->last_gres != nullptr ? tally->last_gres->span : nodes.names.span;
-    Fault& fault = add("Node/" + nodes.names.value, span, "count", doubts | nodes.doubts)
+    Fault& fault = add(nodes.id(), span, "count", doubts | nodes.doubts)
                        .at(span, "slurm.conf gives {} {}, but gres.conf declares {}", config_.nodes[group.node],
                            gpus_in_words(tally->promised), gpus_in_words(tally->declared))
                        .help("make the two agree, or use AutoDetect=nvml");
@@ -267,7 +264,7 @@ class GresChecker {
 bool autodetects(const std::vector<const DeviceLine*>& lines) {
   const DeviceLine* deciding = nullptr;
   for (const DeviceLine* line : lines) {
-    if (line->settings.find("autodetect") != nullptr && (deciding == nullptr || !line->nodes.empty())) deciding = line;
+    if (line->settings.has("autodetect") && (deciding == nullptr || !line->is_for_all_nodes())) deciding = line;
   }
   return deciding != nullptr && deciding->settings.value("autodetect") != "off";
 }
@@ -289,7 +286,7 @@ std::vector<Fault> find_gres_faults(const Config& config, const Controls& contro
   }
   std::vector<const DeviceLine*> for_all;
   for (const DeviceLine& line : config.devices) {
-    if (line.nodes.empty()) for_all.push_back(&line);
+    if (line.is_for_all_nodes()) for_all.push_back(&line);
   }
   const bool any_autodetects = any_of(config.devices, [](const DeviceLine& each) { return autodetects({&each}); });
   for (const DeviceLine* line : for_all) checker.check_device_line(*line, any_autodetects);

@@ -45,10 +45,9 @@ std::vector<Request> requests_open_in(const Partition& partition, const Cluster&
 }
 
 /// For each tenant that the partition admits, a possible workload that stands for all its jobs there.
-void add_granted_jobs(const Facts& facts, const Cluster& cluster, const std::vector<Identity>& identities,
-                      const Partition& partition, std::vector<Job>& jobs) {
+void add_granted_jobs(const Facts& facts, const Cluster& cluster, const Partition& partition, std::vector<Job>& jobs) {
   const std::vector<Request> requests = requests_open_in(partition, cluster);
-  for (const Identity& identity : identities) {
+  for (const Identity& identity : facts.identities) {
     const std::optional<Doubts> doubts = admits(facts, partition, identity);
     if (!doubts) continue;
     Workload workload =
@@ -85,10 +84,9 @@ std::vector<Job::Route> routes_of(const Script& script, const Identity* owner, c
   return routes;
 }
 
-Job script_job(const Facts& facts, const Cluster& cluster, const std::vector<Identity>& identities,
-               const Script& script) {
+Job script_job(const Facts& facts, const Cluster& cluster, const Script& script) {
   const Identity* owner =
-      first_where(identities, [&](const Identity& each) { return has(each.accounts, script.account.value); });
+      first_where(facts.identities, [&](const Identity& each) { return has(each.accounts, script.account.value); });
   const Tenant* tenant = owner != nullptr ? &cluster.tenants[owner->tenant] : nullptr;
   Job job{.workload = job_workload(facts, {"Script", "", script.file_name}, tenant, script.span),
           .qos = script.qos.value,
@@ -138,13 +136,12 @@ void land(Job& job, const Cluster& cluster) {
 
 }  // namespace
 
-std::vector<Job> find_jobs(const Facts& facts, const Cluster& cluster, const std::vector<Identity>& identities,
-                           const std::vector<Script>& scripts) {
+std::vector<Job> find_jobs(const Facts& facts, const Cluster& cluster, const std::vector<Script>& scripts) {
   std::vector<Job> jobs;
   for (const Partition& partition : facts.config.partitions) {
-    if (partition.serves_gpus()) add_granted_jobs(facts, cluster, identities, partition, jobs);
+    if (partition.serves_gpus()) add_granted_jobs(facts, cluster, partition, jobs);
   }
-  for (const Script& script : scripts) jobs.push_back(script_job(facts, cluster, identities, script));
+  for (const Script& script : scripts) jobs.push_back(script_job(facts, cluster, script));
   std::stable_sort(jobs.begin(), jobs.end(),
                    [&](const Job& left, const Job& right) { return cluster.precedes(left.workload, right.workload); });
   for (Job& job : jobs) land(job, cluster);

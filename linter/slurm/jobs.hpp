@@ -24,7 +24,6 @@ struct Job {
 };
 
 /// In the order in which the cluster keeps its workloads, each with its reach and assignments.
-std::vector<Job> find_jobs(const Facts& facts, const Cluster& cluster, const std::vector<Identity>& identities,
-                           const std::vector<Script>& scripts);
+std::vector<Job> find_jobs(const Facts& facts, const Cluster& cluster, const std::vector<Script>& scripts);
 
 }  // namespace gpulint::slurm

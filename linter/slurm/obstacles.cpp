@@ -97,7 +97,7 @@ std::optional<Obstacle> obstacle_in(const Partition& partition, const Script& sc
                     .help = "name a partition with GPUs, with --partition"};
   }
   if (owner != nullptr && !admits(facts, partition, {owner->tenant, {script.account.value}})) {
-    const bool may_have_parent = !facts.accounts && facts.config.is_at_least(23, 2).value_or(true);
+    const bool may_have_parent = !facts.accounts && facts.config.may_be_at_least(23, 2);
     return Obstacle{
         .cause = {partition.gate()->span,
                   format("partition {} does not admit the account {}", partition.name, script.account.value)},

@@ -63,7 +63,7 @@ class LayoutsByDevice {
   void add(const std::string& device, const std::string& type, int64_t count, Span span) {
     const std::string profile = catalog::mig_profile_in(type);
     if (profile.empty()) return;
-    const MigLayout fresh{"Node/" + line_.names.value, device.empty() ? "Gres" : device, span};
+    const MigLayout fresh{line_.id(), device.empty() ? "Gres" : device, span};
     MigLayout& layout = layouts.try_emplace(device, fresh).first->second;
     layout.cut.push_back({profile, count});
     layout.span = span;
@@ -86,7 +86,7 @@ class LayoutsByDevice {
 }  // namespace
 
 int64_t devices_in(const DeviceLine& line) {
-  if (line.settings.find("multiplefiles") != nullptr) return 1;
+  if (line.settings.has("multiplefiles")) return 1;
   return line.files.empty() ? line.settings.number("count").value_or(1) : std::ssize(line.files);
 }
 
@@ -97,8 +97,7 @@ bool is_mig_line(const DeviceLine& line) {
 std::vector<Offer> offers_in(const Config& config, const NodeGroup& group) {
   std::vector<Offer> offers;
   for (const Gres& gres : group.line->gres) {
-    const bool is_gpu = is_one_of(gres.name, {"gpu", "shard", "mps"});
-    if (is_gpu && config.keeps(gres) && gres.count != 0) offers.push_back(offer_of(gres, group));
+    if (is_gpu_or_share(gres.name) && config.keeps(gres) && gres.count != 0) offers.push_back(offer_of(gres, group));
   }
   return offers;
 }
@@ -107,7 +106,7 @@ std::vector<Offer> offers_in(const Config& config, const NodeGroup& group) {
 std::vector<MigLayout> mig_layouts_in(const NodeGroup& group, const DeclaredPool* declared) {
   LayoutsByDevice found(*group.line, declared);
   for (const DeviceLine* line : group.devices) {
-    if (line->settings.find("multiplefiles") == nullptr || line->files.empty()) continue;
+    if (!line->settings.has("multiplefiles") || line->files.empty()) continue;
     found.add(line->files[0], line->settings.value("type"), 1, line->span);
   }
   if (found.layouts.empty()) {

@@ -50,7 +50,7 @@ Classes classify_nodes(const Config& config) {
   Classes classes = classes_by_gres(config);
   for (const Partition& partition : config.partitions) refine(classes, partition.nodes);
   for (const DeviceLine& line : config.devices) {
-    if (!line.nodes.empty() && divides_gpus(line)) refine(classes, line.nodes);
+    if (!line.is_for_all_nodes() && divides_gpus(line)) refine(classes, line.nodes);
   }
   return classes;
 }
@@ -58,7 +58,7 @@ Classes classify_nodes(const Config& config) {
 NodeGroup group_of(const Config& config, const NodeLine& line, size_t node) {
   NodeGroup group{&line, {}, node};
   for (const DeviceLine& device : config.devices) {
-    if (device.nodes.empty() || device.nodes[node]) group.devices.push_back(&device);
+    if (device.is_for_all_nodes() || device.nodes[node]) group.devices.push_back(&device);
   }
   return group;
 }
@@ -83,7 +83,7 @@ struct PoolDraft {
     pool.nodes.push_back(name);
     if (!pool.sources.empty() && pool.sources.back().span == line.names.span) return;
     const std::string title = line.doubts.has(Doubt::unseen_nodes) ? "dynamic registration" : line.names.value;
-    pool.sources.push_back({"Node/" + line.names.value, title, line.names.span});
+    pool.sources.push_back({line.id(), title, line.names.span});
   }
 };
 

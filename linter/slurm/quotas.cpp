@@ -102,7 +102,7 @@ class CapSearch {
 
 }  // namespace
 
-void add_quotas(const Facts& facts, const std::vector<Identity>& identities, std::vector<Job>& jobs, Cluster& cluster) {
+void add_quotas(const Facts& facts, std::vector<Job>& jobs, Cluster& cluster) {
   for (Job& job : jobs) {
     for (Request& request : job.workload.requests) {
       request.cap.key = format("GrpTRES={}", before(lower(request.resource), ":"));
@@ -111,7 +111,7 @@ void add_quotas(const Facts& facts, const std::vector<Identity>& identities, std
   if (!facts.accounts) return;
 
   Limits limits(cluster.quotas);
-  for (const Identity& identity : identities) {
+  for (const Identity& identity : facts.identities) {
     for (const std::string& name : identity.accounts) {
       limits.of(lookup(facts.accounts->accounts, name), "Account", identity.tenant);
     }

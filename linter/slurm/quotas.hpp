@@ -6,6 +6,6 @@
 namespace gpulint::slurm {
 
 /// Adds the GPU limits that bear on the tenants and jobs to the cluster's quotas, and sets the cap of each request.
-void add_quotas(const Facts& facts, const std::vector<Identity>& identities, std::vector<Job>& jobs, Cluster& cluster);
+void add_quotas(const Facts& facts, std::vector<Job>& jobs, Cluster& cluster);
 
 }  // namespace gpulint::slurm

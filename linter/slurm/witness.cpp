@@ -55,7 +55,7 @@ std::vector<Evidence> gates_of(const Facts& facts, const Partition& partition) {
   add(partition.allow_accounts, "admits only the accounts");
   if (partition.allow_accounts.value.empty()) add(partition.deny_accounts, "refuses only the accounts");
   const Switch& enforced = facts.controls.associations;
-  if (!lines.empty() && enforced.is_off() && facts.config.is_at_least(23, 2).value_or(true)) {
+  if (!lines.empty() && enforced.is_off() && facts.config.may_be_at_least(23, 2)) {
     lines.push_back({enforced.span, "that list is skipped, since AccountingStorageEnforce lacks `associations`"});
   }
   add(partition.allow_groups, "admits only the groups");

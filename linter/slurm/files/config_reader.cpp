@@ -28,7 +28,7 @@ class ConfigReader {
       if (!line->pairs.empty()) read_line(*line);
     }
     nodes_.add_dynamic_nodes();
-    const bool can_have_nodes = !config_.nodes.empty() || config_.settings.find("maxnodecount") != nullptr;
+    const bool can_have_nodes = !config_.nodes.empty() || config_.has_dynamic_nodes();
     if (config_.partitions.empty() || !can_have_nodes) config_.is_complete = false;
     if (!config_.snapshot) check_preemption();
     for (Partition& partition : config_.partitions) {
@@ -48,11 +48,11 @@ class ConfigReader {
   /// On its node the file stands in for the common one, and only its lines for that node count.
   void read_gres_conf_of(size_t node, const std::vector<const Line*>& lines) {
     for (DeviceLine& earlier : config_.devices) {
-      if (earlier.nodes.empty()) earlier.nodes.assign(config_.nodes.size() + 1, true);
+      if (earlier.is_for_all_nodes()) earlier.nodes.assign(config_.nodes.size() + 1, true);
       earlier.nodes[node] = false;
     }
     for (DeviceLine& device : device_lines(lines)) {
-      if (!device.nodes.empty() && !device.nodes[node]) continue;
+      if (!device.is_for_all_nodes() && !device.nodes[node]) continue;
       device.nodes.assign(config_.nodes.size() + 1, false);
       device.nodes[node] = true;
       config_.devices.push_back(std::move(device));
@@ -64,13 +64,12 @@ class ConfigReader {
     std::vector<bool> is_named(config_.nodes.size());
     for (const DeviceLine& earlier : config_.devices) {
       for (size_t node = 0; node < is_named.size(); ++node) {
-        if (earlier.nodes.empty() ? earlier.settings.find("name") != nullptr : earlier.nodes[node])
-          is_named[node] = true;
+        if (earlier.is_for_all_nodes() ? earlier.settings.has("name") : earlier.nodes[node]) is_named[node] = true;
       }
     }
     const size_t known = config_.devices.size();
     for (DeviceLine& device : device_lines(lines)) {
-      if (device.nodes.empty()) continue;
+      if (device.is_for_all_nodes()) continue;
       for (size_t node = 0; node < is_named.size(); ++node) device.nodes[node] = device.nodes[node] && !is_named[node];
       device.nodes.back() = false;
       if (has(device.nodes, true)) config_.devices.push_back(std::move(device));
@@ -159,7 +158,7 @@ class ConfigReader {
     std::vector<const Settings*> own(config_.nodes.size());
     for (const Settings& line : lines) {
       const Pair* names = line.find("nodename");
-      if (line.find(key) == nullptr) continue;
+      if (!line.has(key)) continue;
       if (names == nullptr) {
         for_all = &line;
         continue;

@@ -17,13 +17,6 @@ void check_source_encoding(const Source& source, Diagnostics& diagnostics) {
       "Slurm refuses a file that starts with a byte order mark (BOM) or is in UTF-16; save it as plain UTF-8");
 }
 
-void report_line_error(const Line& line, Diagnostics& diagnostics) {
-  if (line.error.value.empty()) return;
-  // A limit is gpulint's own, so Slurm is not blamed for it.
-  const std::string message = line.error_code == Unread::limit ? line.error.value : slurm_refuses(line.error.value);
-  diagnostics.problem(line.error_code, line.error.span, message);
-}
-
 }  // namespace
 
 /// The state of one walk from a root through its includes.
@@ -87,7 +80,7 @@ const Source* IncludeResolver::follow(const Line& line, const Source& from, Expa
   Diagnostics& diagnostics = expansion.diagnostics;
   const std::string& written = line.include.value;
   if (contains_any(written, {"*", "?"})) {
-    diagnostics.problem(Unread::invalid, line.span, slurm_refuses("Include takes no wildcards"));
+    report_refusal(Unread::invalid, line.span, "Include takes no wildcards", diagnostics);
     return nullptr;
   }
   const Source* target = resolve(written, from, expansion);
@@ -127,7 +120,9 @@ void IncludeResolver::expand_into(const Source& source, Expansion& expansion) {
   expansion.open.push_back(&source);
   for (const Line& line : source.text.lines) {
     // A template's line may be sound once it is filled in.
-    if (!source.text.is_template) report_line_error(line, expansion.diagnostics);
+    if (!source.text.is_template && !line.error.value.empty()) {
+      report_refusal(line.error_code, line.error.span, line.error.value, expansion.diagnostics);
+    }
     if (line.key() == "clustername") expansion.cluster_name = lower(line.pairs[0].value);
     if (!line.is_include()) {
       expansion.result.lines.push_back(&line);

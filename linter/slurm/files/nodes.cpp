@@ -19,17 +19,13 @@ const Pair* deciding_features(const Settings& settings) {
   return singular;
 }
 
-bool lists_gpu_gres(const NodeLine& line) {
-  return any_of(line.gres, [](const Gres& gres) { return gres.name == "gpu"; });
-}
-
 /// Without its sockets and their cores, a node has at most as many cores as CPUs.
 std::optional<int64_t> most_cores(const Settings& settings) {
   constexpr int64_t most_of_each = UINT16_MAX;
   const auto number = [&](const char* key) { return std::min(settings.number(key).value_or(0), most_of_each); };
   int64_t sockets = number("sockets");
   if (number("socketsperboard") > 0) sockets = number("socketsperboard");
-  if (settings.find("boards") != nullptr) sockets *= number("boards");
+  if (settings.has("boards")) sockets *= number("boards");
   const int64_t cores = sockets * number("corespersocket");
   if (cores > 0) return cores;
   return number("cpus") > 0 ? std::optional(number("cpus")) : std::nullopt;
@@ -52,7 +48,7 @@ void add_gres_of_branch(const std::vector<Gres>& other, NodeLine& line) {
 std::optional<Hostlist> NodeReader::read_hostlist(const Pair& pair) {
   try {
     Hostlist list({pair.value, pair.span});
-    if (list.has_suffix() && config_.is_at_least(23, 11) == false) {
+    if (list.has_suffix() && !config_.may_be_at_least(23, 11)) {
       throw InputError(Unread::invalid, pair.span, "text after the last bracket of a name needs Slurm 23.11");
     }
     names_listed_ += list.size();
@@ -61,12 +57,7 @@ std::optional<Hostlist> NodeReader::read_hostlist(const Pair& pair) {
     }
     return list;
   } catch (const InputError& error) {
-    // A limit is gpulint's own, so Slurm is not blamed for it.
-    if (error.code == Unread::limit) {
-      diagnostics_.problem(error);
-    } else {
-      diagnostics_.problem(error.code, error.span, slurm_refuses(error.what()));
-    }
+    report_refusal(error.code, error.span, error.what(), diagnostics_);
     if (pair.key == "nodename") config_.is_complete = false;
     return std::nullopt;
   }
@@ -145,7 +136,7 @@ void NodeReader::read_node_set(const Line& line) {
 void NodeReader::add_dynamic_nodes() {
   const Span max_node_count = config_.settings.span("maxnodecount");
   if (!max_node_count || !config_.lists("grestypes", {"gpu"}).is_on()) return;
-  if (any_of(config_.node_lines, lists_gpu_gres)) return;
+  if (any_of(config_.node_lines, [](const NodeLine& line) { return line.has_gpus(); })) return;
 
   NodeLine nodes{.names = {"dynamic", max_node_count},
                  .gres = {Gres{.name = "gpu", .span = config_.settings.span("grestypes")}},
@@ -203,7 +194,7 @@ void NodeReader::mark_list(const Pair& list, ListRules rules, std::vector<bool>&
   if (missing.empty()) return;
   if (config_.snapshot) {
     if (rules.takes_sets) list_unshown_node(missing, list.span);
-  } else if (rules.must_exist && config_.settings.find("maxnodecount") == nullptr) {
+  } else if (rules.must_exist && !config_.has_dynamic_nodes()) {
     pairs_.refuse(list.span, format("node {} is not defined", missing));
   }
 }

@@ -42,7 +42,7 @@ bool swallows_next_pair(const Pair& pair) {
 
 /// Keys that look as if they kept someone out, but that this Slurm does not have.
 bool is_imagined_key(const std::string& key, const Config& config) {
-  if (key == "exclusive") return config.is_at_least(26, 5) == false;
+  if (key == "exclusive") return !config.may_be_at_least(26, 5);
   return is_one_of(key, {"denygroups", "allowusers", "denyusers"});
 }
 
@@ -66,8 +66,6 @@ std::string unknown_enforcement_word(const Pair& pair) {
 
 Doubts branch_doubt(const Line& line) { return doubt_if(line.pairs[0].conditional, Doubt::template_branch, line.span); }
 
-Doubts branch_doubt(const Pair& pair) { return doubt_if(pair.conditional, Doubt::template_branch, pair.span); }
-
 bool is_default_line(const Line& line) { return equal_ignoring_case(line.pairs[0].value, "default"); }
 
 void add_to_defaults(const Settings& settings, Settings& defaults) {
@@ -83,7 +81,7 @@ void inherit_defaults(const Settings& defaults, Settings& settings) {
 }
 
 void PairReader::refuse(Span span, const std::string& cause) {
-  diagnostics_.problem(Unread::invalid, span, slurm_refuses(cause));
+  report_refusal(Unread::invalid, span, cause, diagnostics_);
 }
 
 Fault& PairReader::misread(const Pair& pair, const std::string& object) {

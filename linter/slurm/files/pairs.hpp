@@ -31,7 +31,6 @@ class PairReader {
 
 /// Raised if it stands in a branch or a loop of a template. The line must have a pair.
 Doubts branch_doubt(const Line& line);
-Doubts branch_doubt(const Pair& pair);
 
 /// `NodeName=DEFAULT` or `PartitionName=DEFAULT`.
 bool is_default_line(const Line& line);

@@ -31,7 +31,7 @@ bool takes_ordinary_jobs(const Settings& settings) {
 
 /// `Shared` is an older name of `OverSubscribe`, and loses to it.
 const char* oversubscribe_key(const Settings& settings) {
-  return settings.find("oversubscribe") != nullptr ? "oversubscribe" : "shared";
+  return settings.has("oversubscribe") ? "oversubscribe" : "shared";
 }
 
 /// What the partition's own keys say. `Exclusive=` has the last word, but USER leaves whole nodes in force.
@@ -57,7 +57,7 @@ void apply_linear_selection(const Config& config, Partition& partition) {
   if (!linear.is_on()) return;
   if (!is_one_of(partition.settings.value(oversubscribe_key(partition.settings)), {"", "no"})) return;
 
-  const bool is_guess = config.settings.find("selecttype") == nullptr && !is_recent.has_value();
+  const bool is_guess = !config.settings.has("selecttype") && !is_recent.has_value();
   if (is_guess && partition.exclusivity.value != Partition::Exclusivity::none) return;
   if (is_guess && config.lists("grestypes", {"shard", "mps"}).is_on()) return;
   partition.exclusivity = {Partition::Exclusivity::node, linear.span};
@@ -66,7 +66,7 @@ void apply_linear_selection(const Config& config, Partition& partition) {
 
 /// The partition's own PreemptMode replaces the cluster's.
 Located<std::string> effective_preempt_mode(const Config& config, const Partition& partition) {
-  const bool has_own = partition.settings.find("preemptmode") != nullptr;
+  const bool has_own = partition.settings.has("preemptmode");
   const Settings& settings = has_own ? partition.settings : config.settings;
   const Span span = settings.span("preemptmode");
   for (const std::string& mode : settings.list("preemptmode")) {
@@ -99,7 +99,7 @@ void read_partition_settings(const Line& line, Partition& partition) {
   partition.deny_qos = read_access_list(settings, "denyqos");
   partition.doubts |= partition_placeholder_doubt(line, settings);
   partition.usable = takes_ordinary_jobs(settings);
-  const char* tier_key = settings.find("priority") != nullptr ? "priority" : "prioritytier";
+  const char* tier_key = settings.has("priority") ? "priority" : "prioritytier";
   partition.tier = {settings.number(tier_key).value_or(1), settings.span(tier_key).otherwise(partition.span)};
 }
 
@@ -116,7 +116,7 @@ void PartitionReader::read_partition_line(const Line& line) {
     add_to_defaults(settings, defaults_);
     return;
   }
-  const bool sets_exclusive_user = settings.find("exclusiveuser") != nullptr;
+  const bool sets_exclusive_user = settings.has("exclusiveuser");
   inherit_defaults(defaults_, settings);
   // Slurm does not pass ExclusiveUser on from a DEFAULT line.
   if (!sets_exclusive_user) {

@@ -10,7 +10,7 @@ bool has_any_key(const Line& line, std::initializer_list<std::string_view> keys)
 }
 
 bool is_gres_conf_line(const Line& line) {
-  if (line.key() == "name") return is_one_of(line.pairs[0].value, {"gpu", "shard", "mps"});
+  if (line.key() == "name") return is_gpu_or_share(line.pairs[0].value);
   if (line.key() == "nodename") return has_any_key(line, {"name", "autodetect", "file"});
   return line.key() == "autodetect";
 }

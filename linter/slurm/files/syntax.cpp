@@ -196,6 +196,11 @@ class LineReader {
 
 }  // namespace
 
+void report_refusal(Unread code, Span span, const std::string& cause, Diagnostics& diagnostics) {
+  const bool is_slurms_refusal = code != Unread::limit;
+  diagnostics.problem(code, span, is_slurms_refusal ? "Slurm refuses this line: " + cause : cause);
+}
+
 Text read_text(const Excerpt& excerpt) {
   if (excerpt.text().size() > limits::document_bytes) {
     const Span start = excerpt.span(0, 1);

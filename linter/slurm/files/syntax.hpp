@@ -26,6 +26,11 @@ struct Pair {
   bool inherited = false;
 };
 
+/// The first pair with this key; null if there is none.
+inline const Pair* find_pair(const std::vector<Pair>& pairs, std::string_view key) {
+  return first_where(pairs, [&](const Pair& each) { return each.key == key; });
+}
+
 struct Line {
   Span span;
   std::vector<Pair> pairs{};
@@ -59,8 +64,8 @@ struct Text {
 /// Never throws: a line that Slurm would refuse carries its error, and the pairs before it.
 Text read_text(const Excerpt& excerpt);
 
-/// The message for a line with which Slurm would not start.
-inline std::string slurm_refuses(const std::string& cause) { return "Slurm refuses this line: " + cause; }
+/// Reports a line with which Slurm would not start, or which is past one of gpulint's own limits.
+void report_refusal(Unread code, Span span, const std::string& cause, Diagnostics& diagnostics);
 
 /// Stands for each byte of a placeholder in masked text.
 constexpr char placeholder_mark = '\x01';

@@ -157,7 +157,7 @@ class ShownTextReader {
   void close() {
     if (records_ != nullptr) {
       Line& record = records_->lines.back();
-      const bool has_state = any_of(record.pairs, [](const Pair& each) { return each.key == "state"; });
+      const bool has_state = find_pair(record.pairs, "state") != nullptr;
       if (!has_state) record.is_partial = true;
       if (!has_state || (is_unfinished_ && !has_closing_key_)) {
         cut(*records_, records_ == &shown_.nodes ? "the nodes" : "the partitions", record.span);

@@ -9,10 +9,6 @@
 namespace gpulint::slurm {
 namespace {
 
-const Pair* pair_on(const Line& line, std::string_view key) {
-  return first_where(line.pairs, [&](const Pair& each) { return each.key == key; });
-}
-
 std::string shown_setting(const Shown& shown, std::string_view key) {
   const Line* line = first_where(shown.settings.lines, [&](const Line& each) { return each.key() == key; });
   return line != nullptr ? line->pairs[0].value : "";
@@ -21,7 +17,7 @@ std::string shown_setting(const Shown& shown, std::string_view key) {
 /// Only on what bears on sharing, since two forms print other values differently.
 bool shown_lines_differ(const Line& one, const Line& other) {
   return any_of(one.pairs, [&](const Pair& pair) {
-    const Pair* twin = pair_on(other, pair.key);
+    const Pair* twin = find_pair(other.pairs, pair.key);
     const bool matters = contains_any(pair.key, {"gres", "allowa", "allowq", "allowg", "deny", "exclusive",
                                                  "taskplugin", "storageenforce", "constraindevices"});
     return matters && twin != nullptr && !pair.value.empty() && !twin->value.empty() &&
@@ -109,7 +105,7 @@ void check_shown_partitions(Shown& shown, Diagnostics& diagnostics) {
   std::set<std::string> known;
   for (const Line& line : shown.partitions.lines) known.insert(line.pairs[0].value);
   for (const Line& node : shown.nodes.lines) {
-    const Pair* partitions = pair_on(node, "partitions");
+    const Pair* partitions = find_pair(node.pairs, "partitions");
     if (partitions == nullptr) continue;
     for (const std::string& name : split(partitions->value, ",")) {
       if (!known.insert(name).second) continue;
