@@ -37,12 +37,20 @@ Targets jobs_outside(const TenantSet& tenants, const std::vector<Job>& jobs) {
   return std::make_shared<const WorkloadSet>(std::move(targets));
 }
 
-/// A job that may go to several partitions is only as exclusive as the least of them.
-Partition::Exclusivity least_exclusivity(const Job& job) {
-  if (job.routes.empty()) return Partition::Exclusivity::none;
-  auto least = Partition::Exclusivity::node;
-  for (const Job::Route& route : job.routes) least = std::min(least, route.partition->exclusivity.value);
+/// A job that may go to several partitions is only as exclusive as the least of them. Null if it can go to none.
+const Partition* least_exclusive_partition(const Job& job) {
+  const Partition* least = nullptr;
+  for (const Job::Route& route : job.routes) {
+    if (least == nullptr || route.partition->exclusivity.value < least->exclusivity.value) least = route.partition;
+  }
   return least;
+}
+
+/// Any one of its partitions may turn out to share its nodes.
+Doubts doubts_of_exclusivity(const Job& job) {
+  Doubts doubts;
+  for (const Job::Route& route : job.routes) doubts |= route.partition->exclusivity_doubts;
+  return doubts;
 }
 
 std::vector<Repulsion> repulsions_of(const Job& job, const Facts& facts, const Targets& everyone,
@@ -60,13 +68,12 @@ std::vector<Repulsion> repulsions_of(const Job& job, const Facts& facts, const T
         mcs.doubts | doubt_if(!mcs.on.has_value(), Doubt::unseen_settings, mcs.span));
   }
 
-  const Partition::Exclusivity exclusivity = least_exclusivity(job);
-  if (exclusivity != Partition::Exclusivity::none) {
-    const Partition& partition = *job.routes[0].partition;
-    const bool is_by_user = exclusivity == Partition::Exclusivity::user;
+  const Partition* partition = least_exclusive_partition(job);
+  if (partition != nullptr && partition->exclusivity.value != Partition::Exclusivity::none) {
+    const bool is_by_user = partition->exclusivity.value == Partition::Exclusivity::user;
     const std::string text =
-        format("partition {} gives each node to one {}", partition.name, is_by_user ? "user" : "job");
-    add(is_by_user ? other_users : everyone, {partition.exclusivity.span, text}, partition.exclusivity_doubts);
+        format("partition {} gives each node to one {}", partition->name, is_by_user ? "user" : "job");
+    add(is_by_user ? other_users : everyone, {partition->exclusivity.span, text}, doubts_of_exclusivity(job));
   }
   return repulsions;
 }

@@ -68,6 +68,24 @@ std::string wall_at(const SlurmSite& site) {
   return repository.wall("acme", "globex");
 }
 
+/// What keeps others off the nodes of a script that may go to either partition, with any doubts in brackets.
+std::string exclusivity_of_script(const std::string& settings, const std::string& a, const std::string& b) {
+  const std::string config = format(
+      "ClusterName=hpc\nSlurmctldHost=head\nGresTypes=gpu\n{}\nNodeName=a1,b1 Gres=gpu:4\n"
+      "PartitionName=a Nodes=a1 {}\nPartitionName=b Nodes=b1 {}\n",
+      settings, a, b);
+  const Repository repository(
+      Texts{{"slurm.conf", config}, {"train.sbatch", "#!/bin/bash\n#SBATCH -A lab -p a,b --gres=gpu:1\n"}});
+  Strings found;
+  for (const Workload& workload : repository.cluster().workloads) {
+    if (workload.name.name != "train.sbatch") continue;
+    for (const Repulsion& each : workload.repulsions) {
+      found.push_back(format("{} [{}]", each.source.text, codes_of(each.doubts)));
+    }
+  }
+  return join(found, ", ");
+}
+
 /// What limits acme's GPUs in partition `a`, given the settings of its account and the dump's QOS lines.
 std::string cap_of(const std::string& account, const std::string& qos, const std::string& partition = "") {
   const std::string dump = qos + replace_all(two_accounts, "'lab':QOS='high'", "'lab':QOS='high'" + account);
@@ -135,6 +153,15 @@ TEST_CASE("slurm cluster: gates and exclusive nodes are enforced walls") {
   CHECK(wall_at({.a = "OverSubscribe=EXCLUSIVE"}) == "enforced");
   CHECK(wall_at({.a = "ExclusiveUser=YES"}) == "enforced");
   CHECK(wall_at({.a = "ExclusiveUser=YES", .b = ""}) == "node");
+}
+
+TEST_CASE("slurm cluster: a job for several partitions is as exclusive as the least, with the doubts of all") {
+  CHECK(exclusivity_of_script("SelectType=select/cons_tres", "OverSubscribe=EXCLUSIVE", "ExclusiveUser=YES") ==
+        "partition b gives each node to one user []");
+  CHECK(exclusivity_of_script("", "OverSubscribe=EXCLUSIVE", "") ==
+        "partition a gives each node to one job [slurm-release]");
+  CHECK(exclusivity_of_script("", "", "OverSubscribe=EXCLUSIVE") ==
+        "partition a gives each node to one job [slurm-release]");
 }
 
 TEST_CASE("slurm cluster: MCS parts tenants only if it is enforced and selects nodes") {
