@@ -5,9 +5,6 @@
 namespace gpulint::slurm {
 namespace {
 
-/// More nodes of one kind change no finding.
-constexpr int64_t most_node_set_replicas = 4096;
-
 const char* generated_file_name(Role role) {
   switch (role) {
     case Role::config: return "slurm.conf";
@@ -29,6 +26,19 @@ Pair generated_pair(const std::string& key, std::string value, Span span) {
           .unknown = unknown};
 }
 
+Pair generated_pair(const std::string& key, const yaml::Node& scalar) {
+  return generated_pair(key, scalar.text(), scalar.span());
+}
+
+void add_if_absent(Pair own, std::vector<Pair>& pairs) {
+  if (find_pair(pairs, own.key) == nullptr) pairs.push_back(std::move(own));
+}
+
+std::string numbered_hosts(const std::string& prefix, int64_t first, int64_t count) {
+  if (count <= 0) return "";
+  return format("{}-[{}-{}]", prefix, first, first + std::min(count, most_generated_nodes) - 1);
+}
+
 Source& GeneratedFiles::file_for(Role role, Span span) {
   return files_.try_emplace(role, Source{.role = role, .span = span}).first->second;
 }
@@ -43,6 +53,10 @@ void GeneratedFiles::add_line(Role role, Pair first, const std::vector<Pair>& mo
   append(line.pairs, more);
   Source& file = file_for(role, line.span);
   file.text.lines.push_back(std::move(line));
+}
+
+void GeneratedFiles::add_line_of(Role role, const std::vector<Pair>& pairs) {
+  if (!pairs.empty()) add_line(role, pairs[0], {pairs.begin() + 1, pairs.end()});
 }
 
 void GeneratedFiles::add_default(Role role, std::string_view setting, Span span) {
@@ -62,17 +76,19 @@ void GeneratedFiles::add_files(const yaml::Node& files) {
   }
 }
 
+std::string GeneratedFiles::add_named_nodes(const std::string& name, Span span, int64_t count,
+                                            const std::vector<Pair>& pairs) {
+  std::string hosts = numbered_hosts(name, 0, std::max<int64_t>(count, 1));
+  add_line(Role::config, generated_pair("NodeName", hosts, span), pairs);
+  add_line(Role::config, generated_pair("NodeSet", name, span), {generated_pair("Nodes", hosts, span)});
+  return hosts;
+}
+
 std::string GeneratedFiles::add_node_set(const std::string& name, const yaml::Node& set, std::vector<Pair> pairs) {
   const yaml::Node& resources = set.at("slurmd.resources").otherwise(set["resources"]);
   const yaml::Node& gpus = resources["limits"]["nvidia.com/gpu"].otherwise(resources["gpu"]);
-  const bool states_gres = any_of(pairs, [](const Pair& each) { return each.key == "gres"; });
-  if (gpus.integer() > 0 && !states_gres) pairs.push_back(generated_pair("Gres", "gpu:" + gpus.text(), gpus.span()));
-
-  const int64_t replicas = std::clamp<int64_t>(set["replicas"].integer().value_or(1), 1, most_node_set_replicas);
-  std::string hosts = format("{}-[0-{}]", name, replicas - 1);
-  add_line(Role::config, generated_pair("NodeName", hosts, set.span()), pairs);
-  add_line(Role::config, generated_pair("NodeSet", name, set.span()), {generated_pair("Nodes", hosts, set.span())});
-  return hosts;
+  if (gpus.integer() > 0) add_if_absent(generated_pair("Gres", "gpu:" + gpus.text(), gpus.span()), pairs);
+  return add_named_nodes(name, set.span(), set["replicas"].integer().value_or(1), pairs);
 }
 
 void GeneratedFiles::add_partition(const std::string& name, Span span, const Strings& node_sets,

@@ -8,14 +8,13 @@ namespace {
 /// `dir_confs` supersedes `dirs`.
 void add_namespace_options(const yaml::Node& options, Line line, Text& text) {
   if (const yaml::Node& path = options["base_path"]) {
-    line.pairs.push_back(generated_pair("BasePath", path.text(), path.span()));
+    line.pairs.push_back(generated_pair("BasePath", path));
   }
-  Strings folders = options["dir_confs"] ? Strings() : options["dirs"].texts();
-  for (const yaml::Node& folder : options["dir_confs"].items()) folders.push_back(folder["path"].text());
-  if (!folders.empty()) {
-    line.pairs.push_back(
-        generated_pair("Dirs", join(folders, ","), options["dir_confs"].otherwise(options["dirs"]).span()));
-  }
+  const yaml::Node& newer = options["dir_confs"];
+  const yaml::Node& older = options["dirs"];
+  Strings folders = newer ? Strings() : older.texts();
+  for (const yaml::Node& folder : newer.items()) folders.push_back(folder["path"].text());
+  if (!folders.empty()) line.pairs.push_back(generated_pair("Dirs", join(folders, ","), newer.otherwise(older).span()));
   text.lines.push_back(std::move(line));
 }
 

@@ -90,7 +90,7 @@ void add_soperator_partitions(const Node& spec, GeneratedFiles& files) {
 void add_soperator_cluster(const Node& spec, GeneratedFiles& files) {
   for (const Node& field : spec["slurmConfig"].entries()) {
     if (!field.is_scalar() || field.text().empty()) continue;
-    files.add_line(Role::config, generated_pair(field.key(), field.text(), field.span()));
+    files.add_line(Role::config, generated_pair(field.key(), field));
   }
   files.add_text(Role::config, spec["customSlurmConfig"]);
   files.add_text(Role::cgroup, spec["customCgroupConfig"]);

@@ -28,12 +28,11 @@ bool add_role_records(Role role, const yaml::Node& list, const char* name_key, c
   bool is_whole = list.is_list();
   for (const yaml::Node& item : list.items()) {
     std::vector<Pair> pairs = pairs_of_entries(item, name_key);
-    if (item[name_key].is_scalar()) {
-      pairs.insert(pairs.begin(), generated_pair(line_key, item[name_key].text(), item[name_key].span()));
-    }
+    const yaml::Node& name = item[name_key];
+    if (name.is_scalar()) pairs.insert(pairs.begin(), generated_pair(line_key, name));
     if (pairs.empty() || any_of(pairs, hides_policy)) is_whole = false;
-    if (pairs.empty() || (role == Role::config && !item[name_key].is_scalar())) continue;
-    site.files.add_line(role, pairs[0], {pairs.begin() + 1, pairs.end()});
+    // Only a line of gres.conf can do without a name.
+    if (name.is_scalar() || role != Role::config) site.files.add_line_of(role, pairs);
   }
   return is_whole;
 }
@@ -65,10 +64,10 @@ void add_galaxy_files(Jinja& jinja, ToolSite& site) {
 /// The hosts of a node group are in the inventory, so one node of the group's name stands for them.
 void add_openhpc_group(const yaml::Node& group, const yaml::Node& autodetect_of_all, ToolSite& site) {
   const yaml::Node& name = group["name"];
-  const Pair node = generated_pair("NodeName", name.text(), name.span());
+  const Pair node = generated_pair("NodeName", name);
   const yaml::Node& autodetect = group["gres_autodetect"].otherwise(autodetect_of_all);
   if (autodetect && autodetect.boolean() != false) {
-    site.files.add_line(Role::gres, node, {generated_pair("AutoDetect", autodetect.text(), autodetect.span())});
+    site.files.add_line(Role::gres, node, {generated_pair("AutoDetect", autodetect)});
   }
   std::vector<Pair> pairs = pairs_of_entries(group["node_params"]);
   Strings gres;
@@ -78,35 +77,50 @@ void add_openhpc_group(const yaml::Node& group, const yaml::Node& autodetect_of_
     if (fields.size() != 3) continue;
     std::vector<Pair> device{generated_pair("Name", fields[0], item.span()),
                              generated_pair("Type", fields[1], item.span())};
-    if (item["file"]) device.push_back(generated_pair("File", item["file"].text(), item["file"].span()));
+    if (item["file"]) device.push_back(generated_pair("File", item["file"]));
     site.files.add_line(Role::gres, generated_pair("NodeName", name.text(), item["conf"].span()), device);
   }
   if (!gres.empty()) {
     pairs.push_back(generated_pair("Gres", join(gres, ","), group["gres"].items()[0]["conf"].span()));
   } else if (autodetect.text() == "nvml" && !group["gres"]) {
-    add_absent_pairs({gpu_gres_pair("", std::nullopt, autodetect.span())}, pairs);
+    add_if_absent(gpu_gres_pair("", std::nullopt, autodetect.span()), pairs);
   }
   site.files.add_line(Role::config, node, pairs);
 }
 
-/// Before release 1.0 of the role, each of `openhpc_slurm_partitions` holds its groups, or is one itself.
+/// A partition that names no groups has the group of its own name.
 void add_openhpc_partition(const yaml::Node& partition, ToolSite& site) {
   Strings groups = partition["nodegroups"].texts();
   for (const yaml::Node& group : partition["groups"].items()) groups.push_back(group["name"].text());
   if (!partition["nodegroups"] && !partition["groups"]) groups = {partition["name"].text()};
   std::vector<Pair> pairs = pairs_of_entries(partition["partition_params"]);
   const bool is_default = partition["default"].flag() != false && lower(partition["default"].text()) != "no";
-  add_absent_pairs({generated_pair("Default", is_default ? "YES" : "NO", partition["name"].span())}, pairs);
+  add_if_absent(generated_pair("Default", is_default ? "YES" : "NO", partition["name"].span()), pairs);
   if (partition["partition_params"].is_placeholder()) {
     pairs.push_back(generated_pair("AllowAccounts", "<unknown>", partition["partition_params"].span()));
   }
   site.files.add_partition(partition["name"].text(), partition["name"].span(), groups, pairs);
 }
 
+bool has_openhpc_name(const yaml::Node& item) { return !item["name"].text().empty(); }
+
+/// Before release 1.0 of the role, each of `openhpc_slurm_partitions` holds its groups, or is one itself.
+void add_older_openhpc_partitions(const yaml::Node& partitions, const yaml::Node& autodetect, ToolSite& site) {
+  Strings defined;
+  for (const yaml::Node& partition : partitions.items()) {
+    for (const yaml::Node& group : partition["groups"].otherwise(partition).items_or_self()) {
+      if (!has_openhpc_name(group) || has(defined, group["name"].text())) continue;
+      defined.push_back(group["name"].text());
+      add_openhpc_group(group, autodetect, site);
+    }
+    if (has_openhpc_name(partition)) add_openhpc_partition(partition, site);
+  }
+}
+
 /// The role's task plugin and cgroup.conf differ by release, so they count only if its defaults are in the input.
 void add_openhpc_settings(Jinja& jinja, ToolSite& site) {
   const yaml::Node name = role_variable("openhpc_cluster_name", jinja, site);
-  if (name.is_scalar()) site.files.add_line(Role::config, generated_pair("ClusterName", name.text(), name.span()));
+  if (name.is_scalar()) site.files.add_line(Role::config, generated_pair("ClusterName", name));
   add_role_settings(
       Role::cgroup,
       jinja.evaluate("openhpc_cgroup_default_config | default({}) | combine(openhpc_cgroup_config | default({}))"),
@@ -125,22 +139,15 @@ void add_openhpc_files(Jinja& jinja, ToolSite& site) {
   const yaml::Node groups = role_variable("openhpc_nodegroups", jinja, site);
   const yaml::Node partitions = role_variable("openhpc_partitions", jinja, site);
   const yaml::Node older = role_variable("openhpc_slurm_partitions", jinja, site);
-  const auto is_named = [](const yaml::Node& each) { return !each["name"].text().empty(); };
   for (const yaml::Node& group : groups.items()) {
-    if (is_named(group)) add_openhpc_group(group, autodetect, site);
+    if (has_openhpc_name(group)) add_openhpc_group(group, autodetect, site);
   }
-  for (const yaml::Node& partition : (partitions.exists() ? partitions : groups).items()) {
-    if (is_named(partition)) add_openhpc_partition(partition, site);
+  // Without a list of partitions, each group is one.
+  const yaml::Node& listed = partitions.exists() ? partitions : groups;
+  for (const yaml::Node& partition : listed.items()) {
+    if (has_openhpc_name(partition)) add_openhpc_partition(partition, site);
   }
-  Strings defined;
-  for (const yaml::Node& partition : older.items()) {
-    for (const yaml::Node& group : partition["groups"].otherwise(partition).items_or_self()) {
-      if (!is_named(group) || has(defined, group["name"].text())) continue;
-      defined.push_back(group["name"].text());
-      add_openhpc_group(group, autodetect, site);
-    }
-    if (is_named(partition)) add_openhpc_partition(partition, site);
-  }
+  add_older_openhpc_partitions(older, autodetect, site);
   site.is_gres_whole = !autodetect.is_placeholder();
 }
 
@@ -185,6 +192,13 @@ std::vector<const Definition*> defining_groups(const Variables& variables, std::
   return found;
 }
 
+/// Other roles have variables of the same names, in other shapes.
+bool has_galaxy_shape(const yaml::Node& variable) {
+  if (variable.key() == "slurm_config") return variable.is_map();
+  if (variable.is_placeholder()) return true;
+  return any_of(variable.items(), [](const yaml::Node& item) { return static_cast<bool>(item["name"]); });
+}
+
 void add_role_sites(const Variables& variables, const std::vector<const Definition*>& anchors, const char* tool,
                     void (*add_files)(Jinja&, ToolSite&), std::vector<ToolSite>& sites) {
   for (const Definition* anchor : anchors) {
@@ -205,12 +219,7 @@ std::vector<ToolSite> ansible_sites(const Variables& variables, bool has_templat
   std::vector<const Definition*> galaxy = defining_groups(variables, {"slurm_nodes"});
   if (galaxy.empty()) galaxy = defining_groups(variables, {"slurm_partitions"});
   if (galaxy.empty()) galaxy = defining_groups(variables, {"slurm_config"});
-  // Other roles have variables of these names, in other shapes.
-  std::erase_if(galaxy, [](const Definition* each) {
-    const yaml::Node& value = each->value;
-    if (value.key() == "slurm_config") return !value.is_map();
-    return !value.is_placeholder() && !any_of(value.items(), [](const yaml::Node& item) { return !!item["name"]; });
-  });
+  std::erase_if(galaxy, [](const Definition* each) { return !has_galaxy_shape(each->value); });
   add_role_sites(variables, galaxy, "the role", add_galaxy_files, sites);
   for (ToolSite& site : sites) site.is_config_whole = site.is_config_whole && !has_templates;
 

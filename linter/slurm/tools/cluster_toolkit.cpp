@@ -23,8 +23,8 @@ yaml::Node with_blueprint_vars(const yaml::Node& node, const yaml::Node& vars) {
 
 /// A machine type that the catalog lacks may end in its number of GPUs, as a2-highgpu-4g does.
 std::optional<Pair> gres_of_toolkit_nodes(const yaml::Node& settings) {
-  const yaml::Node& attached =
-      settings["guest_accelerator"].items().empty() ? settings["gpu"] : settings["guest_accelerator"].items()[0];
+  const std::span<const yaml::Node> accelerators = settings["guest_accelerator"].items();
+  const yaml::Node& attached = accelerators.empty() ? settings["gpu"] : accelerators[0];
   if (attached["count"]) return gpu_gres_pair("", attached["count"].integer(), attached["count"].span());
   const yaml::Node& machine = settings["machine_type"];
   if (catalog::gpu_instance_type(machine.text()) == nullptr) return std::nullopt;
@@ -36,16 +36,10 @@ std::optional<Pair> gres_of_toolkit_nodes(const yaml::Node& settings) {
 
 void add_toolkit_nodes(const yaml::Node& module, const yaml::Node& settings, GeneratedFiles& files) {
   std::vector<Pair> pairs = pairs_of_entries(settings["node_conf"]);
-  if (const std::optional<Pair> gres = gres_of_toolkit_nodes(settings)) add_absent_pairs({*gres}, pairs);
-  int64_t count = 0;
-  for (const char* key : {"node_count_static", "node_count_dynamic_max"}) {
-    count += std::clamp<int64_t>(settings[key].integer().value_or(0), 0, most_cloud_nodes);
-  }
-  const yaml::Node& id = module["id"];
-  const std::string hosts = cloud_hosts(id.text(), 0, std::max<int64_t>(count, 1));
-  files.add_line(Role::config, generated_pair("NodeName", hosts, id.span()), pairs);
-  files.add_line(Role::config, generated_pair("NodeSet", id.text(), id.span()),
-                 {generated_pair("Nodes", hosts, id.span())});
+  if (const std::optional<Pair> gres = gres_of_toolkit_nodes(settings)) add_if_absent(*gres, pairs);
+  const int64_t count =
+      cloud_node_count(settings["node_count_static"]) + cloud_node_count(settings["node_count_dynamic_max"]);
+  files.add_named_nodes(module["id"].text(), module["id"].span(), count, pairs);
 }
 
 /// A partition gives each job nodes of its own unless `exclusive` is false.
@@ -53,11 +47,9 @@ void add_toolkit_partition(const yaml::Node& module, const yaml::Node& settings,
   const yaml::Node& name = settings["partition_name"].otherwise(module["id"]);
   std::vector<Pair> pairs = pairs_of_entries(settings["partition_conf"]);
   const yaml::Node& exclusive = settings["exclusive"];
-  if (exclusive.flag() != false) {
-    const std::string value = exclusive.is_placeholder() ? exclusive.text() : "EXCLUSIVE";
-    add_absent_pairs({generated_pair("OverSubscribe", value, exclusive.otherwise(name).span())}, pairs);
-  }
-  if (settings["is_default"].flag() == true) add_absent_pairs({generated_pair("Default", "YES", name.span())}, pairs);
+  if (exclusive.flag() != false)
+    add_if_absent(exclusive_nodes_pair(exclusive, exclusive.otherwise(name).span()), pairs);
+  if (settings["is_default"].flag() == true) add_if_absent(generated_pair("Default", "YES", name.span()), pairs);
   files.add_partition(name.text(), name.span(), module["use"].texts(), pairs);
 }
 
@@ -81,8 +73,9 @@ std::optional<ToolSite> cluster_toolkit_site(const yaml::Node& root) {
         site->files.add_file(Role::config, site->span);
       }
       const yaml::Node settings = with_blueprint_vars(module["settings"], root["vars"]);
-      if (source.ends_with("-nodeset") || source.ends_with("-node-group"))
+      if (source.ends_with("-nodeset") || source.ends_with("-node-group")) {
         add_toolkit_nodes(module, settings, site->files);
+      }
       if (source.ends_with("-partition")) add_toolkit_partition(module, settings, site->files);
       if (source.ends_with("-controller")) add_toolkit_controller(module, settings, site->files);
     }

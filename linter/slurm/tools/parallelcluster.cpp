@@ -23,30 +23,35 @@ std::optional<Pair> gres_of_compute_resource(const yaml::Node& resource) {
   return gpu_gres_pair(types.size() == 1 ? types[0] : "", counts.size() == 1 ? counts[0] : std::nullopt, span);
 }
 
-void add_parallelcluster_queue(const yaml::Node& queue, bool is_first, GeneratedFiles& files) {
+/// Adds the static and the dynamic nodes of a compute resource, and gives the hostlist of each kind that it has.
+Strings add_compute_resource(const yaml::Node& resource, const std::string& queue, GeneratedFiles& files) {
   constexpr int64_t default_max_count = 10;
+  std::vector<Pair> pairs = pairs_of_entries(resource["CustomSlurmSettings"]);
+  if (const std::optional<Pair> gres = gres_of_compute_resource(resource)) add_if_absent(*gres, pairs);
+  const int64_t fixed = cloud_node_count(resource["MinCount"]);
+  const int64_t most = cloud_node_count(resource["MaxCount"], default_max_count);
+  Strings nodes;
+  for (const auto& [kind, count] : {std::pair("st", fixed), std::pair("dy", most - fixed)}) {
+    const std::string hosts = numbered_hosts(format("{}-{}-{}", queue, kind, resource["Name"].text()), 1, count);
+    if (hosts.empty()) continue;
+    files.add_line(Role::config, generated_pair("NodeName", hosts, resource["Name"].span()), pairs);
+    nodes.push_back(hosts);
+  }
+  return nodes;
+}
+
+void add_parallelcluster_queue(const yaml::Node& queue, bool is_first, GeneratedFiles& files) {
   const yaml::Node& name = queue["Name"];
   Strings nodes;
   for (const yaml::Node& resource : queue["ComputeResources"].items()) {
-    std::vector<Pair> pairs = pairs_of_entries(resource["CustomSlurmSettings"]);
-    if (const std::optional<Pair> gres = gres_of_compute_resource(resource)) add_absent_pairs({*gres}, pairs);
-    const int64_t fixed = std::clamp<int64_t>(resource["MinCount"].integer().value_or(0), 0, most_cloud_nodes);
-    const int64_t most =
-        std::clamp<int64_t>(resource["MaxCount"].integer().value_or(default_max_count), 0, most_cloud_nodes);
-    for (const auto& [kind, count] : {std::pair("st", fixed), std::pair("dy", most - fixed)}) {
-      const std::string hosts = cloud_hosts(format("{}-{}-{}", name.text(), kind, resource["Name"].text()), 1, count);
-      if (hosts.empty()) continue;
-      files.add_line(Role::config, generated_pair("NodeName", hosts, resource["Name"].span()), pairs);
-      nodes.push_back(hosts);
-    }
+    append(nodes, add_compute_resource(resource, name.text(), files));
   }
   std::vector<Pair> pairs = pairs_of_entries(queue["CustomSlurmSettings"]);
   const yaml::Node& exclusive = queue["JobExclusiveAllocation"];
   if (exclusive.flag() == true || exclusive.is_placeholder()) {
-    const std::string value = exclusive.is_placeholder() ? exclusive.text() : "EXCLUSIVE";
-    add_absent_pairs({generated_pair("OverSubscribe", value, exclusive.span())}, pairs);
+    add_if_absent(exclusive_nodes_pair(exclusive, exclusive.span()), pairs);
   }
-  if (is_first) add_absent_pairs({generated_pair("Default", "YES", name.span())}, pairs);
+  if (is_first) add_if_absent(generated_pair("Default", "YES", name.span()), pairs);
   files.add_partition(name.text(), name.span(), nodes, pairs);
 }
 
@@ -64,7 +69,7 @@ std::optional<ToolSite> parallelcluster_site(const yaml::Node& root) {
     std::stable_partition(pairs.begin(), pairs.end(), [](const Pair& each) {
       return is_one_of(each.key, {"nodename", "partitionname", "nodeset"});
     });
-    if (!pairs.empty()) files.add_line(Role::config, pairs[0], {pairs.begin() + 1, pairs.end()});
+    files.add_line_of(Role::config, pairs);
   }
   // An included file could set any of these again.
   if (!settings["CustomSlurmSettingsIncludeFile"]) {
@@ -74,7 +79,8 @@ std::optional<ToolSite> parallelcluster_site(const yaml::Node& root) {
     }
   }
   for (const yaml::Node& queue : queues.items()) {
-    if (!queue["Name"].text().empty()) add_parallelcluster_queue(queue, &queue == queues.items().data(), files);
+    const bool is_first = &queue == &queues.items().front();
+    if (!queue["Name"].text().empty()) add_parallelcluster_queue(queue, is_first, files);
   }
   return site;
 }

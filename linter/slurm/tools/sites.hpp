@@ -32,15 +32,13 @@ std::optional<ToolSite> cluster_toolkit_site(const yaml::Node& root);
 std::vector<Pair> pairs_of_entries(const yaml::Node& map, std::string_view except = "");
 /// A `Gres=` for GPUs whose number the input may not give.
 Pair gpu_gres_pair(const std::string& type, std::optional<int64_t> count, Span span);
-/// Adds the tool's own pairs, where the user's lack their keys.
-void add_absent_pairs(const std::vector<Pair>& own, std::vector<Pair>& pairs);
 
-/// More nodes of one kind change no finding.
-constexpr int64_t most_cloud_nodes = 4096;
-/// `prefix-[first-N]`, or empty for no nodes.
-std::string cloud_hosts(const std::string& prefix, int64_t first, int64_t count);
+/// A number of nodes, cut off at `most_generated_nodes`.
+int64_t cloud_node_count(const yaml::Node& count, int64_t by_default = 0);
 /// Nothing for a machine type that the catalog lacks.
 std::optional<int64_t> gpus_of_machine(const std::string& type);
+/// The `OverSubscribe=` of a partition that gives each job whole nodes. If `setting` is a placeholder, so is the pair.
+Pair exclusive_nodes_pair(const yaml::Node& setting, Span span);
 /// The plugins that both cloud tools choose.
 void add_cgroup_defaults(Span span, GeneratedFiles& files);
 
