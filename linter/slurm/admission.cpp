@@ -56,7 +56,8 @@ Passes passes_qos(const Facts& facts, const Partition& partition, const Identity
 std::string qos_to_enter(const Facts& facts, const Partition& partition, const std::string& account) {
   const Strings& allowed = partition.allow_qos.value;
   if (allowed.empty() && partition.deny_qos.value.empty()) return "";
-  for (const std::string& name : facts.accounts ? facts.accounts->qos_of(account).value_or(allowed) : allowed) {
+  const Strings candidates = facts.accounts ? facts.accounts->qos_of(account).value_or(allowed) : allowed;
+  for (const std::string& name : candidates) {
     if (passes(partition.allow_qos, partition.deny_qos, {{name}}) == Passes::yes) return name;
   }
   return "";

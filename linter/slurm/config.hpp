@@ -78,6 +78,7 @@ struct DeviceLine {
 
   bool is_gpu() const { return settings.value("name") == "gpu"; }
   bool is_for_all_nodes() const { return nodes.empty(); }
+  bool applies_to(size_t node) const { return is_for_all_nodes() || nodes[node]; }
 };
 
 /// An Allow or Deny list. `ALL` leaves it empty.

@@ -49,9 +49,19 @@ const char* namespace_key(const Config& config) {
 Switch device_constraint(const Config& config) {
   if (config.cgroup.value("cgroupplugin") == "disabled") return {false, config.cgroup.span("cgroupplugin")};
   const Pair* pair = config.cgroup.find("constraindevices");
-  if (pair != nullptr)
-    return {config.cgroup.boolean("constraindevices"), pair->span, doubt_if(pair->conditional, Doubt::template_branch)};
-  return {config.is_cgroup_complete ? std::optional(false) : std::nullopt, config.cgroup_file};
+  if (pair == nullptr) return {config.is_cgroup_complete ? std::optional(false) : std::nullopt, config.cgroup_file};
+  return {config.cgroup.boolean("constraindevices"), pair->span, doubt_if(pair->conditional, Doubt::template_branch)};
+}
+
+Switch namespace_plugin(const Config& config) { return config.lists(namespace_key(config), {"tmpfs", "linux"}); }
+
+/// The first `TRESBillingWeights` that names GPUs; null if there is none.
+const Pair* gpu_billing_weights(const Config& config) {
+  for (const Partition& partition : config.partitions) {
+    const Settings& settings = partition.settings;
+    if (contains(settings.value("tresbillingweights"), "gres/gpu")) return settings.find("tresbillingweights");
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -68,9 +78,11 @@ Controls read_controls(const Config& config) {
   controls.constrains_devices = device_constraint(config);
   read_mcs(config, controls);
 
-  const std::optional<bool> recent = config.is_at_least(23, 11);
-  controls.linear = config.lists("selecttype", {"linear", "cons_res"}, recent ? std::optional(!*recent) : std::nullopt);
-  controls.multifactor = config.lists("prioritytype", {"multifactor"}, recent);
+  // Both defaults changed in 23.11.
+  const std::optional<bool> is_recent = config.is_at_least(23, 11);
+  const std::optional<bool> is_older = is_recent ? std::optional(!*is_recent) : std::nullopt;
+  controls.linear = config.lists("selecttype", {"linear", "cons_res"}, /*by_default=*/is_older);
+  controls.multifactor = config.lists("prioritytype", {"multifactor"}, /*by_default=*/is_recent);
   const bool is_weighted = config.settings.number("priorityweightfairshare") > 0;
   controls.fair_share = {is_weighted && !controls.multifactor.is_off() && !controls.database.is_off(),
                          config.settings.span("priorityweightfairshare")};
@@ -78,9 +90,9 @@ Controls read_controls(const Config& config) {
   controls.preempts_by_qos = config.lists("preempttype", {"qos"});
   controls.gang = config.lists("preemptmode", {"gang"});
 
-  controls.tracks_by_cgroup = config.lists("proctracktype", {"cgroup", "cray_aries"}, true);
+  controls.tracks_by_cgroup = config.lists("proctracktype", {"cgroup", "cray_aries"}, /*by_default=*/true);
   controls.contains_logins = config.lists("prologflags", {"contain", "x11", "runinjob"});
-  controls.private_tmp = config.lists(namespace_key(config), {"tmpfs", "linux"});
+  controls.private_tmp = namespace_plugin(config);
   if (controls.private_tmp.is_on() && config.shared_tmp) controls.private_tmp = {false, config.shared_tmp};
   controls.private_jobs = config.lists("privatedata", {"all"});
   if (contains(config.settings.value("privatedata"), "job")) controls.private_jobs.on = true;
@@ -89,8 +101,9 @@ Controls read_controls(const Config& config) {
 
 std::vector<Fault> unmet_needs(const Config& config, const Controls& controls) {
   std::vector<Fault> faults;
-  const auto need = [&](bool is_unmet, const Pair* pair, const char* needed) {
-    if (!is_unmet || pair == nullptr || !config.is_complete || config.snapshot) return;
+  if (!config.is_complete || config.snapshot) return faults;
+  const auto needs = [&](const Pair* pair, const char* needed) {
+    if (pair == nullptr) return;
     faults.emplace_back(config.id())
         .about(pair->key)
         .at(pair->span, "this {} needs {}", pair->written_key, needed)
@@ -98,21 +111,21 @@ std::vector<Fault> unmet_needs(const Config& config, const Controls& controls) {
         .help("set {}", needed);
   };
   const Settings& settings = config.settings;
+  const Pair* tracked = settings.find("accountingstoragetres");
   const bool tracks_gpus = contains(settings.value("accountingstoragetres"), "gres/gpu");
-  need(tracks_gpus && controls.database.is_off(), settings.find("accountingstoragetres"),
-       "AccountingStorageType=accounting_storage/slurmdbd");
-  need(config.lists(namespace_key(config), {"tmpfs", "linux"}).is_on() && controls.contains_logins.is_off(),
-       settings.find(namespace_key(config)), "PrologFlags=Contain");
+  if (tracks_gpus && controls.database.is_off()) needs(tracked, "AccountingStorageType=accounting_storage/slurmdbd");
+
+  if (namespace_plugin(config).is_on() && controls.contains_logins.is_off()) {
+    needs(settings.find(namespace_key(config)), "PrologFlags=Contain");
+  }
+
   const bool has_type = controls.preempts_by_tier.is_on() || controls.preempts_by_qos.is_on();
   const Pair* mode = settings.find("preemptmode");
-  need(has_type && (mode == nullptr || lower(mode->value) == "off"), settings.find("preempttype"),
-       "a PreemptMode such as REQUEUE");
-  const Partition* billed = first_where(config.partitions, [](const Partition& each) {
-    return contains(each.settings.value("tresbillingweights"), "gres/gpu");
-  });
-  const Pair* tracked = settings.find("accountingstoragetres");
-  need(!tracks_gpus && (tracked == nullptr || !tracked->unknown),
-       billed != nullptr ? billed->settings.find("tresbillingweights") : nullptr, "gres/gpu in AccountingStorageTRES");
+  const bool has_mode = mode != nullptr && !equal_ignoring_case(mode->value, "off");
+  if (has_type && !has_mode) needs(settings.find("preempttype"), "a PreemptMode such as REQUEUE");
+
+  const bool may_track_gpus = tracks_gpus || (tracked != nullptr && tracked->unknown);
+  if (!may_track_gpus) needs(gpu_billing_weights(config), "gres/gpu in AccountingStorageTRES");
   return faults;
 }
 

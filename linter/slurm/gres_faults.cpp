@@ -1,7 +1,6 @@
-// Where slurm.conf and gres.conf disagree, so that GPUs vanish, a node drains or a daemon stops.
-#include <set>
+#include "slurm/gres_faults.hpp"
 
-#include "slurm/pools.hpp"
+#include <set>
 
 namespace gpulint::slurm {
 namespace {
@@ -102,7 +101,7 @@ class GresChecker {
 
   void check_device_line(const DeviceLine& line, bool autodetects) {
     if (!line.is_gpu()) return;
-    const auto is_templated = [](const auto& each) { return each.second.unknown || each.second.conditional; };
+    const auto is_templated = [](const auto& each) { return each.second.is_templated(); };
     if (any_of(line.settings.pairs, is_templated)) return;
     const bool names_files =
         line.settings.has("file") || line.settings.has("files") || line.settings.has("multiplefiles");

@@ -41,48 +41,68 @@ Obstacle lack_of_resource(const Partition& partition, const Request& request, co
           doubts};
 }
 
-std::optional<Obstacle> shortage_in(const Partition& partition, const Request& request, const Script& script,
-                                    const Cluster& cluster) {
-  double on_each = request.amount.value_or(1);
-  if (request.span == script.gpus_together.span) on_each = static_cast<double>(script.gpus_together.value);
-  if (request.span == script.total_gpus.span && script.most_nodes > 0) {
-    on_each =
-        std::ceil(static_cast<double>(script.total_gpus.value) / static_cast<double>(script.most_nodes.value_or(1)));
+/// The least that one node must have for the request.
+double needed_on_one_node(const Request& request, const Script& script) {
+  const int64_t most_nodes = script.most_nodes.value_or(0);
+  if (request.span == script.total_gpus.span && most_nodes > 0) {
+    return std::ceil(static_cast<double>(script.total_gpus.value) / static_cast<double>(most_nodes));
   }
+  if (request.span == script.gpus_together.span) return static_cast<double>(script.gpus_together.value);
+  return request.amount.value_or(1);
+}
+
+/// What a partition has of one resource.
+struct Supply {
+  /// The pool whose nodes have the most; null if none has any.
   const Pool* largest = nullptr;
-  double most = 0;
+  double most_on_node = 0;
   double total = 0;
-  double nodes = 0;
+  double nodes_with_enough = 0;
+};
+
+Supply supply_of(const std::string& resource, double enough, const Partition& partition, const Cluster& cluster) {
+  Supply supply;
   for (const PoolId id : partition.pools) {
     const Pool& pool = cluster.pools[id];
-    const double count = devices_on_node(pool, request.resource);
-    const double size = pool.node_count ? static_cast<double>(*pool.node_count) : uncounted_devices;
-    if (count > most) largest = &pool;
-    most = std::max(most, count);
-    total += count * size;
-    // The GPUs of a whole job need not be spread evenly.
-    if (count >= (request.span == script.total_gpus.span ? 1 : on_each)) nodes += size;
+    const double count = devices_on_node(pool, resource);
+    const double nodes = pool.node_count ? static_cast<double>(*pool.node_count) : uncounted_devices;
+    if (count > supply.most_on_node) {
+      supply.largest = &pool;
+      supply.most_on_node = count;
+    }
+    supply.total += count * nodes;
+    if (count >= enough) supply.nodes_with_enough += nodes;
   }
-  if (largest == nullptr) return lack_of_resource(partition, request, cluster);
+  return supply;
+}
+
+std::optional<Obstacle> shortage_in(const Partition& partition, const Request& request, const Script& script,
+                                    const Cluster& cluster) {
+  const bool is_for_whole_job = request.span == script.total_gpus.span;
+  const double on_each = needed_on_one_node(request, script);
+  // The GPUs of a whole job need not be spread evenly.
+  const Supply supply = supply_of(request.resource, is_for_whole_job ? 1 : on_each, partition, cluster);
+  if (supply.largest == nullptr) return lack_of_resource(partition, request, cluster);
 
   const std::string name = gres_name(request.resource);
   const auto shortage = [&](std::string cause, const char* help) {
-    return Obstacle{largest->index, {largest->offers[0].span, std::move(cause)}, help};
+    return Obstacle{supply.largest->index, {supply.largest->offers[0].span, std::move(cause)}, help};
   };
-  if (most < on_each) {
-    return shortage(format("a node of partition {} has at most {} of {}, not {}", partition.name, most, name, on_each),
+  if (supply.most_on_node < on_each) {
+    return shortage(format("a node of partition {} has at most {} of {}, not {}", partition.name, supply.most_on_node,
+                           name, on_each),
                     "ask for fewer on each node, and for more nodes");
   }
   // In partial input one node may stand for many.
   if (!cluster.pools_complete) return std::nullopt;
-  if (nodes < static_cast<double>(script.nodes.value)) {
+  if (supply.nodes_with_enough < static_cast<double>(script.nodes.value)) {
     return shortage(format("partition {} has {} with enough of {}, not {}", partition.name,
-                           counted(static_cast<size_t>(nodes), "node"), name, script.nodes.value),
+                           counted(static_cast<size_t>(supply.nodes_with_enough), "node"), name, script.nodes.value),
                     "ask for fewer nodes, or name another partition");
   }
-  if (request.span == script.total_gpus.span && total < static_cast<double>(script.total_gpus.value)) {
+  if (is_for_whole_job && supply.total < static_cast<double>(script.total_gpus.value)) {
     return shortage(
-        format("partition {} has {} of {} in all, not {}", partition.name, total, name, script.total_gpus.value),
+        format("partition {} has {} of {} in all, not {}", partition.name, supply.total, name, script.total_gpus.value),
         "ask for fewer GPUs, or name another partition");
   }
   return std::nullopt;

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "slurm/files/hostlist.hpp"
+#include "slurm/gres_faults.hpp"
+#include "slurm/offers.hpp"
 
 namespace gpulint::slurm {
 namespace {
@@ -58,7 +60,7 @@ Classes classify_nodes(const Config& config) {
 NodeGroup group_of(const Config& config, const NodeLine& line, size_t node) {
   NodeGroup group{&line, {}, node};
   for (const DeviceLine& device : config.devices) {
-    if (device.is_for_all_nodes() || device.nodes[node]) group.devices.push_back(&device);
+    if (device.applies_to(node)) group.devices.push_back(&device);
   }
   return group;
 }

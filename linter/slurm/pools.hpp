@@ -2,15 +2,12 @@
 #pragma once
 
 #include "model/cluster.hpp"
+#include "policy/policy.hpp"
 #include "slurm/facts.hpp"
-#include "slurm/offers.hpp"
 
 namespace gpulint::slurm {
 
 /// Fills the cluster's pools and MIG layouts, each partition's pools, and the facts about GRES.
 void build_pools(const ClusterSettings& settings, Cluster& cluster, Facts& facts);
-
-std::vector<Fault> find_gres_faults(const Config& config, const Controls& controls,
-                                    const std::vector<NodeGroup>& groups);
 
 }  // namespace gpulint::slurm

@@ -52,7 +52,7 @@ class ConfigReader {
       earlier.nodes[node] = false;
     }
     for (DeviceLine& device : device_lines(lines)) {
-      if (!device.is_for_all_nodes() && !device.nodes[node]) continue;
+      if (!device.applies_to(node)) continue;
       device.nodes.assign(config_.nodes.size() + 1, false);
       device.nodes[node] = true;
       config_.devices.push_back(std::move(device));
@@ -61,12 +61,7 @@ class ConfigReader {
 
   /// Takes the lines that name nodes which no line so far names, and says whether there were any.
   bool read_gres_conf_of_others(const std::vector<const Line*>& lines) {
-    std::vector<bool> is_named(config_.nodes.size());
-    for (const DeviceLine& earlier : config_.devices) {
-      for (size_t node = 0; node < is_named.size(); ++node) {
-        if (earlier.is_for_all_nodes() ? earlier.settings.has("name") : earlier.nodes[node]) is_named[node] = true;
-      }
-    }
+    const std::vector<bool> is_named = described_nodes();
     const size_t known = config_.devices.size();
     for (DeviceLine& device : device_lines(lines)) {
       if (device.is_for_all_nodes()) continue;
@@ -95,7 +90,7 @@ class ConfigReader {
 
   void read_cgroup_conf(const std::vector<const Line*>& lines) {
     for (const Line* line : lines) {
-      if (!line->pairs.empty()) pairs_.global(*line, config_.cgroup, /*is_cgroup=*/true);
+      if (!line->pairs.empty()) pairs_.global(*line, config_.cgroup);
     }
   }
 
@@ -108,8 +103,21 @@ class ConfigReader {
     } else if (line.key() == "partitionname") {
       partitions_.read_partition_line(line);
     } else if (!is_one_of(line.key(), {"downnodes", "frontendname", "poweraction"})) {
-      pairs_.global(line, config_.settings, /*is_cgroup=*/false);
+      pairs_.note_cgroup_key(line.pairs[0]);
+      pairs_.global(line, config_.settings);
     }
+  }
+
+  /// By node index, whether a line of gres.conf so far names the node, or declares a device for all.
+  std::vector<bool> described_nodes() const {
+    std::vector<bool> marks(config_.nodes.size());
+    for (const DeviceLine& line : config_.devices) {
+      if (line.is_for_all_nodes() && !line.settings.has("name")) continue;
+      for (size_t node = 0; node < marks.size(); ++node) {
+        if (line.applies_to(node)) marks[node] = true;
+      }
+    }
+    return marks;
   }
 
   void check_preemption() {
@@ -187,11 +195,11 @@ class ConfigReader {
 };
 
 /// The lines of the file that a template engine acts on.
-std::vector<UnreadPart> template_lines(Span in_file) {
+std::vector<UnreadPart> template_lines(const SourceFile& file) {
+  const Excerpt excerpt(file);
   std::vector<UnreadPart> parts;
-  for (const std::string_view line : lines_of(in_file.file->text)) {
-    if (contains_any(line, {"{{", "{%", "<%", "${"}))
-      parts.push_back(unread_part(Excerpt(*in_file.file).span(line), trim(line)));
+  for (const std::string_view line : lines_of(file.text)) {
+    if (contains_any(line, {"{{", "{%", "<%", "${"})) parts.push_back(unread_part(excerpt.span(line), trim(line)));
   }
   return parts;
 }
@@ -203,10 +211,9 @@ Expanded expand_configs(IncludeResolver& resolver, const SourceSet& set, const c
   for (const Source* source : set.configs) {
     const Expanded part = resolver.expand(*source, version, diagnostics);
     if (source->text.is_template) {
-      diagnostics
-          .skip(Unread::unfilled_template, source->span,
-                "this is a template, so only what it states outright is judged")
-          .parts = template_lines(source->span);
+      Diagnostic& skipped = diagnostics.skip(Unread::unfilled_template, source->span,
+                                             "this is a template, so only what it states outright is judged");
+      skipped.parts = template_lines(*source->span.file);
     }
     append(all.lines, part.lines);
     if (!part.is_whole) all.is_whole = false;
@@ -238,8 +245,11 @@ void read_gres_files(IncludeResolver& resolver, const SourceSet& set, ConfigRead
   if (set.gres != nullptr) {
     const bool is_common =
         file_name(set.gres->path) == "gres.conf" || !reader.node_of_gres_file(*set.gres, set.first());
-    if (is_common) reader.read_gres_conf(lines_in(*set.gres));
-    if (!is_common) others.push_back(set.gres);
+    if (is_common) {
+      reader.read_gres_conf(lines_in(*set.gres));
+    } else {
+      others.push_back(set.gres);
+    }
   }
   std::vector<const Source*> unnamed;
   for (const Source* file : others) {
@@ -286,8 +296,11 @@ Config read_config(IncludeResolver& resolver, const SourceSet& set, catalog::Ver
   Config config{.span = set.first().span, .snapshot = set.first().snapshot, .version = std::move(version)};
   if (config.snapshot && !config.snapshot->version.empty()) config.version = config.snapshot->version;
   const Expanded slurm_conf = expand_configs(resolver, set, config.version, diagnostics);
-  config.is_complete = config.snapshot ? config.snapshot->is_whole()
-                                       : slurm_conf.is_whole && passes_for_slurm_conf(set.first(), slurm_conf.lines);
+  if (config.snapshot) {
+    config.is_complete = config.snapshot->is_whole();
+  } else {
+    config.is_complete = slurm_conf.is_whole && passes_for_slurm_conf(set.first(), slurm_conf.lines);
+  }
 
   ConfigReader reader(config, diagnostics);
   reader.read_slurm_conf(slurm_conf.lines);

@@ -28,7 +28,8 @@ std::optional<int64_t> most_cores(const Settings& settings) {
   if (settings.has("boards")) sockets *= number("boards");
   const int64_t cores = sockets * number("corespersocket");
   if (cores > 0) return cores;
-  return number("cpus") > 0 ? std::optional(number("cpus")) : std::nullopt;
+  if (number("cpus") > 0) return number("cpus");
+  return std::nullopt;
 }
 
 /// Another branch of a template defines the same nodes, which may so have the GRES of either.
@@ -123,9 +124,8 @@ void NodeReader::define_nodes(const Pair& names, const std::optional<Hostlist>& 
   };
   if (names.unknown) define(names.value);
   if (list) list->each(define);
-  if (!repeated.empty() && !names.unknown && !names.conditional && config_.is_complete) {
-    pairs_.refuse(names.span, format("node {} is defined twice", repeated));
-  }
+  if (repeated.empty() || names.is_templated() || !config_.is_complete) return;
+  pairs_.refuse(names.span, format("node {} is defined twice", repeated));
 }
 
 void NodeReader::read_node_set(const Line& line) {
@@ -213,9 +213,11 @@ std::optional<size_t> NodeReader::node_named_in(std::string_view path) const {
   size_t longest = 0;
   constexpr std::string_view breaks = "/._-";
   for (size_t start = 0; start < path.size(); ++start) {
-    if (start > 0 && !has(breaks, path[start - 1])) continue;
+    const bool starts_word = start == 0 || has(breaks, path[start - 1]);
+    if (!starts_word) continue;
     for (size_t end = start + 1; end <= path.size() && path[end - 1] != '/'; ++end) {
-      if (end - start <= longest || (end < path.size() && !has(breaks, path[end]))) continue;
+      const bool ends_word = end == path.size() || has(breaks, path[end]);
+      if (!ends_word || end - start <= longest) continue;
       const size_t* index = lookup(index_by_name_, std::string(path.substr(start, end - start)));
       if (index == nullptr) continue;
       found = *index;

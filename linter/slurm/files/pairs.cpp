@@ -115,15 +115,17 @@ void PairReader::note_unknown_key(const Pair& pair, const std::string& object) {
 
 void PairReader::check_boolean(const Pair& pair, const Settings& settings) {
   if (!is_one_of(pair.key, {"constraindevices", "exclusiveuser", "rootonly", "reqresv", "default", "hidden"})) return;
-  if (pair.unknown || pair.conditional || settings.boolean(pair.key).has_value()) return;
+  if (pair.is_templated() || settings.boolean(pair.key).has_value()) return;
   refuse(pair.span, format("`{}` must be YES or NO", pair.written_key));
 }
 
-void PairReader::check_words(const Pair& pair, const std::string& object) {
-  if (pair.key == "exclusive" && !pair.unknown && !pair.conditional &&
-      !is_one_of(lower(pair.value), {"no", "none", "node", "user", "topo"})) {
-    refuse(pair.span, "`Exclusive` must be one of NO, NODE, USER and TOPO");
-  }
+void PairReader::check_exclusive(const Pair& pair) {
+  if (pair.key != "exclusive" || pair.is_templated()) return;
+  if (is_one_of(lower(pair.value), {"no", "none", "node", "user", "topo"})) return;
+  refuse(pair.span, "`Exclusive` must be one of NO, NODE, USER and TOPO");
+}
+
+void PairReader::check_enforcement(const Pair& pair, const std::string& object) {
   const std::string word = unknown_enforcement_word(pair);
   if (word.empty()) return;
   Fault& fault = misread(pair, object)
@@ -149,7 +151,7 @@ void PairReader::put(const Pair& pair, const std::string& object, Settings& sett
   const bool matters = has(policy_keys(), pair.key);
   const Pair* earlier = settings.find(pair.key);
   const bool differs = earlier != nullptr && !equal_ignoring_case(earlier->value, pair.value);
-  const bool in_branches = differs && (pair.conditional || earlier->conditional || pair.unknown || earlier->unknown);
+  const bool in_branches = differs && (pair.is_templated() || earlier->is_templated());
   if (pair.sign != 0 && (matters || earlier != nullptr)) {
     note_sign(pair, earlier, object);
   } else if (matters && differs && !in_branches) {
@@ -184,7 +186,8 @@ void PairReader::put(const Pair& pair, const std::string& object, Settings& sett
     stored.value.clear();
   }
   check_boolean(stored, settings);
-  check_words(pair, object);
+  check_exclusive(pair);
+  check_enforcement(pair, object);
 }
 
 Settings PairReader::record(const Line& line, const std::string& object) {
@@ -194,17 +197,19 @@ Settings PairReader::record(const Line& line, const std::string& object) {
   return settings;
 }
 
-void PairReader::global(const Line& line, Settings& settings, bool is_cgroup) {
+void PairReader::note_cgroup_key(const Pair& pair) {
+  if (config_.snapshot || !pair.key.starts_with("constrain")) return;
+  misread(pair, config_.id())
+      .at(pair.span, "`{}` belongs in cgroup.conf", pair.written_key)
+      .harm("in slurm.conf it is an unknown key, and Slurm does not start")
+      .help("move it to cgroup.conf");
+}
+
+void PairReader::global(const Line& line, Settings& settings) {
   const Pair& pair = line.pairs[0];
-  if (line.pairs.size() > 1 && !pair.conditional && !pair.unknown) {
+  if (line.pairs.size() > 1 && !pair.is_templated()) {
     refuse(line.pairs[1].span, format("only one setting fits on a line, and `{}` is a second; is a `\\` missing above?",
                                       line.pairs[1].written_key));
-  }
-  if (!is_cgroup && !config_.snapshot && pair.key.starts_with("constrain")) {
-    misread(pair, config_.id())
-        .at(pair.span, "`{}` belongs in cgroup.conf", pair.written_key)
-        .harm("in slurm.conf it is an unknown key, and Slurm does not start")
-        .help("move it to cgroup.conf");
   }
   put(pair, config_.id(), settings);
   // The branches of a template may stand on one line.

@@ -12,7 +12,9 @@ class PairReader {
   /// The pairs after a record's first.
   Settings record(const Line& line, const std::string& object);
   /// A line that is no record, and so holds one pair.
-  void global(const Line& line, Settings& settings, bool is_cgroup);
+  void global(const Line& line, Settings& settings);
+  /// Notes a pair of slurm.conf that belongs in cgroup.conf.
+  void note_cgroup_key(const Pair& pair);
   /// Reports a line that parses, but with which Slurm would not start.
   void refuse(Span span, const std::string& cause);
 
@@ -21,7 +23,8 @@ class PairReader {
   void note_sign(const Pair& pair, const Pair* earlier, const std::string& object);
   void note_unknown_key(const Pair& pair, const std::string& object);
   void check_boolean(const Pair& pair, const Settings& settings);
-  void check_words(const Pair& pair, const std::string& object);
+  void check_exclusive(const Pair& pair);
+  void check_enforcement(const Pair& pair, const std::string& object);
   void check_quotes(const Line& line, const std::string& object);
   Fault& misread(const Pair& pair, const std::string& object);
 

@@ -75,17 +75,26 @@ Located<std::string> effective_preempt_mode(const Config& config, const Partitio
   return {"off", span};
 }
 
+/// Joins two values of `Nodes=`.
+void add_nodes_of_branch(const Pair& other, Pair& nodes) {
+  if (other.unknown || nodes.unknown || equal_ignoring_case(nodes.value, "all")) return;
+  nodes.value = equal_ignoring_case(other.value, "all") ? other.value : nodes.value + "," + other.value;
+}
+
 /// Two branches of a template define one partition. It may have the nodes of either, and what else differs is unknown.
 void keep_what_branches_share(const Settings& other, Settings& settings) {
   inherit_defaults(other, settings);
   for (auto& [key, pair] : settings.pairs) {
     const Pair* twin = other.find(key);
-    if (twin != nullptr && twin->value == pair.value && (twin->span != pair.span || pair.inherited)) continue;
+    const bool is_equal = twin != nullptr && twin->value == pair.value;
+    // A pair that only the other branch states was copied above, and is its own twin.
+    const bool is_copy = is_equal && twin->span == pair.span && !pair.inherited;
+    if (is_equal && !is_copy) continue;
     if (key != "nodes") {
       pair.unknown = true;
       pair.value.clear();
-    } else if (twin != nullptr && !twin->unknown && !pair.unknown && lower(pair.value) != "all") {
-      pair.value = lower(twin->value) == "all" ? twin->value : pair.value + "," + twin->value;
+    } else if (twin != nullptr) {
+      add_nodes_of_branch(*twin, pair);
     }
   }
 }

@@ -35,21 +35,26 @@ Role role_of_line(const Line& line) {
   return Role::none;
 }
 
+/// A wider test than `is_slurm_conf_line`, for a file whose name already says slurm.conf.
+bool has_slurm_conf_key(const Line& line) {
+  if (is_slurm_conf_line(line)) return true;
+  for (const std::string_view start : {"slurmctld", "slurmd", "accountingstorage", "priorityweight"}) {
+    if (line.key().starts_with(start)) return true;
+  }
+  return is_one_of(line.key(),
+                   {"clustername", "slurmuser", "statesavelocation", "schedulertype", "nodename", "partitionname",
+                    "mpidefault", "returntoservice", "maxjobcount", "maxnodecount", "jobcontainertype"});
+}
+
+/// Slurm's keys may be in an included file, or past a limit. A web server's `include` ends in a semicolon.
+bool may_hide_slurm_keys(const Line& line) {
+  return line.error_code == Unread::limit || (line.is_include() && !line.include.value.ends_with(';'));
+}
+
 /// Loggers, web servers, systemd, the dynamic linker and workflow managers all have files called slurm.conf.
 bool is_namesake_of_slurm_conf(const Text& text) {
-  const auto has_slurm_key = [](const Line& line) {
-    const std::string_view key = line.key();
-    return is_slurm_conf_line(line) || key.starts_with("slurmctld") || key.starts_with("slurmd") ||
-           key.starts_with("accountingstorage") || key.starts_with("priorityweight") ||
-           is_one_of(key,
-                     {"clustername", "slurmuser", "statesavelocation", "schedulertype", "nodename", "partitionname",
-                      "mpidefault", "returntoservice", "maxjobcount", "maxnodecount", "jobcontainertype"});
-  };
-  const auto only_refers = [](const Line& line) {
-    // Past a limit the text is not read, and must be reported.
-    return line.error_code == Unread::limit || (line.is_include() && !line.include.value.ends_with(';'));
-  };
-  return !any_of(text.lines, has_slurm_key) && (text.lines.empty() || !all_of(text.lines, only_refers));
+  if (any_of(text.lines, has_slurm_conf_key)) return false;
+  return text.lines.empty() || !all_of(text.lines, may_hide_slurm_keys);
 }
 
 /// Other programs have a cgroup.conf too.

@@ -132,21 +132,25 @@ class LineReader {
     pair.value = quote ? original(value_start + 1, *quote) : original(value_start, end);
     pair.unknown = has(text_.substr(value_start, end - value_start), placeholder_mark);
     pair.conditional = masked_.is_template() && masked_.conditional[joined_.offsets[start]];
-    pair.span = span(start, end);
-    pair.value_span = span(value_start, end);
+
     const size_t last = end_of_branches(end);
-    if (last > end || is_blanked(value_start - 1)) {
+    const bool starts_in_branch = is_blanked(value_start - 1);
+    if (last > end || starts_in_branch) {
       // The first branch is no likelier than the others.
-      const bool starts_in_branch = is_blanked(value_start - 1);
-      const std::string branches = replace_all(original(starts_in_branch ? value_start : end, last), ",", ";");
-      pair.value = format("{}{{{}}}", starts_in_branch ? "" : pair.value, branches);
+      if (starts_in_branch) pair.value.clear();
+      pair.value += branches_as_placeholder(starts_in_branch ? value_start : end, last);
       pair.unknown = true;
       pair.spaced = false;
-      pair.span = span(start, last);
-      pair.value_span = span(value_start, last);
     }
+    pair.span = span(start, last);
+    pair.value_span = span(value_start, last);
     line.pairs.push_back(std::move(pair));
     return last;
+  }
+
+  /// In braces and without commas, so that it is one unknown item of a list.
+  std::string branches_as_placeholder(size_t begin, size_t end) const {
+    return "{" + replace_all(original(begin, end), ",", ";") + "}";
   }
 
   bool is_blanked(size_t at) const { return masked_.is_template() && masked_.blanked[joined_.offsets[at]]; }

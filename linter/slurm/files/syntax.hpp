@@ -24,6 +24,9 @@ struct Pair {
   bool conditional = false;
   /// It comes from a DEFAULT line.
   bool inherited = false;
+
+  /// Whether a template leaves open what it says, or whether it is there at all.
+  bool is_templated() const { return unknown || conditional; }
 };
 
 /// The first pair with this key; null if there is none.

@@ -41,18 +41,18 @@ JsonParts json_parts(std::string_view text) {
     } else if (c == '{' || c == '[') {
       ++depth;
     } else if (c == ',' && depth == 0) {
-      add_json_part(text.substr(start, at - start), has_keys, true, found);
+      add_json_part(text.substr(start, at - start), has_keys, /*is_closed=*/true, found);
       start = at + 1;
     } else if ((c == '}' || c == ']') && depth > 0) {
       --depth;
     } else if (c == '}' || c == ']') {
-      add_json_part(text.substr(start, at - start), has_keys, true, found);
+      add_json_part(text.substr(start, at - start), has_keys, /*is_closed=*/true, found);
       found.is_closed = true;
       found.rest = trim(text.substr(at + 1));
       return found;
     }
   }
-  add_json_part(text.substr(start), has_keys, false, found);
+  add_json_part(text.substr(start), has_keys, /*is_closed=*/false, found);
   return found;
 }
 

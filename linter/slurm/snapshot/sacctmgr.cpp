@@ -70,14 +70,19 @@ Accounts accounts_of_qos_rows(const std::vector<TableRow>& rows, SnapshotPart pa
   return table;
 }
 
+/// The user's account is known from this row, even if the table lacks its own.
+void add_user_association(const TableRow& row, Accounts& accounts) {
+  const std::string account = lower(cell_text(row, "account"));
+  Record user = record_of_row(row, "user");
+  user.parent = account;
+  accounts.users.push_back(std::move(user));
+  if (account != "root") accounts.accounts.try_emplace(account, Record{account, row.at("account").span, "root"});
+}
+
 /// `above` holds the accounts on the way down to the last row, which `tree` indents by one blank for each.
 void add_association(const TableRow& row, bool is_tree, Strings& above, Accounts& accounts) {
   if (!cell_text(row, "user").empty()) {
-    accounts.users.push_back(record_of_row(row, "user"));
-    accounts.users.back().parent = lower(cell_text(row, "account"));
-    accounts.accounts.try_emplace(accounts.users.back().parent,
-                                  Record{accounts.users.back().parent, row.at("account").span, "root"});
-    accounts.accounts.erase("root");
+    add_user_association(row, accounts);
     return;
   }
   Record record = record_of_row(row, "account");

@@ -100,23 +100,26 @@ class ShownTextReader {
     section_ = &section;
   }
 
+  /// What `grep` or `tail` leaves has no heading. Its key tells where it belongs, and that part is not whole.
+  ShownLines& section_without_heading(std::string_view key, Span span) {
+    const bool is_cgroup = key.starts_with("Constrain") || key.starts_with("Cgroup");
+    ShownLines& section = is_cgroup ? shown_.cgroup : shown_.settings;
+    if (!is_cgroup && !section.part.span) {
+      skip(span, "these settings lack the heading of `scontrol show config`, so those not shown are unknown");
+    }
+    section.part = {section.part.span.otherwise(span), false};
+    return section;
+  }
+
   void read_setting(std::string_view line) {
     const std::string_view key = trim(before(line, "="));
     const Span span = excerpt_.span(trim(line));
-    ShownLines* section = section_;
-    // What `grep` or `tail` leaves has no heading.
-    if (section == nullptr) {
-      section = key.starts_with("Constrain") || key.starts_with("Cgroup") ? &shown_.cgroup : &shown_.settings;
-      if (section == &shown_.settings && !section->part.span) {
-        skip(span, "these settings lack the heading of `scontrol show config`, so those not shown are unknown");
-      }
-      section->part = {section->part.span.otherwise(span), false};
-    }
+    ShownLines& section = section_ != nullptr ? *section_ : section_without_heading(key, span);
     const std::string_view value = trim(after(line, "="));
     // Half a list would pass for a shorter one.
     if (is_unfinished_ && section_ != nullptr && !is_one_of(value, {"yes", "no"})) return;
     if (key == "SLURM_VERSION") shown_.version = catalog::parse_version(value);
-    section->lines.push_back({span, {shown_pair(before(key, "["), value, span)}});
+    section.lines.push_back({span, {shown_pair(before(key, "["), value, span)}});
   }
 
   void open_record(ShownLines& records, std::string_view line) {
@@ -211,7 +214,9 @@ class ShownTextReader {
   /// Those of MPI and other plugins.
   ShownLines other_settings_;
   bool is_in_free_text_ = false;
+  /// The open record has reached a key after which a cut loses nothing that decides who shares it.
   bool has_closing_key_ = false;
+  /// The offset after the last line that was not understood.
   size_t unknown_end_ = 0;
   bool has_digest_ = false;
 };

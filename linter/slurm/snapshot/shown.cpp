@@ -9,6 +9,13 @@
 namespace gpulint::slurm {
 namespace {
 
+/// Nowhere if it holds no output of scontrol.
+Span start_of_shown(const Shown& shown) {
+  return shown.settings.part.span.otherwise(shown.nodes.part.span)
+      .otherwise(shown.partitions.part.span)
+      .otherwise(shown.cgroup.part.span);
+}
+
 std::string shown_setting(const Shown& shown, std::string_view key) {
   const Line* line = first_where(shown.settings.lines, [&](const Line& each) { return each.key() == key; });
   return line != nullptr ? line->pairs[0].value : "";
@@ -16,27 +23,30 @@ std::string shown_setting(const Shown& shown, std::string_view key) {
 
 /// Only on what bears on sharing, since two forms print other values differently.
 bool shown_lines_differ(const Line& one, const Line& other) {
-  return any_of(one.pairs, [&](const Pair& pair) {
-    const Pair* twin = find_pair(other.pairs, pair.key);
+  for (const Pair& pair : one.pairs) {
     const bool matters = contains_any(pair.key, {"gres", "allowa", "allowq", "allowg", "deny", "exclusive",
                                                  "taskplugin", "storageenforce", "constraindevices"});
-    return matters && twin != nullptr && !pair.value.empty() && !twin->value.empty() &&
-           !equal_ignoring_case(pair.value, twin->value);
-  });
+    if (!matters || pair.value.empty()) continue;
+    const Pair* twin = find_pair(other.pairs, pair.key);
+    if (twin != nullptr && !twin->value.empty() && !equal_ignoring_case(pair.value, twin->value)) return true;
+  }
+  return false;
+}
+
+/// The node, the partition or the setting that the line is about.
+std::string subject_of_line(const Line& line) {
+  return is_one_of(line.key(), {"nodename", "partitionname"}) ? line.pairs[0].value : line.pairs[0].key;
 }
 
 /// Adds what is not there yet. Of something that is shown twice the first counts, unless only the second is whole.
 void merge_shown_lines(ShownLines more, ShownLines& all, Diagnostics& diagnostics) {
   if (!more.part.span) return;
   all.part = {all.part.span.otherwise(more.part.span), all.part.is_whole || more.part.is_whole};
-  const auto name_of_line = [](const Line& line) {
-    return is_one_of(line.key(), {"nodename", "partitionname"}) ? line.pairs[0].value : line.pairs[0].key;
-  };
   std::unordered_map<std::string, size_t> known;
-  for (size_t index = 0; index < all.lines.size(); ++index) known.emplace(name_of_line(all.lines[index]), index);
+  for (size_t index = 0; index < all.lines.size(); ++index) known.emplace(subject_of_line(all.lines[index]), index);
   bool is_listed = false;
   for (Line& line : more.lines) {
-    const auto [entry, is_new] = known.emplace(name_of_line(line), all.lines.size());
+    const auto [entry, is_new] = known.emplace(subject_of_line(line), all.lines.size());
     if (is_new) {
       all.lines.push_back(std::move(line));
       continue;
@@ -59,10 +69,9 @@ void merge_shown(Shown more, Shown& all, Diagnostics& diagnostics) {
 }
 
 /// The snapshot of its folder that a file adds to; null if it starts one. Settings go by their cluster's name, and a
-/// file that shows everything stands alone. Nodes and partitions name no cluster, and go by the likest file name.
+/// file that shows everything stands alone. Nodes and partitions name no cluster, and go by the nearest file name.
 Shown* snapshot_for(const Shown& file, std::vector<Shown>& snapshots) {
-  const bool has_settings = static_cast<bool>(file.settings.part.span);
-  if (has_settings && file.nodes.part.span && file.partitions.part.span) return nullptr;
+  if (file.settings.part.span && file.nodes.part.span && file.partitions.part.span) return nullptr;
   const std::string name = shown_setting(file, "clustername");
   Shown* best = nullptr;
   const auto distance = [&](const Shown& other) { return edit_distance(file_name(file.path), file_name(other.path)); };
@@ -137,9 +146,7 @@ void drop_unset_settings(Shown& shown) {
 }
 
 Source source_of_snapshot(Shown shown, Diagnostics& diagnostics) {
-  const Span span = shown.settings.part.span.otherwise(shown.nodes.part.span)
-                        .otherwise(shown.partitions.part.span)
-                        .otherwise(shown.cgroup.part.span);
+  const Span span = start_of_shown(shown);
   drop_unset_settings(shown);
   shown.nodes.lines = lines_of_like_nodes(std::move(shown.nodes.lines));
   check_shown_partitions(shown, diagnostics);
@@ -168,9 +175,7 @@ std::optional<Shown> read_shown(const SourceFile& file, Diagnostics& diagnostics
 }
 
 std::vector<Source> snapshot_sources(std::vector<Shown> files, Diagnostics& diagnostics) {
-  std::erase_if(files, [](const Shown& each) {
-    return !each.settings.part.span && !each.cgroup.part.span && !each.nodes.part.span && !each.partitions.part.span;
-  });
+  std::erase_if(files, [](const Shown& each) { return !start_of_shown(each); });
   std::stable_partition(files.begin(), files.end(),
                         [](const Shown& each) { return !shown_setting(each, "clustername").empty(); });
   std::vector<Shown> snapshots;

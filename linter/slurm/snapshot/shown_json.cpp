@@ -72,9 +72,11 @@ void add_json_shares(const yaml::Node& maximums, Line& line) {
   const std::optional<int64_t> number = shares.integer();
   if (!number) return;
   const int64_t jobs = *number % forced;
-  std::string value = jobs == 1 ? "NO" : format("YES:{}", jobs);
-  if (*number > forced || has(maximums.at("oversubscribe.flags").texts(), "force")) value = format("FORCE:{}", jobs);
-  line.pairs.push_back(shown_pair("OverSubscribe", jobs == 0 ? "EXCLUSIVE" : value, shares.span()));
+  const bool is_forced = *number > forced || has(maximums.at("oversubscribe.flags").texts(), "force");
+  std::string value = format("{}:{}", is_forced ? "FORCE" : "YES", jobs);
+  if (jobs == 0) value = "EXCLUSIVE";
+  if (jobs == 1 && !is_forced) value = "NO";
+  line.pairs.push_back(shown_pair("OverSubscribe", value, shares.span()));
 }
 
 void add_json_flags(const yaml::Node& partition, Line& line) {
@@ -128,9 +130,8 @@ class ShownJsonReader {
   static bool starts_with_keys(const JsonPart& list, std::string_view one, std::string_view other) {
     if (!list.value.starts_with('[')) return false;
     const JsonParts first = json_parts(trim(list.value.substr(1)));
-    return std::ranges::count_if(first.parts, [&](const JsonPart& each) {
-             return is_one_of(each.key, {one, other});
-           }) > 1;
+    const auto is_wanted = [&](const JsonPart& each) { return is_one_of(each.key, {one, other}); };
+    return std::ranges::count_if(first.parts, is_wanted) >= 2;
   }
 
   /// Missing if it is cut short or damaged.
@@ -208,7 +209,8 @@ class ShownJsonReader {
       Line line{partition["name"].span()};
       for (const JsonField& field : json_partition_fields) {
         const yaml::Node& value = partition.at(field.path);
-        if (!as_printed(value).empty()) line.pairs.push_back(shown_pair(field.key, as_printed(value), value.span()));
+        const std::string text = as_printed(value);
+        if (!text.empty()) line.pairs.push_back(shown_pair(field.key, text, value.span()));
       }
       add_json_shares(partition["maximums"], line);
       add_json_flags(partition, line);
@@ -229,8 +231,9 @@ class ShownJsonReader {
       TableRow& row = rows.emplace_back();
       for (const JsonField& field : fields) {
         const yaml::Node& value = record.at(field.path);
+        std::string text = as_printed(value);
         // A QOS with no mode of its own takes the cluster's.
-        const std::string text = as_printed(value) == "DISABLED" ? "cluster" : as_printed(value);
+        if (text == "DISABLED") text = "cluster";
         row[std::string(field.key)] = {text, value.span().otherwise(record.span())};
       }
     }

@@ -10,10 +10,7 @@ yaml::Node with_blueprint_vars(const yaml::Node& node, const yaml::Node& vars) {
   const std::string& text = node.text();
   if (text.starts_with("$(vars.") && text.ends_with(')')) {
     const yaml::Node& value = vars[before(after(text, "."), ")")];
-    if (value.is_scalar()) {
-      return yaml::Node::scalar(value.text(), node.value_span(), value.style()).keyed(node.key(), node.key_span());
-    }
-    return value ? value.keyed(node.key(), node.key_span()) : node;
+    return value ? substituted(value, node) : node;
   }
   if (node.children().empty()) return node;
   std::vector<yaml::Node> children;

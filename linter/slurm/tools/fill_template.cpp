@@ -14,6 +14,8 @@ struct JinjaTag {
 
   bool prints() const { return whole[1] == '{'; }
   bool is_comment() const { return whole[1] == '#'; }
+  bool trims_before() const { return whole[2] == '-'; }
+  bool trims_after() const { return whole[whole.size() - 3] == '-'; }
   std::string_view word() const { return code.substr(0, code.find_first_of(" \t\n(")); }
   std::string_view argument() const { return trim(code.substr(word().size())); }
 };
@@ -31,6 +33,13 @@ std::optional<JinjaTag> next_jinja_tag(std::string_view text) {
     return JinjaTag{text.substr(at, end + 2 - at), trim(code)};
   }
   return std::nullopt;
+}
+
+/// The names that a tag may give values of the template's own.
+Strings names_bound_by(const JinjaTag& tag) {
+  if (!is_one_of(tag.word(), {"set", "for", "macro", "with"})) return {};
+  const std::string_view head = before(tag.argument(), " in ");
+  return split(before(head, tag.word() == "set" ? "=" : "\n"), " ,()=");
 }
 
 /// Copies the text tag by tag. An `if` whose condition is settled loses its tags and its other branches. From its first
@@ -75,12 +84,13 @@ class TemplateFiller {
 
   /// A dash takes the blanks on its side away. Ansible also takes the line end after a tag that prints nothing.
   void drop(const JinjaTag& tag) {
-    if (tag.whole[2] == '-' && dropping_ == 0) {
+    if (tag.trims_before() && dropping_ == 0) {
       while (!filled_.text.empty() && is_blank(filled_.text.back())) filled_.text.pop_back();
-      while (!filled_.anchors.empty() && filled_.anchors.back().inner >= filled_.text.size())
+      while (!filled_.anchors.empty() && filled_.anchors.back().inner >= filled_.text.size()) {
         filled_.anchors.pop_back();
+      }
     }
-    if (tag.whole[tag.whole.size() - 3] == '-') {
+    if (tag.trims_after()) {
       while (!rest_.empty() && is_blank(rest_[0])) rest_.remove_prefix(1);
     } else if (!tag.prints() && (rest_.starts_with('\n') || rest_.starts_with("\r\n"))) {
       rest_.remove_prefix(rest_.find('\n') + 1);
@@ -90,7 +100,8 @@ class TemplateFiller {
   void print(const JinjaTag& tag) {
     if (dropping_ > 0) return;
     const yaml::Node value = jinja_.evaluate(tag.code);
-    if (!value.is_scalar() || value.is_placeholder() || filled_.text.size() > text_.size() + most_bytes_filled_in) {
+    const bool is_full = filled_.text.size() > text_.size() + most_bytes_filled_in;
+    if (!value.is_scalar() || value.is_placeholder() || is_full) {
       copy(tag.whole);
       return;
     }
@@ -98,8 +109,8 @@ class TemplateFiller {
     std::string text = value.text();
     if (value.type() == yaml::Type::boolean) text = value.boolean() == true ? "True" : "False";
     // The value starts where the tag does and ends where it does, whatever its length.
+    const size_t last = tag.whole.size() - 1;
     for (size_t at = 0; at < text.size(); ++at) {
-      const size_t last = tag.whole.size() - 1;
       anchor(tag.whole.substr(at + 1 == text.size() ? last : std::min(at, last)));
       filled_.text += text[at];
     }
@@ -107,16 +118,14 @@ class TemplateFiller {
 
   void steer(const JinjaTag& tag) {
     const std::string_view word = tag.word();
-    if (is_one_of(word, {"set", "for", "macro", "with"})) {
-      append(jinja_.scope.locals, split(before(before(tag.argument(), " in "), word == "set" ? "=" : "\n"), " ,()="));
-    }
+    append(jinja_.scope.locals, names_bound_by(tag));
     if (word == "if" && dropping_ == 0) {
-      drop_or_copy_branch(tag, blocks_.emplace_back(Block::in_branch), /*is_first=*/true);
+      drop_or_copy_branch(tag, blocks_.emplace_back(Block::in_branch));
     } else if (word == "if" || word == "for") {
       blocks_.push_back(Block::unsettled);
       copy(tag.whole);
     } else if (is_one_of(word, {"elif", "else"}) && !blocks_.empty() && blocks_.back() != Block::unsettled) {
-      drop_or_copy_branch(tag, blocks_.back(), /*is_first=*/false);
+      drop_or_copy_branch(tag, blocks_.back());
     } else if (is_one_of(word, {"endif", "endfor"}) && !blocks_.empty()) {
       end_block(tag);
     } else {
@@ -124,7 +133,8 @@ class TemplateFiller {
     }
   }
 
-  void drop_or_copy_branch(const JinjaTag& tag, Block& block, bool is_first) {
+  void drop_or_copy_branch(const JinjaTag& tag, Block& block) {
+    const bool is_first = tag.word() == "if";
     if (!is_first && block != Block::seeking_branch) {
       drop(tag);
       move_to(Block::past_branch, block);

@@ -58,22 +58,40 @@ yaml::Node jinja_literal(std::string_view text) {
   return is_quoted ? yaml::Node::scalar(std::string(text.substr(1, text.size() - 2)), {}) : yaml::Node();
 }
 
-/// The filters that take no other variable.
-yaml::Node converted(const yaml::Node& value, std::string_view name, const yaml::Node& separator) {
-  const Span span = value.value_span();
-  if (name == "join" && value.is_list() && separator.is_scalar()) {
-    if (any_of(value.items(), [](const yaml::Node& each) { return !each.is_scalar() || each.is_placeholder(); })) {
-      return yaml::Node::unknown(span);
-    }
-    return yaml::Node::scalar(join(value.texts(), separator.text()), span);
+yaml::Node joined_list(const yaml::Node& list, const yaml::Node& separator) {
+  const auto is_known = [](const yaml::Node& each) { return each.is_scalar() && !each.is_placeholder(); };
+  if (!list.is_list() || !separator.is_scalar() || !all_of(list.items(), is_known)) {
+    return yaml::Node::unknown(list.value_span());
   }
+  return yaml::Node::scalar(join(list.texts(), separator.text()), list.value_span());
+}
+
+/// The filters that turn one scalar into another.
+yaml::Node converted(const yaml::Node& value, std::string_view name) {
+  const Span span = value.value_span();
   if (!value.is_scalar()) return yaml::Node::unknown(span);
-  if (name == "bool")
-    return plain_scalar(is_one_of(lower(value.text()), {"yes", "on", "true", "1"}) ? "true" : "false", span);
+  if (name == "bool") {
+    const bool is_true = is_one_of(lower(value.text()), {"yes", "on", "true", "1"});
+    return plain_scalar(is_true ? "true" : "false", span);
+  }
   if (name == "int" && value.integer()) return plain_scalar(value.text(), span);
   if (name == "string") return yaml::Node::scalar(value.text(), span);
   if (name == "lower") return yaml::Node::scalar(lower(value.text()), span);
   return yaml::Node::unknown(span);
+}
+
+/// What stands between the brackets of a filter, if it has any.
+std::vector<std::string_view> filter_arguments(std::string_view filter) {
+  if (!filter.ends_with(')')) return {};
+  const std::string_view inside = after(filter, "(");
+  std::vector<std::string_view> arguments = split_expression(inside.substr(0, inside.size() - 1), ",");
+  // Slurm's settings are flat, so this changes nothing.
+  std::erase_if(arguments, [](std::string_view each) { return each.starts_with("recursive"); });
+  return arguments;
+}
+
+yaml::Node unknown_in_place_of(const yaml::Node& written) {
+  return yaml::Node::unknown(written.value_span()).keyed(written.key(), written.key_span());
 }
 
 /// Nothing for values of different types, where Python's answer may surprise.
@@ -116,19 +134,13 @@ yaml::Node Jinja::operand(std::string_view text) {
 
 yaml::Node Jinja::filtered(const yaml::Node& value, std::string_view filter) {
   const std::string_view name = trim(before(filter, "("));
-  std::vector<std::string_view> arguments;
-  if (filter.ends_with(')')) {
-    const std::string_view inside = after(filter, "(");
-    arguments = split_expression(inside.substr(0, inside.size() - 1), ",");
-    // Slurm's settings are flat, so this changes nothing.
-    std::erase_if(arguments, [](std::string_view each) { return each.starts_with("recursive"); });
-  }
+  const std::vector<std::string_view> arguments = filter_arguments(filter);
   const bool is_call = split_expression(filter, " ").size() == 1 && (name == filter || filter.ends_with(')'));
   if (!is_call || value.is_placeholder()) return yaml::Node::unknown(value.value_span());
-  if (is_one_of(name, {"default", "d"}) && arguments.size() == 1)
-    return value.exists() ? value : evaluate(arguments[0]);
-  if (name != "combine")
-    return converted(value, name, arguments.size() == 1 ? jinja_literal(arguments[0]) : yaml::Node());
+  const bool has_one_argument = arguments.size() == 1;
+  if (is_one_of(name, {"default", "d"}) && has_one_argument) return value.exists() ? value : evaluate(arguments[0]);
+  if (name == "join" && has_one_argument) return joined_list(value, jinja_literal(arguments[0]));
+  if (name != "combine") return converted(value, name);
 
   yaml::Node combined = value;
   for (const std::string_view argument : arguments) {
@@ -142,8 +154,7 @@ yaml::Node Jinja::filtered(const yaml::Node& value, std::string_view filter) {
 /// Ansible evaluates the strings inside a variable when it is used. One that is a single `{{ }}` keeps its value's
 /// type. A string that stays unknown keeps its text, so that two uses of one host name still match.
 yaml::Node Jinja::resolve(const yaml::Node& written) {
-  if (++steps_ > most_jinja_steps)
-    return yaml::Node::unknown(written.value_span()).keyed(written.key(), written.key_span());
+  if (++steps_ > most_jinja_steps) return unknown_in_place_of(written);
   if (written.is_map() || written.is_list()) {
     std::vector<yaml::Node> children;
     for (const yaml::Node& child : written.children()) children.push_back(resolve(child));
@@ -153,17 +164,10 @@ yaml::Node Jinja::resolve(const yaml::Node& written) {
   if (!contains_any(text, {"{{", "{%"})) return written;
   if (text.starts_with("{{") && text.find("}}") == text.size() - 2) {
     const yaml::Node value = evaluate(trim(text.substr(2, text.size() - 4)));
-    if (!is_settled(value)) return written;
-    if (value.is_scalar()) {
-      return yaml::Node::scalar(value.text(), written.value_span(), value.style())
-          .keyed(written.key(), written.key_span());
-    }
-    return value.keyed(written.key(), written.key_span());
+    return is_settled(value) ? substituted(value, written) : written;
   }
   const std::string filled = fill_template(text, *this).text;
-  if (contains(filled, "{%") || filled.size() > longest_jinja_string) {
-    return yaml::Node::unknown(written.value_span()).keyed(written.key(), written.key_span());
-  }
+  if (contains(filled, "{%") || filled.size() > longest_jinja_string) return unknown_in_place_of(written);
   return written.with_text(filled);
 }
 

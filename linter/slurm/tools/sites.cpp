@@ -8,7 +8,7 @@ namespace {
 /// The value as it would stand in Slurm's file.
 std::string value_of_entry(const yaml::Node& entry) {
   if (entry.is_map()) return "<unknown>";
-  // YAML takes `off` for a boolean, but for these keys it is a word of Slurm's.
+  // YAML has more spellings of a boolean than Slurm. For these two keys, though, `off` is a word of Slurm's.
   const bool takes_words = is_one_of(lower(entry.key()), {"preemptmode", "autodetect"});
   if (entry.type() == yaml::Type::boolean && !takes_words) return entry.boolean() == true ? "YES" : "NO";
   std::string value = join(entry.texts(), ",");

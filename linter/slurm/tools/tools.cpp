@@ -31,7 +31,8 @@ void add_file_variables(const SourceFile& file, Variables& variables) {
   const bool is_variables = is_variables_path(file.path) || names_role_variables(file.text);
   const bool sets_facts = contains(file.text, "set_fact");
   if (!is_variables && !sets_facts && !contains(file.text, "vars:")) return;
-  const yaml::Node root = is_variables || contains(file.text, "hosts:") ? first_document_of(file) : yaml::Node();
+  const bool is_worth_parsing = is_variables || contains(file.text, "hosts:");
+  const yaml::Node root = is_worth_parsing ? first_document_of(file) : yaml::Node();
   if (root["apiVersion"]) return;
   if (root.is_map() && is_variables) variables.define(root, file.path);
   if (root["all"]["vars"]) variables.define(root["all"]["vars"], file.path);
@@ -55,12 +56,19 @@ void fill_source(Source& source, const Variables& variables) {
   FilledText filled = fill_template(file.text, jinja);
   source.text = read_text(Excerpt(filled.text, &file, std::move(filled.anchors)));
   // Slurm is not blamed for a line that gpulint may have put together wrongly.
-  if (any_of(source.text.lines, [](const Line& each) { return !each.error.value.empty(); }))
-    source.text.is_template = true;
+  const auto has_error = [](const Line& each) { return !each.error.value.empty(); };
+  if (any_of(source.text.lines, has_error)) source.text.is_template = true;
 }
 
-/// Whether something other than Slurm's variables can bear on the answer.
+/// The galaxyproject role's own template does not count, as it adds nothing to what its variables say.
+bool is_own_config_template(const Source& source) {
+  if (source.role != Role::config || !is_jinja_file(source)) return false;
+  return !contains(source.span.file->text, "__slurm_config_merged");
+}
+
+/// Whether it is a file of variables in which something other than Slurm's can bear on the answer.
 bool has_other_gpu_settings(const SourceFile& file) {
+  if (!is_variables_path(file.path)) return false;
   const yaml::Node root = first_document_of(file);
   return any_of(root.entries(), [](const yaml::Node& entry) {
     if (entry.key().starts_with("slurm") || entry.key().starts_with("openhpc")) return false;
@@ -89,7 +97,7 @@ void add_site_sources(ToolSite site, size_t number, std::vector<Source>& sources
 std::vector<const SourceFile*> yaml_files_of(const Workspace& workspace) {
   std::vector<const SourceFile*> files;
   for (const auto& [path, file] : workspace.opened()) {
-    const bool is_yaml = path.ends_with(".yml") || path.ends_with(".yaml") || path == standard_input;
+    const bool is_yaml = has_yaml_suffix(path) || path == standard_input;
     if ((is_yaml || is_variables_path(path)) && file->text.size() <= limits::document_bytes) files.push_back(file);
   }
   return files;
@@ -123,10 +131,7 @@ std::set<std::string> add_tool_sources(const Workspace& workspace, std::vector<S
   if (needs_variables) {
     for (const SourceFile* file : files) add_file_variables(*file, variables);
   }
-  // The galaxyproject role's own template adds nothing to what its variables say.
-  const bool has_templates = any_of(sources, [](const Source& each) {
-    return each.role == Role::config && is_jinja_file(each) && !contains(each.span.file->text, "__slurm_config_merged");
-  });
+  const bool has_templates = any_of(sources, is_own_config_template);
   for (Source& source : sources) {
     if (!variables.empty() && is_jinja_file(source)) fill_source(source, variables);
   }
@@ -142,7 +147,7 @@ std::set<std::string> add_tool_sources(const Workspace& workspace, std::vector<S
   }
   std::set<std::string> paths;
   for (const SourceFile* file : read) {
-    if (file != nullptr && !(is_variables_path(file->path) && has_other_gpu_settings(*file))) paths.insert(file->path);
+    if (file != nullptr && !has_other_gpu_settings(*file)) paths.insert(file->path);
   }
   return paths;
 }

@@ -12,8 +12,7 @@ bool is_folder_of_groups(std::string_view path) { return is_one_of(file_name(pat
 std::string variables_group_of(const std::string& path) {
   for (std::string below = path; contains(parent_path(below), "_vars"); below = parent_path(below)) {
     if (!is_folder_of_groups(parent_path(below))) continue;
-    const bool has_suffix = below.ends_with(".yml") || below.ends_with(".yaml");
-    return has_suffix ? below.substr(0, below.rfind('.')) : below;
+    return has_yaml_suffix(below) ? below.substr(0, below.rfind('.')) : below;
   }
   return path;
 }
@@ -34,13 +33,39 @@ bool is_another_clusters(const Definition& definition, const VariableScope& scop
   });
 }
 
+/// Those of the highest rank that can be this cluster's. Among several clusters, its own group comes first in a rank.
+std::vector<const Definition*> strongest_definitions(const std::string& name, const VariableScope& scope) {
+  const auto strength = [&](const Definition& each) {
+    return std::pair(each.rank, each.group == scope.group && !scope.other_groups.empty());
+  };
+  std::vector<const Definition*> strongest;
+  for (const Definition& each : scope.variables.definitions_of(name)) {
+    if (is_another_clusters(each, scope)) continue;
+    if (!strongest.empty() && strength(each) > strength(*strongest[0])) strongest.clear();
+    if (strongest.empty() || strength(each) == strength(*strongest[0])) strongest.push_back(&each);
+  }
+  return strongest;
+}
+
+/// Where one inventory has several clusters, a group that defines none of them may be any one's.
+bool may_be_another_clusters(const Definition& definition, const VariableScope& scope) {
+  if (definition.rank != Definition::Rank::particular || definition.group == scope.group) return false;
+  const std::string inventory = inventory_of(scope.group);
+  return any_of(scope.other_groups, [&](const std::string& other) { return inventory_of(other) == inventory; });
+}
+
 }  // namespace
 
 bool is_variables_path(std::string_view path) {
   const std::string_view name = file_name(path);
-  const bool is_yaml = name.ends_with(".yml") || name.ends_with(".yaml");
+  const bool is_yaml = has_yaml_suffix(name);
   if (contains_any(path, {"/group_vars/", "/host_vars/"})) return is_yaml || !contains(name, ".");
   return is_yaml && is_one_of(file_name(parent_path(path)), {"defaults", "vars"});
+}
+
+yaml::Node substituted(const yaml::Node& value, const yaml::Node& written) {
+  if (!value.is_scalar()) return value.keyed(written.key(), written.key_span());
+  return yaml::Node::scalar(value.text(), written.value_span(), value.style()).keyed(written.key(), written.key_span());
 }
 
 void Variables::define(const yaml::Node& map, const std::string& path) {
@@ -62,27 +87,17 @@ bool Variables::may_be_set_elsewhere(const std::string& name) const {
   });
 }
 
-/// Which hosts are in which group is not read. So the definitions of the highest rank must agree, and where there are
-/// several clusters, a group that defines none of them may be any one's.
+/// Which hosts are in which group is not read, so the strongest definitions must agree.
 yaml::Node VariableScope::find(const std::string& name) const {
   if (has(locals, name) || variables.may_be_set_elsewhere(name)) return yaml::Node::unknown({});
-  std::vector<const Definition*> best;
-  const auto weight = [&](const Definition& each) {
-    return std::pair(each.rank, each.group == group && !other_groups.empty());
-  };
-  for (const Definition& each : variables.definitions_of(name)) {
-    if (is_another_clusters(each, *this) || (!best.empty() && weight(each) < weight(*best[0]))) continue;
-    if (!best.empty() && weight(each) > weight(*best[0])) best.clear();
-    best.push_back(&each);
+  const std::vector<const Definition*> strongest = strongest_definitions(name, *this);
+  if (strongest.empty()) return {};
+  const Definition& first = *strongest[0];
+  const auto disagrees = [&](const Definition* other) { return to_json(other->value) != to_json(first.value); };
+  if (may_be_another_clusters(first, *this) || any_of(std::span(strongest).subspan(1), disagrees)) {
+    return yaml::Node::unknown(first.value.span());
   }
-  if (best.empty()) return {};
-  const Definition& first = *best[0];
-  const bool may_be_anothers =
-      first.rank == Definition::Rank::particular && first.group != group &&
-      any_of(other_groups, [&](const auto& other) { return inventory_of(other) == inventory_of(group); });
-  const bool agree = all_of(
-      best, [&](const Definition* each) { return each == &first || to_json(each->value) == to_json(first.value); });
-  return agree && !may_be_anothers ? first.value : yaml::Node::unknown(first.value.span());
+  return first.value;
 }
 
 }  // namespace gpulint::slurm

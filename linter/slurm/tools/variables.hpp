@@ -7,12 +7,21 @@
 
 namespace gpulint::slurm {
 
+/// Ansible loads YAML from files that end in `.yml` or `.yaml`.
+inline bool has_yaml_suffix(std::string_view path) { return path.ends_with(".yml") || path.ends_with(".yaml"); }
+
+/// A variable's value, under the key of the string that names it. A scalar takes that string's place too.
+yaml::Node substituted(const yaml::Node& value, const yaml::Node& written);
+
+/// One place that gives a variable a value.
 struct Definition {
+  /// A role's defaults give way to `all`, and that to any other definition.
+  enum class Rank : uint8_t { role_default, all, particular };
+
   yaml::Node value;
   /// The file or folder of its group or host, or else its file.
   std::string group;
-  /// A role's defaults give way to `all`, and that to any other definition.
-  enum class Rank : uint8_t { role_default, all, particular } rank;
+  Rank rank;
 };
 
 class Variables {
