@@ -1,4 +1,5 @@
 // Reads the files of one cluster into a Config: slurm.conf first, as the others refer to its nodes.
+#include "slurm/files/gres_reader.hpp"
 #include "slurm/files/includes.hpp"
 #include "slurm/files/nodes.hpp"
 #include "slurm/files/partitions.hpp"
@@ -6,9 +7,6 @@
 
 namespace gpulint::slurm {
 namespace {
-
-/// A longer `File=` list describes no real node, and is not expanded.
-constexpr size_t most_device_files = 1024;
 
 class ConfigReader {
  public:
@@ -38,45 +36,13 @@ class ConfigReader {
     for (Partition& partition : config_.partitions) settle_partition(config_, partition);
   }
 
-  void read_gres_conf(const std::vector<const Line*>& lines) { append(config_.devices, device_lines(lines)); }
-
-  /// The node after which a gres.conf is named, on its way from slurm.conf's folder.
-  std::optional<size_t> node_of_gres_file(const Source& gres, const Source& slurm_conf) const {
-    return nodes_.node_named_in(relative_path(gres.path, parent_path(slurm_conf.path)));
-  }
-
-  /// On its node the file stands in for the common one, and only its lines for that node count.
-  void read_gres_conf_of(size_t node, const std::vector<const Line*>& lines) {
-    for (DeviceLine& earlier : config_.devices) {
-      if (earlier.is_for_all_nodes()) earlier.nodes.assign(config_.nodes.size() + 1, true);
-      earlier.nodes[node] = false;
-    }
-    for (DeviceLine& device : device_lines(lines)) {
-      if (!device.applies_to(node)) continue;
-      device.nodes.assign(config_.nodes.size() + 1, false);
-      device.nodes[node] = true;
-      config_.devices.push_back(std::move(device));
-    }
-  }
-
-  /// Takes the lines that name nodes which no line so far names, and says whether there were any.
-  bool read_gres_conf_of_others(const std::vector<const Line*>& lines) {
-    const std::vector<bool> is_named = described_nodes();
-    const size_t known = config_.devices.size();
-    for (DeviceLine& device : device_lines(lines)) {
-      if (device.is_for_all_nodes()) continue;
-      for (size_t node = 0; node < is_named.size(); ++node) device.nodes[node] = device.nodes[node] && !is_named[node];
-      device.nodes.back() = false;
-      if (has(device.nodes, true)) config_.devices.push_back(std::move(device));
-    }
-    return config_.devices.size() > known;
-  }
+  GresReader gres_reader() { return {config_, pairs_, nodes_}; }
 
   /// `BasePath=none` switches the plugin off for its nodes, and `Dirs` replaces the default of /tmp and /dev/shm.
   void read_job_container_conf(const std::vector<const Line*>& lines) {
     std::vector<Settings> all;
     for (const Line* line : lines) {
-      if (!line->pairs.empty()) all.push_back(all_pairs(*line, "job_container.conf"));
+      if (!line->pairs.empty()) all.push_back(pairs_.whole_line(*line, "job_container.conf"));
     }
     for (const Settings* settings : deciding_for_gres_nodes(all, "dirs")) {
       if (!settings->value("dirs").empty() && !has(settings->list("dirs"), "/tmp")) {
@@ -108,56 +74,11 @@ class ConfigReader {
     }
   }
 
-  /// By node index, whether a line of gres.conf so far names the node, or declares a device for all.
-  std::vector<bool> described_nodes() const {
-    std::vector<bool> marks(config_.nodes.size());
-    for (const DeviceLine& line : config_.devices) {
-      if (line.is_for_all_nodes() && !line.settings.has("name")) continue;
-      for (size_t node = 0; node < marks.size(); ++node) {
-        if (line.applies_to(node)) marks[node] = true;
-      }
-    }
-    return marks;
-  }
-
   void check_preemption() {
     const bool has_mode = config_.lists("preemptmode", {"cancel", "requeue", "suspend"}).is_on();
     if (has_mode && config_.lists("preempttype", {"partition_prio", "qos"}).is_off()) {
       pairs_.refuse(config_.settings.span("preemptmode"), "this PreemptMode needs a PreemptType");
     }
-  }
-
-  /// Outside slurm.conf a line's first pair is a setting like the others.
-  Settings all_pairs(const Line& line, const std::string& object) {
-    Settings settings = pairs_.record(line, object);
-    settings.pairs.try_emplace(line.pairs[0].key, line.pairs[0]);
-    return settings;
-  }
-
-  Strings device_files(const Settings& settings) {
-    Strings files;
-    for (const char* key : {"file", "files", "multiplefiles"}) {
-      const Pair* pair = settings.find(key);
-      if (pair == nullptr || pair->unknown) continue;
-      const std::optional<Hostlist> list = nodes_.read_hostlist(*pair);
-      if (list && list->size() <= most_device_files) files = list->names();
-    }
-    return files;
-  }
-
-  std::vector<DeviceLine> device_lines(const std::vector<const Line*>& lines) {
-    std::vector<DeviceLine> devices;
-    for (const Line* line : lines) {
-      if (line->pairs.empty()) continue;
-      DeviceLine& device = devices.emplace_back(DeviceLine{line->span, all_pairs(*line, "gres.conf")});
-      if (const Pair* nodes = device.settings.find("nodename")) {
-        // An empty list means every node, so one spare mark keeps it filled in a config without nodes.
-        device.nodes.resize(config_.nodes.size() + 1);
-        nodes_.mark_named_nodes(*nodes, device.nodes);
-      }
-      device.files = device_files(device.settings);
-    }
-    return devices;
   }
 
   /// The lines that give some node with GRES its value of the key. A line that names the node beats one for all.
@@ -230,48 +151,6 @@ bool passes_for_slurm_conf(const Source& source, const std::vector<const Line*>&
   return states("clustername") && (states("slurmctldhost") || states("controlmachine"));
 }
 
-/// First the common gres.conf, then the files that are named after a node, and last those below slurm.conf's folder
-/// whose lines name nodes that are still undescribed. Any other there is a variant, for nodes that nothing names.
-void read_gres_files(IncludeResolver& resolver, const SourceSet& set, ConfigReader& reader, Config& config,
-                     Diagnostics& diagnostics) {
-  bool is_whole = true;
-  const auto lines_in = [&](const Source& file) {
-    Expanded expanded = resolver.expand(file, config.version, diagnostics);
-    is_whole = is_whole && expanded.is_whole;
-    config.gres_file = config.gres_file.otherwise(file.span);
-    return std::move(expanded.lines);
-  };
-  std::vector<const Source*> others = set.other_gres;
-  if (set.gres != nullptr) {
-    const bool is_common =
-        file_name(set.gres->path) == "gres.conf" || !reader.node_of_gres_file(*set.gres, set.first());
-    if (is_common) {
-      reader.read_gres_conf(lines_in(*set.gres));
-    } else {
-      others.push_back(set.gres);
-    }
-  }
-  std::vector<const Source*> unnamed;
-  for (const Source* file : others) {
-    if (const std::optional<size_t> node = reader.node_of_gres_file(*file, set.first())) {
-      reader.read_gres_conf_of(*node, lines_in(*file));
-      config.node_gres_files.push_back(file->span);
-    } else if (is_within(file->path, parent_path(set.first().path)) && !file->text.is_template) {
-      unnamed.push_back(file);
-    }
-  }
-  for (const Source* file : unnamed) {
-    const Expanded expanded = resolver.expand(*file, config.version, diagnostics);
-    if (expanded.is_whole && reader.read_gres_conf_of_others(expanded.lines)) {
-      config.gres_file = config.gres_file.otherwise(file->span);
-      config.node_gres_files.push_back(file->span);
-    } else {
-      config.has_gres_variants = true;
-    }
-  }
-  config.is_gres_complete = config.gres_file && is_whole;
-}
-
 /// A controller that has no cgroup.conf shows no ConstrainDevices, though its nodes may have one.
 void read_cgroup_settings(IncludeResolver& resolver, const SourceSet& set, ConfigReader& reader, Config& config,
                           Diagnostics& diagnostics) {
@@ -304,7 +183,7 @@ Config read_config(IncludeResolver& resolver, const SourceSet& set, catalog::Ver
 
   ConfigReader reader(config, diagnostics);
   reader.read_slurm_conf(slurm_conf.lines);
-  read_gres_files(resolver, set, reader, config, diagnostics);
+  reader.gres_reader().read_files(resolver, set, diagnostics);
   const Source* container = config.lists("namespacetype", {"linux"}).is_on() ? set.namespaces : set.container;
   if (container != nullptr) {
     reader.read_job_container_conf(resolver.expand(*container, config.version, diagnostics).lines);

@@ -197,6 +197,12 @@ Settings PairReader::record(const Line& line, const std::string& object) {
   return settings;
 }
 
+Settings PairReader::whole_line(const Line& line, const std::string& object) {
+  Settings settings = record(line, object);
+  settings.pairs.try_emplace(line.pairs[0].key, line.pairs[0]);
+  return settings;
+}
+
 void PairReader::note_cgroup_key(const Pair& pair) {
   if (config_.snapshot || !pair.key.starts_with("constrain")) return;
   misread(pair, config_.id())

@@ -11,6 +11,8 @@ class PairReader {
 
   /// The pairs after a record's first.
   Settings record(const Line& line, const std::string& object);
+  /// The same with the first pair, which outside slurm.conf is a setting like the others.
+  Settings whole_line(const Line& line, const std::string& object);
   /// A line that is no record, and so holds one pair.
   void global(const Line& line, Settings& settings);
   /// Notes a pair of slurm.conf that belongs in cgroup.conf.
