@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cel/junction.hpp"
 #include "cel/library/function.hpp"
 #include "source/format.hpp"
 #include "source/limits.hpp"
@@ -25,19 +26,27 @@ Value list_item(const Value& list, const Value& position, const void* site) {
   return list.item(is_within ? static_cast<size_t>(number) : list.count(), site).resting_on(trail);
 }
 
+bool can_be_key(const Value& value) {
+  return value.is(Type::string) || value.is(Type::boolean) || value.is(Type::integer) ||
+         value.is(Type::unsigned_integer);
+}
+
+Value wrongly_marked(const Value& item) { return wrong_type("what is marked with `?`", item); }
+
+Value list_literal(const Expression& expression, const std::vector<Value>& values, const Trail& trail) {
+  std::vector<Value> items;
+  for (size_t place = 0; place < values.size(); ++place) {
+    Value item = values[place];
+    if (expression.operands[place].is_omissible) {
+      if (!item.is(Type::optional)) return wrongly_marked(item).resting_on(trail);
+      item = item.content();
+    }
+    if (item.exists()) items.push_back(std::move(item));
+  }
+  return Value::list(std::move(items)).resting_on(trail);
+}
+
 }  // namespace
-
-bool Junction::is_decided_by(const Value& operand) {
-  if (operand.is(Type::boolean) && operand.as_boolean() == decisive_) return true;
-  // What is unknown may yet be decisive, and so outweighs an error.
-  if (operand.is_failure() && operand.type() > failure_.type()) failure_ = operand;
-  trail_ |= operand.trail();
-  return false;
-}
-
-Value Junction::undecided() const {
-  return (failure_.exists() ? failure_ : Value::boolean(!decisive_)).resting_on(trail_);
-}
 
 Value wrong_type(std::string_view what, const Value& value) {
   if (value.is_failure()) return value;
@@ -48,15 +57,13 @@ Value truth_of(const Value& value, const void* site) {
   return value.is(Type::boolean) ? condition(value, site) : wrong_type("a condition", value);
 }
 
-Value Entries::add(const Value& key, const Value& item, const void* site, bool replaces) {
-  if (!key.is(Type::string) && !key.is(Type::boolean) && !key.is(Type::integer) && !key.is(Type::unsigned_integer)) {
-    return wrong_type("a map's key", key);
-  }
+Value Entries::add(const Value& key, const Value& item, const void* site, Repeat repeat) {
+  if (!can_be_key(key)) return wrong_type("a map's key", key);
   const Value fixed = frozen(key, site);
   trail |= fixed.trail();
-  if (const Value* same =
-          first_where(keys, [&](const Value& each) { return equals(each, fixed, site).as_boolean(); })) {
-    if (!replaces) return Value::error("a map has a key twice: " + key.json()).resting_on(trail);
+  const Value* same = first_where(keys, [&](const Value& each) { return equals(each, fixed, site).as_boolean(); });
+  if (same != nullptr) {
+    if (repeat == Repeat::fails) return Value::error("a map has a key twice: " + key.json()).resting_on(trail);
     items[static_cast<size_t>(same - keys.data())] = item;
     return {};
   }
@@ -88,8 +95,8 @@ Value Evaluator::evaluate(const Expression& expression) {
     case Kind::list:
     case Kind::map: return literal(expression);
     case Kind::optional_map:
-    case Kind::optional_flat_map:
-    case Kind::bind: return with_local(expression);
+    case Kind::optional_flat_map: return map_optional(expression);
+    case Kind::bind: return evaluate_with(expression.operands[1], evaluate(expression.operands[0]));
     default: return loop(expression);
   }
 }
@@ -160,11 +167,11 @@ Value Evaluator::call(const Expression& expression) {
 }
 
 Value Evaluator::junction(const Expression& expression) {
-  Junction all(expression.kind == Expression::Kind::disjunction);
+  Junction joined(expression.kind == Expression::Kind::conjunction ? Quantifier::all : Quantifier::any);
   for (const Expression& operand : expression.operands) {
-    if (Value value = truth(operand); all.is_decided_by(value)) return value;
+    if (Value value = truth(operand); joined.is_decided_by(value)) return value;
   }
-  return all.undecided();
+  return joined.undecided();
 }
 
 Value Evaluator::choice(const Expression& expression) {
@@ -185,7 +192,6 @@ Value Evaluator::fallback(const Expression& expression) {
 
 /// A list or a map. It rests on all its parts, since an error in any is an error of the whole.
 Value Evaluator::literal(const Expression& expression) {
-  const bool is_map = expression.kind == Expression::Kind::map;
   if (!expression.name.empty() && !is_one_of(before(expression.name, "."), {"Object", "JSONPatch"})) {
     return Value::unknown(format("gpulint does not know the type {}", expression.name));
   }
@@ -193,24 +199,25 @@ Value Evaluator::literal(const Expression& expression) {
   if (Value failure = operands(expression, values); failure.exists()) return failure;
   Trail trail;
   for (const Value& value : values) trail |= value.trail();
+  if (expression.kind == Expression::Kind::list) return list_literal(expression, values, trail);
+  return map_literal(expression, values, trail);
+}
+
+Value Evaluator::map_literal(const Expression& expression, const std::vector<Value>& values, const Trail& trail) {
   Entries entries;
-  for (size_t place = is_map ? 1 : 0; place < values.size(); place += is_map ? 2 : 1) {
+  for (size_t place = 1; place < values.size(); place += 2) {
+    const Value& key = values[place - 1];
     Value item = values[place];
     if (expression.operands[place].is_omissible) {
-      if (!item.is(Type::optional)) return wrong_type("what is marked with `?`", item).resting_on(trail);
+      if (!item.is(Type::optional)) return wrongly_marked(item).resting_on(trail);
       item = item.content();
     }
     if (!item.exists()) continue;
-    if (!is_map) {
-      entries.items.push_back(std::move(item));
-      continue;
-    }
     charge(entries.keys.size());
     // The specification makes a repeated key an error, but the API server takes the last.
-    const Value failure = entries.add(values[place - 1], item, &expression, /*replaces=*/true);
+    const Value failure = entries.add(key, item, &expression, Entries::Repeat::replaces);
     if (failure.exists()) return failure.resting_on(trail);
   }
-  if (!is_map) return Value::list(std::move(entries.items)).resting_on(trail);
   return Value::map(std::move(entries.keys), std::move(entries.items)).resting_on(trail | entries.trail);
 }
 

@@ -8,22 +8,6 @@ namespace gpulint::cel {
 /// Thrown when an evaluation passes the limit on cost.
 struct TooCostly {};
 
-/// Joins booleans as `&&` and `||` do: the order does not matter, and one decisive operand outweighs any failure.
-class Junction {
- public:
-  explicit Junction(bool decisive) : decisive_(decisive) {}
-
-  /// Takes a constant boolean or a failure. If this is true, `operand` is the result, and rests on nothing else.
-  bool is_decided_by(const Value& operand);
-  /// The result if no operand decided it. It rests on them all.
-  Value undecided() const;
-
- private:
-  bool decisive_;
-  Value failure_;
-  Trail trail_;
-};
-
 /// A constant boolean, or a failure.
 Value truth_of(const Value& value, const void* site);
 /// That a function or an operator takes no such value, which rests on the value's type.
@@ -31,8 +15,11 @@ Value wrong_type(std::string_view what, const Value& value);
 
 /// A map as it is put together.
 struct Entries {
-  /// Absent, or the failure that a bad key makes. A repeated one is bad too, unless it `replaces` the earlier.
-  Value add(const Value& key, const Value& item, const void* site, bool replaces = false);
+  /// What becomes of a key that is there already.
+  enum class Repeat : uint8_t { fails, replaces };
+
+  /// Absent, or the failure that a bad key makes.
+  Value add(const Value& key, const Value& item, const void* site, Repeat repeat = Repeat::fails);
 
   std::vector<Value> keys;
   std::vector<Value> items;
@@ -62,13 +49,16 @@ class Evaluator {
   Value choice(const Expression& expression);
   Value fallback(const Expression& expression);
   Value literal(const Expression& expression);
+  Value map_literal(const Expression& expression, const std::vector<Value>& values, const Trail& trail);
 
   Value loop(const Expression& macro);
   Value evaluate_at(const Expression& body, const Range& range, size_t position);
   Value quantify(const Expression& macro, const Range& range);
   Value gather(const Expression& macro, const Range& range);
   Value gather_one(const Expression& macro, const Range& range, size_t position, Gathered& gathered);
-  Value with_local(const Expression& macro);
+  Value gather_entries(const Expression& macro, const Value& map, Gathered& gathered);
+  Value evaluate_with(const Expression& body, const Value& local);
+  Value map_optional(const Expression& macro);
 
   Scope& scope_;
   std::vector<Value> locals_;

@@ -51,8 +51,10 @@ struct Expression {
   bool is_optional = false;
   /// An item or a value of a literal that is marked with `?`.
   bool is_omissible = false;
-  /// For a local: its place among those that are bound. For a macro: how many it binds.
+  /// For a local: its place among those that are bound.
   size_t slot = 0;
+  /// For a macro that loops: how many variables it binds.
+  size_t variable_count = 0;
   /// Of the tree from here down.
   size_t height = 1;
   std::vector<const Function*> overloads{};

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "source/decode.hpp"
 #include "source/diagnostics.hpp"
 #include "source/format.hpp"
 
@@ -20,15 +21,17 @@ std::optional<uint64_t> digits_value(std::string_view digits, int base) {
   return value;
 }
 
-void append_code_point(std::string& text, uint64_t point) {
-  if (point < 0x80) {
-    text += static_cast<char>(point);
-    return;
-  }
-  unsigned following = point < 0x800 ? 1 : 2;
-  if (point >= 0x10000) following = 3;
-  text += static_cast<char>((0xFF80U >> following) | (point >> (6 * following)));
-  while (following-- > 0) text += static_cast<char>(0x80U | ((point >> (6 * following)) & 0x3FU));
+/// How many digits follow the letter of an escape such as `\x41`; 0 if there is no such escape.
+size_t hexadecimal_digits_after(char letter, bool is_bytes) {
+  if (letter == 'x' || letter == 'X') return 2;
+  if (is_bytes) return 0;
+  if (letter == 'u') return 4;
+  return letter == 'U' ? 8 : 0;
+}
+
+bool is_code_point(uint64_t number) {
+  const bool is_surrogate = number >= 0xD800 && number <= 0xDFFF;
+  return number <= 0x10FFFF && !is_surrogate;
 }
 
 class Lexer {
@@ -60,7 +63,11 @@ class Lexer {
   }
 
   void skip_blanks() {
-    while (is_blank(peek()) || rest_.starts_with("//")) take(is_blank(peek()) ? 1 : rest_.find('\n'));
+    take(run_end(0, is_blank));
+    while (rest_.starts_with("//")) {
+      take(rest_.find('\n'));
+      take(run_end(0, is_blank));
+    }
   }
 
   Token read() {
@@ -70,7 +77,7 @@ class Lexer {
       const std::string prefix = lower(rest_.substr(0, word_end));
       if (is_one_of(prefix, {"", "r", "b", "br"})) {
         take(word_end);
-        return quoted(prefix.ends_with('r'), prefix.starts_with('b'));
+        return quoted(prefix);
       }
     }
     if (word_end > 0) return {Token::Kind::word, take(word_end)};
@@ -111,7 +118,9 @@ class Lexer {
     return {is_unsigned ? Token::Kind::literal : Token::Kind::magnitude, {}, Value::unsigned_integer(*value)};
   }
 
-  Token quoted(bool is_raw, bool is_bytes) {
+  Token quoted(std::string_view prefix) {
+    const bool is_bytes = prefix.starts_with('b');
+    const bool is_raw = prefix.ends_with('r');
     const std::string_view quote = take(peek(1) == peek() && peek(2) == peek() ? 3 : 1);
     std::string text;
     while (!rest_.starts_with(quote)) {
@@ -141,20 +150,17 @@ class Lexer {
       return;
     }
     const bool is_octal = mark >= '0' && mark <= '3';
-    size_t length = is_octal ? 3 : 0;
-    if (mark == 'x' || mark == 'X') length = 2;
-    if (mark == 'u' && !is_bytes) length = 4;
-    if (mark == 'U' && !is_bytes) length = 8;
+    const size_t length = is_octal ? 3 : hexadecimal_digits_after(mark, is_bytes);
     if (!is_octal) take(1);
     const std::string_view digits = take(length);
     const std::optional<uint64_t> point = digits_value(digits, is_octal ? octal_base : hexadecimal_base);
-    if (!point || digits.size() < length || *point > 0x10FFFF || (*point >= 0xD800 && *point <= 0xDFFF)) {
+    if (!point || digits.size() < length || !is_code_point(*point)) {
       fail("a string has an escape that CEL does not know");
     }
     if (is_bytes) {
       text += static_cast<char>(*point);
     } else {
-      append_code_point(text, *point);
+      append_utf8(text, static_cast<char32_t>(*point));
     }
   }
 

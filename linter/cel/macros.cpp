@@ -1,5 +1,6 @@
 // The macros, which bind variables.
 #include "cel/evaluator.hpp"
+#include "cel/junction.hpp"
 
 namespace gpulint::cel {
 
@@ -28,10 +29,10 @@ Value Evaluator::loop(const Expression& macro) {
   const Value& collection = range.collection;
   if (!collection.is_collection()) return wrong_type("the range of a macro", collection);
   charge(collection.count());
-  if (macro.slot == 2) range.seconds = collection.items();
+  if (macro.variable_count == 2) range.seconds = collection.items();
   if (collection.is(Type::map)) {
     range.firsts = collection.keys();
-  } else if (macro.slot == 1) {
+  } else if (macro.variable_count == 1) {
     range.firsts = collection.items();
   } else {
     const Trail order = collection.node() == nullptr ? collection.extent(&macro) : Trail();
@@ -54,11 +55,11 @@ Value Evaluator::evaluate_at(const Expression& body, const Range& range, size_t 
 
 Value Evaluator::quantify(const Expression& macro, const Range& range) {
   const Expression& body = macro.operands[1];
-  Junction all(macro.kind == Expression::Kind::exists);
+  Junction joined(macro.kind == Expression::Kind::all ? Quantifier::all : Quantifier::any);
   for (size_t position = 0; position < range.firsts.size(); ++position) {
-    if (Value value = truth_of(evaluate_at(body, range, position), &body); all.is_decided_by(value)) return value;
+    if (Value value = truth_of(evaluate_at(body, range, position), &body); joined.is_decided_by(value)) return value;
   }
-  return all.undecided().resting_on(range.collection.extent(&macro));
+  return joined.undecided().resting_on(range.collection.extent(&macro));
 }
 
 /// Adds what one element gives. Absent, or a failure.
@@ -81,14 +82,17 @@ Value Evaluator::gather_one(const Expression& macro, const Range& range, size_t 
     charge(gathered.entries.keys.size());
     return gathered.entries.add(range.firsts[position].resting_on(item.trail()), item, &macro);
   }
-  if (macro.kind != Kind::transform_entries) {
-    gathered.entries.items.push_back(std::move(item));
-    return {};
-  }
-  if (!item.is(Type::map)) return wrong_type("an entry", item);
-  gathered.trail |= item.extent(&macro);
-  const std::vector<Value> keys = item.keys();
-  const std::vector<Value> items = item.items();
+  if (macro.kind == Kind::transform_entries) return gather_entries(macro, item, gathered);
+  gathered.entries.items.push_back(std::move(item));
+  return {};
+}
+
+/// Adds the entries that the body of `transformMapEntry` gives. Absent, or a failure.
+Value Evaluator::gather_entries(const Expression& macro, const Value& map, Gathered& gathered) {
+  if (!map.is(Type::map)) return wrong_type("an entry", map);
+  gathered.trail |= map.extent(&macro);
+  const std::vector<Value> keys = map.keys();
+  const std::vector<Value> items = map.items();
   for (size_t place = 0; place < keys.size(); ++place) {
     charge(gathered.entries.keys.size());
     if (Value failure = gathered.entries.add(keys[place], items[place], &macro); failure.exists()) return failure;
@@ -118,20 +122,20 @@ Value Evaluator::gather(const Expression& macro, const Range& range) {
       .resting_on(scope_.rules_out_errors ? whole : range.collection.trail());
 }
 
-/// `optMap`, `optFlatMap` and `cel.bind`.
-Value Evaluator::with_local(const Expression& macro) {
-  Value bound = evaluate(macro.operands[0]);
-  const bool binds = macro.kind == Expression::Kind::bind;
-  if (!binds) {
-    if (!bound.is(Type::optional)) return wrong_type("the target of " + macro.name, bound);
-    bound = bound.content();
-    if (!bound.exists()) return Value::optional(bound);
-  }
-  locals_.push_back(bound);
-  Value result = evaluate(macro.operands[1]);
+Value Evaluator::evaluate_with(const Expression& body, const Value& local) {
+  locals_.push_back(local);
+  Value result = evaluate(body);
   locals_.pop_back();
-  if (binds) return result;
-  result = std::move(result).resting_on(bound.trail());
+  return result;
+}
+
+/// `optMap` and `optFlatMap`.
+Value Evaluator::map_optional(const Expression& macro) {
+  const Value target = evaluate(macro.operands[0]);
+  if (!target.is(Type::optional)) return wrong_type("the target of " + macro.name, target);
+  const Value content = target.content();
+  if (!content.exists()) return Value::optional(content);
+  Value result = evaluate_with(macro.operands[1], content).resting_on(content.trail());
   if (result.is_failure()) return result;
   if (macro.kind == Expression::Kind::optional_map) return Value::optional(result);
   return result.is(Type::optional) ? result : wrong_type("the result of optFlatMap", result);

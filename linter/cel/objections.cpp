@@ -15,7 +15,8 @@ std::string evident_type(const Expression& expression) {
     return item.empty() ? "" : format("{}({})", is_map ? "map" : "list", item);
   }
   const Value& constant = expression.constant;
-  return !constant.exists() || constant.is_failure() || constant.is(Type::null) ? "" : type_name(constant);
+  if (!constant.exists() || constant.is_failure() || constant.is(Type::null)) return "";
+  return type_name(constant);
 }
 
 /// Whether the operands from `first` on, taken at every `stride`, are evidently of two types.
@@ -25,6 +26,13 @@ bool mixes_types(const Expression& literal, size_t first, size_t stride) {
     if (const std::string type = evident_type(literal.operands[place]); !type.empty()) add_once(types, type);
   }
   return types.size() > 1;
+}
+
+/// Whether it is a list whose items, or a map whose keys or whose values, are evidently of two types.
+bool is_mixed_literal(const Expression& expression) {
+  if (expression.kind == Expression::Kind::list) return mixes_types(expression, 0, 1);
+  const bool is_map = expression.kind == Expression::Kind::map && expression.name.empty();
+  return is_map && (mixes_types(expression, 0, 2) || mixes_types(expression, 1, 2));
 }
 
 /// Of the libraries that Kubernetes has and gpulint lacks: time, URLs, addresses, versions, formats and the authorizer.
@@ -58,9 +66,7 @@ std::string own_objection(const Expression& expression, const Strings& variables
   if (expression.kind == Kind::variable && !has(variables, name) && !is_type_name(name)) {
     return format("`{}` is not declared here", name);
   }
-  const bool is_map = expression.kind == Kind::map && name.empty();
-  if ((expression.kind == Kind::list && mixes_types(expression, 0, 1)) ||
-      (is_map && (mixes_types(expression, 0, 2) || mixes_types(expression, 1, 2)))) {
+  if (is_mixed_literal(expression)) {
     return "Kubernetes refuses a list or a map that is written with values of several types";
   }
   if (expression.regexes && expression.operands.size() > 1) {

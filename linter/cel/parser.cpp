@@ -16,6 +16,7 @@ struct Macro {
   Expression::Kind kind;
   size_t fewest_variables;
   size_t most_variables;
+  /// A predicate may come before the body.
   bool may_filter = false;
 };
 
@@ -150,6 +151,7 @@ class Parser {
     }
     Expression result = primary();
     while (sees(".") || sees("[")) suffix(result);
+    // A pair of signs cancels out, whatever the type of what follows.
     if (count % 2 == 1) {
       wrap(result, Kind::call, symbol);
       resolve(result, Style::global);
@@ -219,19 +221,20 @@ class Parser {
   }
 
   void macro_arguments(Expression& call, const Macro& macro) {
-    while (call.slot < macro.fewest_variables || (call.slot < macro.most_variables && sees(",", 1))) {
+    size_t& count = call.variable_count;
+    while (count < macro.fewest_variables || (count < macro.most_variables && sees(",", 1))) {
       locals_.push_back(variable_name());
       expect(",");
-      ++call.slot;
+      ++count;
     }
     adopt(call, expression());
     if (macro.may_filter && accept(",")) adopt(call, expression());
     expect(")");
-    locals_.resize(locals_.size() - call.slot);
+    locals_.resize(locals_.size() - count);
   }
 
   Expression binding() {
-    Expression call{.kind = Kind::bind, .slot = 1};
+    Expression call{.kind = Kind::bind};
     std::string name = variable_name();
     expect(",");
     adopt(call, expression());
@@ -257,7 +260,8 @@ class Parser {
 
   /// Absent if none is next.
   Value literal() {
-    const bool is_negative = sees_negative_integer() && accept("-");
+    const bool is_negative = sees_negative_integer();
+    if (is_negative) expect("-");
     const Token& token = peek();
     Value value = token.value;
     if (token.kind == Token::Kind::magnitude) {

@@ -4,6 +4,7 @@
 #include "source/limits.hpp"
 
 namespace gpulint::cel {
+
 Program::Program(std::string_view text, Span span, Placeholders placeholders)
     : root_(std::make_shared<const Expression>(parse(text, span, placeholders))) {}
 

@@ -1,5 +1,6 @@
 // Reading the content of values: derivations, tests and equality.
 #include "cel/origin.hpp"
+#include "source/decode.hpp"
 
 namespace gpulint::cel {
 namespace {
@@ -41,12 +42,9 @@ Trail record_test(bool outcome, const Value& subject, std::string_view operation
   Sources sources;
   sources.add(subject, site);
   if (sources.fields.empty()) return sources.trail;
-  const Read read{
-      .kind = Read::Kind::test,
-      .operand = origin && !origin->bound.empty() ? origin->bound : operand.json(),
-      .operation = std::string(origin && !subject.is_collection() ? operation_on(*origin, operation) : "other"),
-      .site = site,
-      .outcome = outcome};
+  Read read{.kind = Read::Kind::test, .operation = "other", .site = site, .outcome = outcome};
+  read.operand = origin && !origin->bound.empty() ? origin->bound : operand.json();
+  if (origin && !subject.is_collection()) read.operation = operation_on(*origin, operation);
   for (const auto& field : sources.fields) sources.trail |= field->record(read);
   return sources.trail;
 }
@@ -55,8 +53,8 @@ Trail record_equality(bool outcome, const Value& subject, const Value& other, co
   const std::shared_ptr<const Origin>& origin = Tracing::origin(subject);
   if (!origin) return subject.trail();
   if (origin->is_derived()) {
-    return record_test(outcome, subject, subject.is_number() || subject.is(Type::quantity) ? "order" : "other", other,
-                       site);
+    const bool is_amount = subject.is_number() || subject.is(Type::quantity);
+    return record_test(outcome, subject, is_amount ? "order" : "other", other, site);
   }
   return subject.trail() | origin->record({.kind = Read::Kind::equality, .operand = other.json(), .outcome = outcome});
 }
@@ -74,6 +72,7 @@ Value equal_scalars(const Value& left, const Value& right, const void* site) {
 }
 
 /// Gathers comparisons until one comes out as `decisive`, on which alone the answer then rests.
+/// Unlike a `Junction`, it keeps the last failure, whether that is an error or unknown.
 struct Comparisons {
   bool is_decided_by(const Value& comparison) {
     if (comparison.is(Type::boolean) && comparison.as_boolean() == decisive) return true;
@@ -128,6 +127,11 @@ Value equal_maps(const Value& left, const Value& right, const void* site) {
   return all.undecided().resting_on(left.extent(site) | right.extent(site));
 }
 
+size_t plain_size(const Value& value) {
+  if (value.is_collection()) return value.count();
+  return value.is(Type::string) ? count_code_points(value.text()) : value.text().size();
+}
+
 }  // namespace
 
 Path Origin::path() const {
@@ -171,9 +175,7 @@ Trail success_of(const Value& derived, const void* site) {
 }
 
 Value size_of(const Value& value, const void* site) {
-  const auto starts_code_point = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; };
-  auto size = static_cast<int64_t>(value.is_collection() ? value.count() : value.text().size());
-  if (value.is(Type::string)) size = std::count_if(value.text().begin(), value.text().end(), starts_code_point);
+  const auto size = static_cast<int64_t>(plain_size(value));
   const std::shared_ptr<const Origin>& origin = Tracing::origin(value);
   if (!origin) return Value::integer(size).resting_on(value.extent(site));
   if (origin->is_derived()) return derive(Value::integer(size), value, site);

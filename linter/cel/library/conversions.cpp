@@ -19,15 +19,6 @@ Value not_convertible(const Value& value, std::string_view type) {
   return Value::error(format("{} cannot be converted to {}", value.json(), type));
 }
 
-template <typename Number>
-std::optional<Number> whole_text_as(std::string_view text) {
-  if (std::is_signed_v<Number> && text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 Value number_to_int(const Call& call) {
   const long double number = call[0].as_number();
   if (std::isnan(number) || std::abs(number) >= two_to_the_63) return not_convertible(call[0], "int");
@@ -41,13 +32,16 @@ Value number_to_uint(const Call& call) {
 }
 
 Value string_to_int(const Call& call) {
-  const std::optional<int64_t> number = whole_text_as<int64_t>(call.text(0));
+  const std::optional<int64_t> number = parse_integer(call.text(0));
   return number ? Value::integer(*number) : not_convertible(call[0], "int");
 }
 
 Value string_to_uint(const Call& call) {
-  const std::optional<uint64_t> number = whole_text_as<uint64_t>(call.text(0));
-  return number ? Value::unsigned_integer(*number) : not_convertible(call[0], "uint");
+  const std::string& text = call.text(0);
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return not_convertible(call[0], "uint");
+  return Value::unsigned_integer(number);
 }
 
 Value string_to_double(const Call& call) {

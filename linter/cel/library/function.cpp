@@ -22,13 +22,17 @@ const FunctionIndex& functions_by_name() {
   return index;
 }
 
-bool takes(const Function& function, const Call& call) {
+bool fits_letter(const Value& argument, char letter) {
   // In the order of `Type`.
   constexpr std::string_view letters = "--biudsyq-lmo--";
+  if (letter == '*') return true;
+  if (letter == 'n') return argument.is_number();
+  return letter == letters[static_cast<size_t>(argument.type())];
+}
+
+bool takes(const Function& function, const Call& call) {
   for (size_t place = 0; place < call.size(); ++place) {
-    const char wanted = function.signature[place];
-    const bool fits = wanted == letters[static_cast<size_t>(call[place].type())];
-    if (!fits && wanted != '*' && (wanted != 'n' || !call[place].is_number())) return false;
+    if (!fits_letter(call[place], function.signature[place])) return false;
   }
   return true;
 }

@@ -23,6 +23,9 @@ struct Call {
   size_t size() const { return arguments.size(); }
 };
 
+/// For a pair of functions that differ only in the end from which they work.
+enum class End : uint8_t { first, last };
+
 enum class Style : uint8_t { global, member };
 
 /// Who records what a function reads.

@@ -1,7 +1,7 @@
 // Kubernetes' library of lists, and CEL's libraries of lists and sets.
 #include <array>
 
-#include "cel/evaluator.hpp"
+#include "cel/junction.hpp"
 #include "cel/library/function.hpp"
 #include "source/limits.hpp"
 
@@ -31,12 +31,13 @@ Value sum_items(const Call& call) {
   return sum.exists() ? sum : Value::integer(0);
 }
 
-template <bool is_greatest>
+/// The item that would stand at this end if the list were sorted.
+template <End end>
 Value extreme_item(const Call& call) {
   const std::vector<Value> items = call[0].items();
   if (items.empty()) return Value::error("an empty list has no least or greatest item");
   if (!have_order(items)) return unordered_items();
-  if (is_greatest) return *std::max_element(items.begin(), items.end(), comes_before);
+  if (end == End::last) return *std::max_element(items.begin(), items.end(), comes_before);
   return *std::min_element(items.begin(), items.end(), comes_before);
 }
 
@@ -53,12 +54,12 @@ Value sorted_items(const Call& call) {
   return Value::list(std::move(items));
 }
 
-template <bool is_last>
+template <End end>
 Value position_in_list(const Call& call) {
   const std::vector<Value> items = call[0].items();
   Trail trail = call[0].extent(call.site) | call[1].trail();
   for (size_t step = 0; step < items.size(); ++step) {
-    const size_t place = is_last ? items.size() - 1 - step : step;
+    const size_t place = end == End::last ? items.size() - 1 - step : step;
     const Value same = equals(items[place], call[1], call.site);
     trail |= same.trail();
     if (same.is_failure()) return same.resting_on(trail);
@@ -125,17 +126,17 @@ Value number_range(const Call& call) {
   return Value::list(std::move(numbers));
 }
 
-template <bool is_last>
+template <End end>
 Value end_item(const Call& call) {
   const Value& list = call[0];
-  const Value item = list.item(is_last && list.count() > 0 ? list.count() - 1 : 0, call.site);
-  return Value::optional(is_last ? item.resting_on(list.extent(call.site)) : item);
+  if (end == End::first) return Value::optional(list.item(0, call.site));
+  const size_t last = list.count() > 0 ? list.count() - 1 : 0;
+  return Value::optional(list.item(last, call.site).resting_on(list.extent(call.site)));
 }
 
-/// Whether `list` has all the items of `wanted` or, if `any` is set, one of them.
-Value has_items(const Value& list, const Value& wanted, bool any, const void* site) {
+Value has_items(const Value& list, Quantifier quantifier, const Value& wanted, const void* site) {
   if (is_too_costly(list, wanted)) return Value::unknown(limits::expression_too_costly);
-  Junction junction(any);
+  Junction junction(quantifier);
   for (const Value& item : wanted.items()) {
     if (Value found = has_item(list, item, site); junction.is_decided_by(found)) return found;
   }
@@ -143,9 +144,10 @@ Value has_items(const Value& list, const Value& wanted, bool any, const void* si
 }
 
 Value are_same_set(const Call& call) {
-  Junction both(false);
+  Junction both(Quantifier::all);
   for (const size_t side : {0U, 1U}) {
-    if (Value has = has_items(call[side], call[1 - side], false, call.site); both.is_decided_by(has)) return has;
+    Value covers = has_items(call[side], Quantifier::all, call[1 - side], call.site);
+    if (both.is_decided_by(covers)) return covers;
   }
   return both.undecided();
 }
@@ -157,24 +159,24 @@ std::span<const Function> list_functions() {
   using enum Style;
   static constexpr auto table = std::to_array<Function>({
       {"sum", member, "l", partial, sum_items},
-      {"min", member, "l", total, extreme_item<false>},
-      {"max", member, "l", total, extreme_item<true>},
+      {"min", member, "l", total, extreme_item<End::first>},
+      {"max", member, "l", total, extreme_item<End::last>},
       {"isSorted", member, "l", total, are_sorted},
       {"sort", member, "l", total, sorted_items},
-      {"indexOf", member, "l*", own, position_in_list<false>},
-      {"lastIndexOf", member, "l*", own, position_in_list<true>},
+      {"indexOf", member, "l*", own, position_in_list<End::first>},
+      {"lastIndexOf", member, "l*", own, position_in_list<End::last>},
       {"distinct", member, "l", own, distinct_items},
       {"reverse", member, "l", own, reversed_items},
       {"slice", member, "lii", own, sliced_items},
       {"flatten", member, "l", own, flattened_items},
       {"flatten", member, "li", own, flattened_items},
-      {"first", member, "l", own, end_item<false>},
-      {"last", member, "l", own, end_item<true>},
+      {"first", member, "l", own, end_item<End::first>},
+      {"last", member, "l", own, end_item<End::last>},
       {"lists.range", global, "i", total, number_range},
       {"sets.contains", global, "ll", own,
-       [](const Call& call) { return has_items(call[0], call[1], false, call.site); }},
+       [](const Call& call) { return has_items(call[0], Quantifier::all, call[1], call.site); }},
       {"sets.intersects", global, "ll", own,
-       [](const Call& call) { return has_items(call[0], call[1], true, call.site); }},
+       [](const Call& call) { return has_items(call[0], Quantifier::any, call[1], call.site); }},
       {"sets.equivalent", global, "ll", own, are_same_set},
   });
   return table;

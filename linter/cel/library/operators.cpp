@@ -1,6 +1,7 @@
 // Arithmetic, comparisons, membership, size and optionals.
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "cel/library/function.hpp"
 
@@ -28,8 +29,8 @@ Value calculate(const Call& call) {
   return arithmetic(symbol, call[0], call[1]);
 }
 
-/// An operator that is true for the orders given.
-template <bool if_less, bool if_equal, bool if_greater>
+/// `<`, `<=`, `>` or `>=`. Each is false beside a NaN.
+template <typename Comparison>
 Value is_ordered(const Call& call) {
   const std::optional<int> order = compare_scalars(call[0], call[1]);
   const bool are_numbers = call[0].is_number() && call[1].is_number();
@@ -37,7 +38,7 @@ Value is_ordered(const Call& call) {
     return Value::error("no such overload: " + type_name(call[0]) + " has no order with " + type_name(call[1]))
         .resting_on(call[0].trail() | call[1].trail());
   }
-  const bool outcome = order && ((*order < 0 && if_less) || (*order == 0 && if_equal) || (*order > 0 && if_greater));
+  const bool outcome = order && Comparison()(*order, 0);
   return test(outcome, call[0], are_numbers ? "order" : "other", call[1], call.site);
 }
 
@@ -79,8 +80,12 @@ Value arithmetic(char symbol, const Value& left, const Value& right) {
   }
   const auto one = static_cast<double>(left.as_number());
   const auto other = static_cast<double>(right.as_number());
-  if (symbol == '+' || symbol == '-') return Value::real(symbol == '+' ? one + other : one - other);
-  return Value::real(symbol == '*' ? one * other : one / other);
+  switch (symbol) {
+    case '+': return Value::real(one + other);
+    case '-': return Value::real(one - other);
+    case '*': return Value::real(one * other);
+    default: return Value::real(one / other);
+  }
 }
 
 std::optional<int> compare_scalars(const Value& left, const Value& right) {
@@ -116,10 +121,10 @@ std::span<const Function> operator_functions() {
       {"!", global, "b", own, [](const Call& call) { return negation(condition(call[0], call.site)); }},
       {"==", global, "**", own, [](const Call& call) { return equals(call[0], call[1], call.site); }},
       {"!=", global, "**", own, [](const Call& call) { return negation(equals(call[0], call[1], call.site)); }},
-      {"<", global, "**", own, is_ordered<true, false, false>},
-      {"<=", global, "**", own, is_ordered<true, true, false>},
-      {">", global, "**", own, is_ordered<false, false, true>},
-      {">=", global, "**", own, is_ordered<false, true, true>},
+      {"<", global, "**", own, is_ordered<std::less<>>},
+      {"<=", global, "**", own, is_ordered<std::less_equal<>>},
+      {">", global, "**", own, is_ordered<std::greater<>>},
+      {">=", global, "**", own, is_ordered<std::greater_equal<>>},
       {"in", global, "*l", own, [](const Call& call) { return has_item(call[1], call[0], call.site); }},
       {"in", global, "*m", own, has_key},
       {"size", global, "s", own, argument_size},

@@ -23,13 +23,21 @@ std::optional<int64_t> decimal_power(std::string_view suffix) {
   return power ? std::optional(std::clamp(*power, -largest, largest)) : std::nullopt;
 }
 
+/// The power of two that a suffix such as `Ki` stands for.
+std::optional<int> binary_power(std::string_view suffix) {
+  constexpr std::string_view letters = "KMGTPE";
+  constexpr int bits_a_letter = 10;
+  if (suffix.size() != 2 || suffix[1] != 'i') return std::nullopt;
+  const size_t place = letters.find(suffix[0]);
+  if (place == std::string::npos) return std::nullopt;
+  return bits_a_letter * (static_cast<int>(place) + 1);
+}
+
 /// It is rounded away from zero. The digits are scaled as a whole number, so that 0.1 is exact. Kubernetes takes it for
 /// an integer by how it is written: `1.5k` is one, and `1.0` and `1000m` are none.
 Value parsed_quantity(const Value& written) {
   const auto invalid = [&] { return Value::error(written.json() + " is no quantity"); };
   std::string_view text = written.text();
-  constexpr std::string_view binary_letters = "KMGTPE";
-  constexpr int bits_a_letter = 10;
   const bool is_negative = text.starts_with('-');
   if (is_negative || text.starts_with('+')) text.remove_prefix(1);
   const std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
@@ -37,9 +45,9 @@ Value parsed_quantity(const Value& written) {
   const std::string_view fraction = after(number, ".");
   if (written.text().empty() || contains(fraction, ".")) return invalid();
   long double amount = std::strtold(replace_all(number, ".", "").c_str(), nullptr);
-  const size_t binary = suffix.size() == 2 && suffix[1] == 'i' ? binary_letters.find(suffix[0]) : std::string::npos;
-  if (binary != std::string::npos) amount = std::ldexp(amount, bits_a_letter * (static_cast<int>(binary) + 1));
-  const std::optional<int64_t> power = binary != std::string::npos ? 0 : decimal_power(suffix);
+  const std::optional<int> bits = binary_power(suffix);
+  if (bits) amount = std::ldexp(amount, *bits);
+  const std::optional<int64_t> power = bits ? 0 : decimal_power(suffix);
   if (!power) return invalid();
   const int64_t shift = *power + nano_digits - std::ssize(fraction);
   const long double scale = std::pow(10.0L, static_cast<long double>(std::abs(shift)));
@@ -59,8 +67,8 @@ Value quantity_as_integer(const Call& call) {
 template <int sign>
 Value add_quantities(const Call& call) {
   const long double unit = call[1].is(Type::integer) ? nanos_in_one : 1;
-  return Value::quantity(call[0].as_number() + sign * unit * call[1].as_number(),
-                         call[0].as_boolean() && (call[1].is(Type::integer) || call[1].as_boolean()));
+  const bool both_are_integers = call[0].as_boolean() && (call[1].is(Type::integer) || call[1].as_boolean());
+  return Value::quantity(call[0].as_number() + sign * unit * call[1].as_number(), both_are_integers);
 }
 
 template <int sign>

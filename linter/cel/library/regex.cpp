@@ -32,6 +32,7 @@ Value bad_pattern(const Value& pattern) { return Value::error(pattern.json() + "
 
 Value matches_pattern(const Call& call) {
   const std::shared_ptr<const RE2> regex = call.regexes->compiled(call.text(1));
+  // Whether the pattern compiles is a test of its own, and so needs another site than the call.
   const void* pattern_site = call.regexes;
   if (!regex->ok()) return derive(bad_pattern(call[1]), call[1], pattern_site).resting_on(call[0].trail());
   return test(RE2::PartialMatch(call.text(0), *regex), call[0], "matches", call[1], call.site)

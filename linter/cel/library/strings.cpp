@@ -2,7 +2,6 @@
 #include <array>
 
 #include "cel/library/function.hpp"
-#include "source/format.hpp"
 #include "source/limits.hpp"
 
 namespace gpulint::cel {
@@ -34,14 +33,15 @@ Value character_at(const Call& call) {
   const std::vector<size_t> offsets = point_offsets(call.text(0));
   const uint64_t at = call[1].as_unsigned();
   if (at >= offsets.size()) return out_of_range();
-  return Value::string(at + 1 == offsets.size() ? "" : call.text(0).substr(offsets[at], offsets[at + 1] - offsets[at]));
+  if (at + 1 == offsets.size()) return Value::string("");
+  return Value::string(call.text(0).substr(offsets[at], offsets[at + 1] - offsets[at]));
 }
 
-template <bool is_last>
+template <End end>
 Value position_in_text(const Call& call) {
   const std::string& text = call.text(0);
   const std::vector<size_t> offsets = point_offsets(text);
-  size_t start = is_last ? text.size() : 0;
+  size_t start = end == End::last ? text.size() : 0;
   if (call.size() > 2) {
     if (call[2].as_integer() < 0) return out_of_range();
     // The specification makes a start past the end an error, but the API server finds nothing there.
@@ -49,7 +49,7 @@ Value position_in_text(const Call& call) {
     if (call[2].as_integer() >= size) return Value::integer(call.text(1).empty() ? size : -1);
     start = offsets[call[2].as_unsigned()];
   }
-  const size_t found = is_last ? text.rfind(call.text(1), start) : text.find(call.text(1), start);
+  const size_t found = end == End::last ? text.rfind(call.text(1), start) : text.find(call.text(1), start);
   if (found == std::string::npos) return Value::integer(-1);
   return Value::integer(std::lower_bound(offsets.begin(), offsets.end(), found) - offsets.begin());
 }
@@ -153,6 +153,12 @@ Value quoted_text(const Call& call) {
 }
 
 /// Only `%s` and `%d` of strings, booleans and integers, on which all versions of the library agree.
+bool can_format(char verb, const Value& item) {
+  const bool is_whole = item.is(Type::integer) || item.is(Type::unsigned_integer);
+  if (verb == 'd') return is_whole;
+  return verb == 's' && (is_whole || item.is(Type::string) || item.is(Type::boolean));
+}
+
 Value formatted(const Call& call) {
   const std::vector<Value> items = call[1].items();
   std::string text;
@@ -167,9 +173,7 @@ Value formatted(const Call& call) {
     }
     if (rest.empty() || used == items.size()) return Value::error("a clause of the format has no argument");
     const Value& item = items[used++];
-    const bool is_whole = item.is(Type::integer) || item.is(Type::unsigned_integer);
-    const bool is_plain = is_whole || item.is(Type::string) || item.is(Type::boolean);
-    if (!(rest[0] == 's' && is_plain) && !(rest[0] == 'd' && is_whole)) {
+    if (!can_format(rest[0], item)) {
       return Value::unknown("gpulint formats only %s and %d, of strings, booleans and integers");
     }
     text += item.is(Type::string) ? item.text() : item.json();
@@ -203,10 +207,10 @@ std::span<const Function> string_functions() {
       {"endsWith", member, "ss", own, ends_with_text},
       {"contains", member, "ss", own, contains_text},
       {"charAt", member, "si", partial, character_at},
-      {"indexOf", member, "ss", total, position_in_text<false>},
-      {"indexOf", member, "ssi", partial, position_in_text<false>},
-      {"lastIndexOf", member, "ss", total, position_in_text<true>},
-      {"lastIndexOf", member, "ssi", partial, position_in_text<true>},
+      {"indexOf", member, "ss", total, position_in_text<End::first>},
+      {"indexOf", member, "ssi", partial, position_in_text<End::first>},
+      {"lastIndexOf", member, "ss", total, position_in_text<End::last>},
+      {"lastIndexOf", member, "ssi", partial, position_in_text<End::last>},
       {"lowerAscii", member, "s", total, recased<'A', 'a'>},
       {"upperAscii", member, "s", total, recased<'a', 'A'>},
       {"replace", member, "sss", total, replaced},
