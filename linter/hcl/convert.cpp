@@ -57,8 +57,6 @@ std::string number_text(double amount) {
   return {digits.data(), end};
 }
 
-std::optional<double> parse_number(std::string_view text) { return parse_decimal(text); }
-
 std::string to_text(const Value& value, Span use) {
   if (value.is(Type::string)) return value.text();
   if (value.is(Type::number)) return number_text(value.amount());
@@ -68,14 +66,13 @@ std::string to_text(const Value& value, Span use) {
 
 double to_number(const Value& value, Span use) {
   if (value.is(Type::number)) return value.amount();
-  if (const std::optional<double> amount = parse_number(value.text())) return *amount;
+  if (const std::optional<double> amount = parse_decimal(value.text())) return *amount;
   throw Failure(use, "a number is needed here");
 }
 
 int64_t to_integer(const Value& value, Span use) {
-  constexpr double largest_exact = 9e15;
   const double amount = to_number(value, use);
-  if (std::floor(amount) != amount || std::abs(amount) > largest_exact) {
+  if (std::floor(amount) != amount || std::abs(amount) > largest_exact_number) {
     throw Failure(use, "a whole number is needed here");
   }
   return static_cast<int64_t>(amount);

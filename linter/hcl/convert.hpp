@@ -5,6 +5,9 @@
 
 namespace gpulint::hcl {
 
+/// Numbers are doubles here, which hold every whole number up to this.
+constexpr double largest_exact_number = 9e15;
+
 /// The items of a list or a set, or the values of a map.
 Values children_of(const Value& collection);
 /// The same collection with other children, of which a map takes one for each key.
@@ -12,7 +15,6 @@ Value with_children(const Value& collection, Values children);
 
 /// In full, with no exponent.
 std::string number_text(double amount);
-std::optional<double> parse_number(std::string_view text);
 
 std::string to_text(const Value& value, Span use);
 double to_number(const Value& value, Span use);

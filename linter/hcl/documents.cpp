@@ -2,6 +2,7 @@
 
 #include "hcl/convert.hpp"
 #include "hcl/limits.hpp"
+#include "source/decimal.hpp"
 #include "source/format.hpp"
 #include "yaml/reader.hpp"
 
@@ -20,15 +21,22 @@ Span key_place(const Entry& entry) {
   return contains(std::string_view(key.file->text).substr(key.end, value.begin - key.end), "\n") ? Span() : key;
 }
 
+enum class Dialect : uint8_t { json, yaml };
+
 /// Go's JSON also escapes what HTML would take for markup.
-std::string in_quotes(std::string_view text, bool is_json) {
+bool needs_numbered_escape(char c, Dialect dialect) {
+  if (c >= 0 && c < ' ') return true;
+  return dialect == Dialect::json && (c == '<' || c == '>' || c == '&');
+}
+
+std::string in_quotes(std::string_view text, Dialect dialect) {
   constexpr std::string_view special = "\n\r\t\"\\";
   constexpr std::string_view letters = "nrt\"\\";
   std::string result = "\"";
   for (const char c : text) {
     if (const size_t known = special.find(c); known != std::string::npos) {
       result += {'\\', letters[known]};
-    } else if ((c >= 0 && c < ' ') || (is_json && (c == '<' || c == '>' || c == '&'))) {
+    } else if (needs_numbered_escape(c, dialect)) {
       result += format("\\u{:04x}", static_cast<int>(c));
     } else {
       result += c;
@@ -37,9 +45,9 @@ std::string in_quotes(std::string_view text, bool is_json) {
   return result + "\"";
 }
 
-std::string scalar_text(const Value& value, bool is_json) {
-  if (value.is(Type::string) || value.has_holes()) return in_quotes(value.text(), is_json);
-  if (value.is_unknown()) return in_quotes(hole, is_json);
+std::string scalar_text(const Value& value, Dialect dialect) {
+  if (value.is(Type::string) || value.has_holes()) return in_quotes(value.text(), dialect);
+  if (value.is_unknown()) return in_quotes(hole, dialect);
   if (value.is_collection()) return value.is(Type::map) ? "{}" : "[]";
   return value.is_null() ? "null" : to_text(value, {});
 }
@@ -57,11 +65,11 @@ void write_yaml(const Value& value, size_t indent, std::string& out) {
   }
   for (const Entry& entry : value.entries()) {
     start_line();
-    const bool is_block = !entry.value.items().empty() || !entry.value.entries().empty();
-    out += in_quotes(entry.key, false) + (is_block ? ":\n" : ": ");
+    const bool is_block = entry.value.count() > 0;
+    out += in_quotes(entry.key, Dialect::yaml) + (is_block ? ":\n" : ": ");
     write_yaml(entry.value, entry.value.is_sequence() ? indent : indent + 2, out);
   }
-  if (value.items().empty() && value.entries().empty()) out += scalar_text(value, false) + "\n";
+  if (value.count() == 0) out += scalar_text(value, Dialect::yaml) + "\n";
 }
 
 }  // namespace
@@ -71,12 +79,13 @@ Node to_node(const Value& value) {
     return Node::scalar(value.text(), value.span(), value.written().style);
   }
   if (value.is_unknown()) return Node::unknown(value.cause());
-  if (!value.is_collection()) return Node::scalar(scalar_text(value, true), value.span(), yaml::Style::plain);
+  if (!value.is_collection()) return Node::scalar(scalar_text(value, Dialect::json), value.span(), yaml::Style::plain);
   std::vector<Node> children;
   for (const Value& item : value.items()) children.push_back(to_node(item));
   if (value.is_sequence()) return Node::list(std::move(children), value.span());
-  for (const Entry& entry : value.entries())
+  for (const Entry& entry : value.entries()) {
     children.push_back(to_node(entry.value).keyed(entry.key, key_place(entry)));
+  }
   return Node::map(std::move(children), value.span());
 }
 
@@ -91,14 +100,15 @@ Value from_node(const Node& node, const Value& cause) {
   if (node.is_map()) {
     std::vector<Entry> entries;
     for (const Node& entry : node.entries()) {
-      if (cause.is_unknown() && contains(entry.key(), hole)) return Value::unknown(cause.reason(), cause.cause());
+      if (cause.is_unknown() && contains(entry.key(), hole)) return unknown_like(cause);
       entries.push_back({entry.key(), from_node(entry, cause), entry.key_span()});
     }
     return Value::map(std::move(entries), span);
   }
   if (const std::optional<bool> truth = node.boolean()) return Value::boolean(*truth, span);
   // Unlike Kubernetes, Terraform takes 010 for ten.
-  if (node.type() == yaml::Type::number) return Value::number(parse_number(node.text()).value_or(*node.number()), span);
+  if (node.type() == yaml::Type::number)
+    return Value::number(parse_decimal(node.text()).value_or(*node.number()), span);
   Text text{node.text(), node.style() == yaml::Style::plain ? yaml::Style::single_quoted : node.style()};
   if (!cause.is_unknown() || !contains(node.text(), hole)) return Value::string(std::move(text), span);
   return node.text() == hole ? Value::unknown(cause.reason(), span) : Value::with_holes(std::move(text), span, cause);
@@ -113,10 +123,11 @@ std::vector<Node> documents_in(const Value& text) {
 }
 
 std::string json_text(const Value& value) {
-  if (!value.is_collection()) return scalar_text(value, true);
+  if (!value.is_collection()) return scalar_text(value, Dialect::json);
   Strings parts;
   for (const Value& item : value.items()) parts.push_back(json_text(item));
-  for (const Entry& entry : value.entries()) parts.push_back(in_quotes(entry.key, true) + ":" + json_text(entry.value));
+  for (const Entry& entry : value.entries())
+    parts.push_back(in_quotes(entry.key, Dialect::json) + ":" + json_text(entry.value));
   return value.is(Type::map) ? "{" + join(parts, ",") + "}" : "[" + join(parts, ",") + "]";
 }
 

@@ -7,6 +7,7 @@
 #include "hcl/functions/function.hpp"
 #include "hcl/operators.hpp"
 #include "hcl/text_builder.hpp"
+#include "source/decimal.hpp"
 #include "source/format.hpp"
 
 namespace gpulint::hcl {
@@ -18,12 +19,12 @@ constexpr size_t steps_a_failure = 20;
 Value constant_value(const Expression& expression) {
   if (expression.text == "null") return Value::null(expression.span);
   if (is_one_of(expression.text, {"true", "false"})) return Value::boolean(expression.text == "true", expression.span);
-  const std::optional<double> amount = parse_number(expression.text);
-  constexpr double largest_exact = 9e15;
-  if (amount && std::abs(*amount) < largest_exact) return Value::number(*amount, expression.span);
+  const std::optional<double> amount = parse_decimal(expression.text);
+  if (amount && std::abs(*amount) < largest_exact_number) return Value::number(*amount, expression.span);
   return Value::unknown("this number is out of range", expression.span);
 }
 
+/// The map that a `for` makes. Only one with `...` may give a key twice, and then each value is a list.
 Value grouped(const std::vector<Entry>& entries, const Expression& loop) {
   std::map<std::string, Values> groups;
   std::vector<Entry> firsts;
@@ -33,10 +34,23 @@ Value grouped(const std::vector<Entry>& entries, const Expression& loop) {
     if (group.empty()) firsts.push_back(entry);
     group.push_back(entry.value);
   }
-  for (Entry& entry : firsts) {
-    if (loop.has_ellipsis) entry.value = Value::list(std::move(groups[entry.key]), loop.span);
+  if (loop.has_ellipsis) {
+    for (Entry& entry : firsts) entry.value = Value::list(std::move(groups[entry.key]), loop.span);
   }
   return Value::map(std::move(firsts), loop.span);
+}
+
+/// What a splat goes through. Null has no items, and anything else that is no list or set is its own only item.
+std::span<const Value> splat_items(const Value& subject) {
+  if (subject.is_sequence() || subject.is_null()) return subject.items();
+  return {&subject, 1};
+}
+
+/// What `can` says of an attempt. An unknown part may yet fail.
+Value can_be_evaluated(const std::optional<Value>& attempted, Span span) {
+  if (!attempted) return Value::boolean(false, span);
+  const Value* unknown = attempted->first_unknown();
+  return unknown != nullptr ? unknown_like(*unknown) : Value::boolean(true, span);
 }
 
 }  // namespace
@@ -83,6 +97,7 @@ Value Evaluator::evaluate_or_unknown(const Expression& expression, const Scope& 
   }
 }
 
+/// Nothing if it fails.
 std::optional<Value> Evaluator::attempt(const Expression& expression, const Scope& scope) {
   const size_t earlier = spent_;
   try {
@@ -102,28 +117,21 @@ Value Evaluator::by_form(const Expression& expression, const Scope& scope) {
     case Form::quoted:
     case Form::heredoc:
     case Form::bare_template: return text(expression, scope);
+    case Form::tuple: return tuple(expression, scope);
     case Form::object: return object(expression, scope);
     case Form::variable: return scope.find(expression.text, span);
     case Form::attribute: return attribute_of(operand(0), expression.text, span);
+    case Form::index: return index(expression, scope);
     case Form::splat: return splat(expression, scope);
     case Form::call: return call(expression, scope);
     case Form::unary: return apply_unary(expression.text, operand(0), span);
+    case Form::binary: return binary(expression, scope);
     case Form::conditional: return conditional(expression, scope);
     case Form::for_tuple:
     case Form::for_object:
-    case Form::for_text: return loop(expression, scope);
-    case Form::binary:
-    case Form::index:
-    case Form::tuple: break;
+    case Form::for_text: break;
   }
-  if (is_one_of(expression.text, {"&&", "||"})) return logical(expression, scope);
-  Values all;
-  for (const Expression& each : expression.operands) all.push_back(evaluate(each, scope));
-  if (expression.form == Form::tuple) return Value::list(std::move(all), span);
-  spend(all[1].weight(), span);
-  if (expression.form == Form::index) return item_of(all[0], all[1], span);
-  if (!all[0].is_collection()) spend(all[0].weight(), span);
-  return apply_binary(expression.text, all[0], all[1], span);
+  return loop(expression, scope);
 }
 
 Value Evaluator::text(const Expression& expression, const Scope& scope) {
@@ -143,6 +151,12 @@ Value Evaluator::text(const Expression& expression, const Scope& scope) {
   return made;
 }
 
+Value Evaluator::tuple(const Expression& expression, const Scope& scope) {
+  Values items;
+  for (const Expression& each : expression.operands) items.push_back(evaluate(each, scope));
+  return Value::list(std::move(items), expression.span);
+}
+
 Value Evaluator::object(const Expression& expression, const Scope& scope) {
   std::vector<Entry> entries;
   for (size_t i = 0; i < expression.operands.size(); i += 2) {
@@ -156,11 +170,18 @@ Value Evaluator::object(const Expression& expression, const Scope& scope) {
   return Value::map(std::move(entries), expression.span);
 }
 
+Value Evaluator::index(const Expression& expression, const Scope& scope) {
+  const Value collection = evaluate(expression.operands[0], scope);
+  const Value key = evaluate(expression.operands[1], scope);
+  spend(key.weight(), expression.span);
+  return item_of(collection, key, expression.span);
+}
+
 Value Evaluator::splat(const Expression& expression, const Scope& scope) {
   const Value subject = evaluate(expression.operands[0], scope);
   if (subject.is_unknown()) return unknown_like(subject);
   Values results;
-  for (const Value& item : subject.is_sequence() || subject.is_null() ? subject.items() : std::span(&subject, 1)) {
+  for (const Value& item : splat_items(subject)) {
     results.push_back(evaluate(expression.operands[1], scope.with("*", item)));
   }
   return Value::list(std::move(results), expression.span);
@@ -181,15 +202,23 @@ Value Evaluator::call(const Expression& expression, const Scope& scope) {
   return call_function(expression.text, made);
 }
 
+/// `try` and `can`, whose arguments may fail.
 Value Evaluator::guarded_call(const Expression& expression, const Scope& scope) {
-  const bool is_test = expression.text == "can";
   for (const Expression& each : expression.operands) {
     const std::optional<Value> value = attempt(each, scope);
-    if (value && !is_test) return *value;
-    if (value && value->first_unknown() != nullptr) return unknown_like(*value->first_unknown());
-    if (is_test) return Value::boolean(value.has_value(), expression.span);
+    if (expression.text == "can") return can_be_evaluated(value, expression.span);
+    if (value) return *value;
   }
   throw Failure(expression.span, "every argument of `try` fails");
+}
+
+Value Evaluator::binary(const Expression& expression, const Scope& scope) {
+  if (is_one_of(expression.text, {"&&", "||"})) return logical(expression, scope);
+  const Value left = evaluate(expression.operands[0], scope);
+  const Value right = evaluate(expression.operands[1], scope);
+  spend(right.weight(), expression.span);
+  if (!left.is_collection()) spend(left.weight(), expression.span);
+  return apply_binary(expression.text, left, right, expression.span);
 }
 
 /// One side that settles the result does so even if the other fails, or is unknown.
@@ -228,7 +257,7 @@ Value Evaluator::loop(const Expression& expression, const Scope& scope) {
   const std::vector<Expression>& parts = expression.operands;
   const Value collection = evaluate(parts[loop_collection], scope);
   if (collection.is_unknown()) return unknown_like(collection);
-  spend(collection.items().size() + collection.entries().size(), expression.span);
+  spend(collection.count(), expression.span);
   Values items;
   std::vector<Entry> entries;
   for (const auto& [key, item] : pairs_of(collection, parts[loop_collection].span)) {

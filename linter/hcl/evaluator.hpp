@@ -63,10 +63,13 @@ class Evaluator {
   Value by_form(const Expression& expression, const Scope& scope);
   std::optional<Value> attempt(const Expression& expression, const Scope& scope);
   Value text(const Expression& expression, const Scope& scope);
+  Value tuple(const Expression& expression, const Scope& scope);
   Value object(const Expression& expression, const Scope& scope);
+  Value index(const Expression& expression, const Scope& scope);
   Value splat(const Expression& expression, const Scope& scope);
   Value call(const Expression& expression, const Scope& scope);
   Value guarded_call(const Expression& expression, const Scope& scope);
+  Value binary(const Expression& expression, const Scope& scope);
   Value logical(const Expression& expression, const Scope& scope);
   Value conditional(const Expression& expression, const Scope& scope);
   Value loop(const Expression& expression, const Scope& scope);
@@ -74,9 +77,6 @@ class Evaluator {
   size_t spent_ = 0;
   size_t depth_ = 0;
 };
-
-/// An unknown value with the reason and cause of `value`, but without its text or members.
-inline Value unknown_like(const Value& value) { return Value::unknown(value.reason(), value.cause()); }
 
 /// The unknown value that stands for what failed.
 Value unknown_after(const Failure& failure);

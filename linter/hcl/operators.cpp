@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "hcl/convert.hpp"
-#include "hcl/evaluator.hpp"
 #include "source/format.hpp"
 
 namespace gpulint::hcl {
@@ -15,7 +14,7 @@ Value equality(bool wants_equal, const Value& left, const Value& right, Span spa
   const Value* unknown = left.first_unknown() != nullptr ? left.first_unknown() : right.first_unknown();
   if (left.is_null() != right.is_null()) {
     const Value& other = left.otherwise(right);
-    if (!other.is_unknown() || other.has_holes()) return Value::boolean(!wants_equal, span);
+    if (!other.is_opaque()) return Value::boolean(!wants_equal, span);
   }
   if (unknown != nullptr) return unknown_like(*unknown);
   const bool are_equal = compare(left, right) == 0;

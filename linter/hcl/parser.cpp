@@ -2,6 +2,7 @@
 
 #include <array>
 #include <set>
+#include <utility>
 
 #include "source/format.hpp"
 
@@ -33,8 +34,7 @@ Expression not_written() { return {.text = "true"}; }
 void refuse_repeated_attributes(const Block& block) {
   std::set<std::string_view> names;
   for (const Attribute& each : block.attributes) {
-    if (names.insert(each.name).second) continue;
-    throw InputError(Unread::syntax, each.span, format("this is no valid HCL: `{}` is already set", each.name));
+    if (!names.insert(each.name).second) refuse_syntax(each.span, format("`{}` is already set", each.name));
   }
 }
 
@@ -50,22 +50,26 @@ std::string literal_text(const Expression* expression) {
 
 Block Parser::whole_file() {
   Block root{.span = {&file_}, .text = text_};
-  read_body(root, false);
+  const Level level(*this, LineEnds::matter);
+  for (skip_line_ends(); at_ < text_.size(); skip_line_ends()) read_line(root);
+  refuse_repeated_attributes(root);
   return root;
 }
 
-void Parser::read_body(Block& block, bool is_nested) {
-  const Level level(*this, false);
-  for (skip_line_ends(); !is_nested || !take("}"); skip_line_ends()) {
-    if (at_ == text_.size()) {
-      if (!is_nested) break;
-      throw InputError(Unread::syntax, block.span, "this is no valid HCL: this block is never closed");
-    }
-    read_item(block);
-    skip_blanks();
-    if (at_ < text_.size() && peek() != '\n' && peek() != '}') fail("expected the end of the line");
+/// Reads what follows a block's `{`.
+void Parser::read_body(Block& block) {
+  const Level level(*this, LineEnds::matter);
+  for (skip_line_ends(); !take("}"); skip_line_ends()) {
+    if (at_ == text_.size()) refuse_syntax(block.span, "this block is never closed");
+    read_line(block);
   }
   refuse_repeated_attributes(block);
+}
+
+void Parser::read_line(Block& parent) {
+  read_item(parent);
+  skip_blanks();
+  if (at_ < text_.size() && peek() != '\n' && peek() != '}') fail("expected the end of the line");
 }
 
 void Parser::read_item(Block& parent) {
@@ -87,7 +91,7 @@ void Parser::read_item(Block& parent) {
     }
     block.span = span_from(first.span.begin);
   }
-  read_body(block, true);
+  read_body(block);
   block.text = text_.substr(first.span.begin, end_ - first.span.begin);
   parent.blocks.push_back(std::move(block));
 }
@@ -95,7 +99,7 @@ void Parser::read_item(Block& parent) {
 Expression Parser::expression() {
   Expression condition = binary(0);
   if (!take("?")) return condition;
-  const Level level(*this, skips_line_ends_);
+  const Level level(*this);
   const size_t start = condition.span.begin;
   Expression if_true = expression();
   expect(":");
@@ -118,23 +122,23 @@ Expression Parser::binary(size_t precedence) {
 }
 
 Expression Parser::unary() {
-  if (!take("-") && !take("!")) return with_steps(term());
-  const Level level(*this, skips_line_ends_);
+  if (!take("-") && !take("!")) return with_steps(term(), Steps::all);
+  const Level level(*this);
   const size_t start = at_ - 1;
   Expression operand = unary();
   return node(Form::unary, start, operands_of(std::move(operand)), std::string(1, text_[start]));
 }
 
-/// Adds each `.name`, `[key]` and splat that follows. The older splat `.*` reaches only over the dots after it.
-Expression Parser::with_steps(Expression subject, bool only_dots) {
+/// Adds each `.name`, `[key]` and splat that follows.
+Expression Parser::with_steps(Expression subject, Steps steps) {
   const size_t start = subject.span.begin;
   while (true) {
-    if (!only_dots && take("[")) {
+    if (steps == Steps::all && take("[")) {
       if (take("*")) {
         expect("]");
-        return splat(std::move(subject), false);
+        return splat(std::move(subject), Steps::all);
       }
-      const Level level(*this, true);
+      const Level level(*this, LineEnds::are_blanks);
       Expression key = expression();
       expect("]");
       subject = node(Form::index, start, operands_of(std::move(subject), std::move(key)));
@@ -143,7 +147,7 @@ Expression Parser::with_steps(Expression subject, bool only_dots) {
     skip_blanks();
     if (is_at("...") || !take(".")) return subject;
     if (take("*")) {
-      subject = splat(std::move(subject), true);
+      subject = splat(std::move(subject), Steps::only_dots);
     } else if (is_digit(peek())) {
       Expression key = number();
       subject = node(Form::index, start, operands_of(std::move(subject), std::move(key)));
@@ -154,10 +158,10 @@ Expression Parser::with_steps(Expression subject, bool only_dots) {
   }
 }
 
-Expression Parser::splat(Expression subject, bool only_dots) {
-  const Level level(*this, skips_line_ends_);
+Expression Parser::splat(Expression subject, Steps steps) {
+  const Level level(*this);
   const size_t start = subject.span.begin;
-  Expression each = with_steps(node(Form::variable, start, {}, "*"), only_dots);
+  Expression each = with_steps(node(Form::variable, start, {}, "*"), steps);
   return node(Form::splat, start, operands_of(std::move(subject), std::move(each)));
 }
 
@@ -169,7 +173,7 @@ Expression Parser::term() {
   if (is_digit(peek())) return number();
   if (is_at("<<")) return heredoc();
   if (!take("(")) return named_term();
-  const Level level(*this, true);
+  const Level level(*this, LineEnds::are_blanks);
   Expression inner = expression();
   expect(")");
   return inner;
@@ -183,7 +187,7 @@ Expression Parser::named_term() {
     if (is_one_of(word.text, {"true", "false", "null"})) word.form = Form::constant;
     return word;
   }
-  const Level level(*this, true);
+  const Level level(*this, LineEnds::are_blanks);
   std::vector<Expression> arguments;
   bool expands = false;
   while (!take(")")) {
@@ -200,7 +204,7 @@ Expression Parser::named_term() {
 
 Expression Parser::tuple() {
   const size_t start = at_;
-  const Level level(*this, true);
+  const Level level(*this, LineEnds::are_blanks);
   expect("[");
   if (take_word("for")) return loop(Form::for_tuple, start);
   std::vector<Expression> items;
@@ -215,17 +219,18 @@ Expression Parser::tuple() {
 
 Expression Parser::object() {
   const size_t start = at_;
-  const Level level(*this, false);
+  const Level level(*this, LineEnds::matter);
   expect("{");
   skip_line_ends();
   if (take_word("for")) {
-    skips_line_ends_ = true;
+    line_ends_ = LineEnds::are_blanks;
     return loop(Form::for_object, start);
   }
   std::vector<Expression> entries;
   for (; !take("}"); skip_line_ends()) {
     const std::string_view bare = peek_name();
     Expression& key = entries.emplace_back(expression());
+    // A name alone is the key itself, and no variable.
     if (!bare.empty() && key.operands.empty() && key.text == bare) key.form = Form::text;
     if (!take("=") && !take(":")) fail("expected `=` after this key");
     entries.push_back(expression());

@@ -13,17 +13,23 @@ class Parser {
   Expression whole_template();
 
  private:
-  /// One level of nesting, inside which a line's end either ends an expression or is a blank.
+  /// Whether a line's end ends an expression, or is a blank as it is between brackets.
+  enum class LineEnds : uint8_t { matter, are_blanks };
+  /// Which steps may follow a term. The older splat `.*` reaches only over the dots after it.
+  enum class Steps : uint8_t { all, only_dots };
+
+  /// One level of nesting, for as long as it lives.
   class Level {
    public:
-    Level(Parser& parser, bool skips_line_ends);
+    Level(Parser& parser, LineEnds line_ends);
+    explicit Level(Parser& parser) : Level(parser, parser.line_ends_) {}
     ~Level();
     Level(const Level&) = delete;
     Level& operator=(const Level&) = delete;
 
    private:
     Parser& parser_;
-    bool skipped_line_ends_;
+    LineEnds outer_line_ends_;
   };
 
   /// Literal text, `${ }` or `%{ }`.
@@ -40,7 +46,7 @@ class Parser {
   Span span_from(size_t start) const;
   [[noreturn]] void fail(const std::string& message) const;
   void skip_blanks();
-  bool skip_line_ends();
+  void skip_line_ends();
   bool take(std::string_view token);
   void expect(std::string_view token);
   /// Empty if no name comes next.
@@ -52,13 +58,14 @@ class Parser {
   Expression node(Form form, size_t start, std::vector<Expression> operands, std::string text = "") const;
 
   // parser.cpp
-  void read_body(Block& block, bool is_nested);
+  void read_body(Block& block);
+  void read_line(Block& parent);
   void read_item(Block& parent);
   Expression expression();
   Expression binary(size_t precedence);
   Expression unary();
-  Expression with_steps(Expression subject, bool only_dots = false);
-  Expression splat(Expression subject, bool only_dots);
+  Expression with_steps(Expression subject, Steps steps);
+  Expression splat(Expression subject, Steps steps);
   Expression term();
   Expression named_term();
   Expression tuple();
@@ -84,8 +91,10 @@ class Parser {
   /// Where the last token ended.
   size_t end_ = 0;
   size_t depth_ = 0;
-  bool skips_line_ends_ = false;
+  LineEnds line_ends_ = LineEnds::matter;
 };
+
+[[noreturn]] void refuse_syntax(Span span, const std::string& message);
 
 /// A braced list would copy its expressions, and with them their whole trees.
 template <typename... Expressions>

@@ -1,5 +1,6 @@
 // The parser's dealings with characters: blanks, comments, names, numbers and escapes.
 #include <charconv>
+#include <utility>
 
 #include "hcl/parser.hpp"
 #include "source/format.hpp"
@@ -13,12 +14,16 @@ bool continues_name(char c) { return starts_name(c) || is_digit(c) || c == '-'; 
 
 }  // namespace
 
+void refuse_syntax(Span span, const std::string& message) {
+  throw InputError(Unread::syntax, span, "this is no valid HCL: " + message);
+}
+
 Parser::Parser(const SourceFile& file) : file_(file), text_(file.text) {
   if (text_.size() > limits::document_bytes) throw InputError(Unread::limit, {&file}, limits::document_too_large);
 }
 
-Parser::Level::Level(Parser& parser, bool skips_line_ends)
-    : parser_(parser), skipped_line_ends_(std::exchange(parser.skips_line_ends_, skips_line_ends)) {
+Parser::Level::Level(Parser& parser, LineEnds line_ends)
+    : parser_(parser), outer_line_ends_(std::exchange(parser.line_ends_, line_ends)) {
   if (++parser.depth_ > limits::nesting) {
     throw InputError(Unread::limit, parser.span_from(parser.at_), limits::expression_too_deep);
   }
@@ -26,7 +31,7 @@ Parser::Level::Level(Parser& parser, bool skips_line_ends)
 
 Parser::Level::~Level() {
   --parser_.depth_;
-  parser_.skips_line_ends_ = skipped_line_ends_;
+  parser_.line_ends_ = outer_line_ends_;
 }
 
 Span Parser::span_from(size_t start) const {
@@ -35,13 +40,13 @@ Span Parser::span_from(size_t start) const {
 
 void Parser::fail(const std::string& message) const {
   const size_t place = at_ < text_.size() || text_.empty() ? at_ : text_.size() - 1;
-  throw InputError(Unread::syntax, span_from(place), "this is no valid HCL: " + message);
+  refuse_syntax(span_from(place), message);
 }
 
 void Parser::skip_blanks() {
   while (true) {
     const char c = peek();
-    if (c == ' ' || c == '\t' || (c == '\n' && skips_line_ends_)) {
+    if (c == ' ' || c == '\t' || (c == '\n' && line_ends_ == LineEnds::are_blanks)) {
       ++at_;
     } else if (c == '#' || (c == '/' && peek(1) == '/')) {
       at_ = std::min(text_.find('\n', at_), text_.size());
@@ -55,13 +60,8 @@ void Parser::skip_blanks() {
   }
 }
 
-bool Parser::skip_line_ends() {
-  bool found = false;
-  for (skip_blanks(); peek() == '\n'; skip_blanks()) {
-    ++at_;
-    found = true;
-  }
-  return found;
+void Parser::skip_line_ends() {
+  for (skip_blanks(); peek() == '\n'; skip_blanks()) ++at_;
 }
 
 bool Parser::take(std::string_view token) {

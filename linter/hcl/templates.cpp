@@ -1,5 +1,7 @@
 // Quoted strings, heredocs and template files. They are read into a flat row of pieces, whose blanks are trimmed, and
 // then the directives are paired into a tree.
+#include <utility>
+
 #include "hcl/parser.hpp"
 #include "source/format.hpp"
 
@@ -92,7 +94,7 @@ Parser::Piece Parser::literal(bool is_quoted) {
 }
 
 Parser::Piece Parser::sequence() {
-  const Level level(*this, true);
+  const Level level(*this, LineEnds::are_blanks);
   const bool is_directive = peek() == '%';
   at_ += peek(2) == '~' ? 3 : 2;
   Piece piece;
@@ -119,10 +121,12 @@ void Parser::remove_indentation(std::vector<Piece>& pieces) {
   for (Piece& piece : pieces) {
     const std::string_view text = piece.is_literal ? std::string_view(piece.expression.text) : std::string_view();
     const bool ends_line = text.ends_with('\n');
-    if (std::exchange(starts_line, ends_line) && !(ends_line && trim(text).empty())) {
+    const bool is_blank_line = ends_line && trim(text).empty();
+    if (starts_line && !is_blank_line) {
       least = std::min(least, leading_blanks(text));
       if (piece.is_literal) line_starts.push_back(&piece.expression);
     }
+    starts_line = ends_line;
   }
   for (Expression* each : line_starts) remove_start(*each, least);
 }
@@ -134,9 +138,8 @@ Expression Parser::assemble(Form form, size_t start, std::vector<Piece> pieces) 
   }
   std::span<Piece> rest = pieces;
   std::vector<Expression> all = parts(rest);
-  if (rest.empty()) return node(form, start, std::move(all));
-  throw InputError(Unread::syntax, rest[0].expression.span,
-                   format("this is no valid HCL: nothing opens this `{}`", rest[0].directive));
+  if (!rest.empty()) refuse_syntax(rest[0].expression.span, format("nothing opens this `{}`", rest[0].directive));
+  return node(form, start, std::move(all));
 }
 
 /// Takes pieces off `rest`, up to a directive that closes something.
@@ -151,7 +154,7 @@ std::vector<Expression> Parser::parts(std::span<Piece>& rest) {
 }
 
 Expression Parser::directive(Piece& opening, std::span<Piece>& rest) {
-  const Level level(*this, true);
+  const Level level(*this, LineEnds::are_blanks);
   const Span span = opening.expression.span;
   const auto takes = [&](const std::string& word) {
     if (rest.empty() || rest[0].directive != word) return false;
@@ -161,10 +164,7 @@ Expression Parser::directive(Piece& opening, std::span<Piece>& rest) {
   Expression body = node(Form::bare_template, span.begin, parts(rest));
   Expression other = node(Form::bare_template, span.begin, {});
   if (opening.directive == "if" && takes("else")) other = node(Form::bare_template, span.begin, parts(rest));
-  if (!takes("end" + opening.directive)) {
-    throw InputError(Unread::syntax, span,
-                     format("this is no valid HCL: this `{0}` has no `end{0}`", opening.directive));
-  }
+  if (!takes("end" + opening.directive)) refuse_syntax(span, format("this `{0}` has no `end{0}`", opening.directive));
   if (opening.directive == "if") {
     return node(Form::conditional, span.begin,
                 operands_of(std::move(opening.expression), std::move(body), std::move(other)));

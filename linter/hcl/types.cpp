@@ -34,7 +34,7 @@ Value constrained_collection(const Value& value, const Expression& type, Evaluat
   const bool is_tuple = type.text == "tuple";
   if (is_tuple && inner.operands.size() != value.items().size()) throw Failure(value.span(), "the length is wrong");
   Values children;
-  for (const auto& [key, child] : pairs_of(value, value.span())) {
+  for (const Value& child : children_of(value)) {
     children.push_back(constrained(child, is_tuple ? inner.operands[children.size()] : inner, evaluator));
   }
   if (!is_tuple && mentions_any(inner)) {
@@ -56,9 +56,8 @@ Value constrained(const Value& value, const Expression& type, Evaluator& evaluat
   if (type.text == "bool") return to_primitive(value, Type::boolean, value.span());
   if (type.form != Form::call || type.operands.size() != 1) return value;
   const bool wants_map = is_one_of(type.text, {"map", "object"});
-  if (wants_map ? !value.is(Type::map) : !value.is_sequence()) {
-    throw Failure(value.span(), format("the type `{}` is needed here", type.text));
-  }
+  const bool fits = wants_map ? value.is(Type::map) : value.is_sequence();
+  if (!fits) throw Failure(value.span(), format("the type `{}` is needed here", type.text));
   if (type.text == "object") return constrained_object(value, type.operands[0], evaluator);
   return constrained_collection(value, type, evaluator);
 }

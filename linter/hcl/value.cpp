@@ -20,7 +20,7 @@ struct Value::Data {
 };
 
 Value::Value(Type type, Span span, Data data) : type_(type), span_(span) {
-  const auto count = [&](const Value& part) {
+  const auto take_in = [&](const Value& part) {
     data.weight += part.weight();
     if (part.data_ == nullptr) return;
     data.depth = std::max(data.depth, part.data_->depth + 1);
@@ -28,11 +28,11 @@ Value::Value(Type type, Span span, Data data) : type_(type), span_(span) {
   };
   data.weight += data.written.text.size() / bytes_a_step + data.written.anchors.size() / 2;
   data.holds_unknown = type == Type::unknown;
-  if (data.written.source) count(*data.written.source);
-  for (const Value& item : data.items) count(item);
+  if (data.written.source) take_in(*data.written.source);
+  for (const Value& item : data.items) take_in(item);
   for (const Entry& entry : data.entries) {
     data.weight += entry.key.size() / bytes_a_step;
-    count(entry.value);
+    take_in(entry.value);
   }
   if (data.weight > most_value_parts) throw InputError(Unread::limit, span, value_too_large);
   if (data.depth > limits::nesting) throw InputError(Unread::limit, span, limits::expression_too_deep);
@@ -64,7 +64,7 @@ Value Value::list(Values items, Span span) { return {Type::list, span, {.items =
 
 Value Value::set(Values items, Span span) {
   for (const Value& item : items) {
-    if (const Value* part = item.first_unknown()) return unknown(part->reason(), part->cause());
+    if (const Value* part = item.first_unknown()) return unknown_like(*part);
   }
   std::ranges::stable_sort(items, [](const Value& left, const Value& right) { return compare(left, right) < 0; });
   const auto are_equal = [](const Value& left, const Value& right) { return compare(left, right) == 0; };
@@ -97,6 +97,7 @@ const Text& Value::written() const {
 
 std::span<const Value> Value::items() const { return data_ ? std::span(data_->items) : std::span<const Value>(); }
 std::span<const Entry> Value::entries() const { return data_ ? std::span(data_->entries) : std::span<const Entry>(); }
+size_t Value::count() const { return items().size() + entries().size(); }
 const std::string& Value::reason() const { return data_ ? data_->reason : text(); }
 Span Value::cause() const { return data_ ? data_->cause : Span(); }
 size_t Value::weight() const { return data_ ? data_->weight : 1; }
@@ -108,7 +109,7 @@ const Entry* Value::find(std::string_view key) const {
 }
 
 Value Value::member(const std::string& key, Span reference) const {
-  if (is_unknown()) return data_->members ? data_->members(key, reference) : unknown(reason(), cause());
+  if (is_unknown()) return data_->members ? data_->members(key, reference) : unknown_like(*this);
   const Entry* entry = find(key);
   return entry == nullptr ? Value() : entry->value;
 }
@@ -129,9 +130,7 @@ int compare(const Value& left, const Value& right) {
   if (left.type() != right.type()) return left.type() > right.type() ? -1 : 1;
   if (left.amount() != right.amount()) return left.amount() < right.amount() ? -1 : 1;
   if (const int order = left.text().compare(right.text())) return order;
-  const size_t size = left.items().size() + left.entries().size();
-  const size_t other_size = right.items().size() + right.entries().size();
-  if (size != other_size) return size < other_size ? -1 : 1;
+  if (left.count() != right.count()) return left.count() < right.count() ? -1 : 1;
   for (size_t i = 0; i < left.items().size(); ++i) {
     if (const int order = compare(left.items()[i], right.items()[i])) return order;
   }

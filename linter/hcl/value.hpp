@@ -66,6 +66,8 @@ class Value {
   bool is_sequence() const { return is(Type::list) || is(Type::set); }
   bool is_collection() const { return is_sequence() || is(Type::map); }
   bool has_holes() const { return is_unknown() && !text().empty(); }
+  /// Unknown, and no string of which some text is known.
+  bool is_opaque() const { return is_unknown() && !has_holes(); }
   Span span() const { return span_; }
 
   /// Of a number; 1 or 0 for a boolean.
@@ -77,6 +79,8 @@ class Value {
   std::span<const Value> items() const;
   /// Of a map, in order of key.
   std::span<const Entry> entries() const;
+  /// Of a collection's items or entries; 0 for anything else.
+  size_t count() const;
   /// Of an unknown value: why, and where that starts.
   const std::string& reason() const;
   Span cause() const;
@@ -107,6 +111,9 @@ struct Entry {
   Value value;
   Span span{};
 };
+
+/// An unknown value with the reason and cause of `value`, but without its text or members.
+inline Value unknown_like(const Value& value) { return Value::unknown(value.reason(), value.cause()); }
 
 /// Orders known values by content: negative, zero or positive.
 int compare(const Value& left, const Value& right);

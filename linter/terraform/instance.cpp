@@ -2,6 +2,7 @@
 
 #include "hcl/convert.hpp"
 #include "hcl/types.hpp"
+#include "source/decimal.hpp"
 #include "terraform/blocks.hpp"
 #include "terraform/document_sources.hpp"
 #include "terraform/readers/readers.hpp"
@@ -17,7 +18,7 @@ constexpr const char* too_many_copies = "this exceeds the limit of 10,000 copies
 
 /// A whole number that is not negative, or unknown.
 Value checked_count(const Value& count, Span use) {
-  const std::optional<double> amount = count.is(hcl::Type::number) ? count.amount() : hcl::parse_number(count.text());
+  const std::optional<double> amount = count.is(hcl::Type::number) ? count.amount() : parse_decimal(count.text());
   if (count.is_unknown()) return hcl::unknown_like(count);
   return amount >= 0 ? Value::number(*amount, use) : Value::unknown("this is no count", use);
 }
@@ -175,7 +176,7 @@ std::vector<Copy> Instance::expand(const hcl::Block& block) {
     }
     return copies;
   }
-  count_copies(static_cast<double>(extent.items().size() + extent.entries().size()), over->span);
+  count_copies(static_cast<double>(extent.count()), over->span);
   for (const auto& [key, value] : hcl::pairs_of(extent, over->span)) {
     copies.push_back({key, scope_.with("each", key_and_value(key, value)), key.span(), caller_.doubt});
   }

@@ -12,8 +12,7 @@ using ValueSet = std::set<Value, ByContent>;
 
 Value length_of(const Call& call) {
   if (!call[0].is_collection() && !call[0].is(Type::string)) call.fail("only a string or a collection has a length");
-  return call.amount(
-      static_cast<double>(count_code_points(call[0].text()) + call[0].items().size() + call[0].entries().size()));
+  return call.amount(static_cast<double>(count_code_points(call[0].text()) + call[0].count()));
 }
 
 Value merged(const Call& call) {
@@ -60,8 +59,7 @@ void add_leaves(const Value& value, Values& leaves) {
 Value flattened(const Call& call) {
   Values leaves;
   for (const Value& item : call.items(0)) add_leaves(item, leaves);
-  const Value* may_be_list =
-      first_where(leaves, [](const Value& each) { return each.is_unknown() && !each.has_holes(); });
+  const Value* may_be_list = first_where(leaves, std::mem_fn(&Value::is_opaque));
   return may_be_list != nullptr ? unknown_like(*may_be_list) : call.list(std::move(leaves));
 }
 
@@ -100,8 +98,12 @@ Value first_present(const Call& call) {
   call.fail("every argument is null or empty");
 }
 
+bool is_given_a_set(const Call& call) {
+  return any_of(call.arguments, [](const Value& each) { return each.is(Type::set); });
+}
+
 void refuse_sets(const Call& call) {
-  if (any_of(call.arguments, [](const Value& each) { return each.is(Type::set); })) call.fail("a set has no order");
+  if (is_given_a_set(call)) call.fail("a set has no order");
 }
 
 Value first_filled(const Call& call) {
@@ -179,30 +181,36 @@ Value product(const Call& call) {
   Values results;
   for (Values& row : rows) results.push_back(call.list(std::move(row)));
   Value all = call.list(results);
-  const bool has_set = any_of(call.arguments, [](const Value& each) { return each.is(Type::set); });
-  return has_set ? Value::set(std::move(results), call.span) : all;
+  return is_given_a_set(call) ? Value::set(std::move(results), call.span) : all;
 }
 
-Value set_union(const Call& call) {
+/// The items of all the arguments, in their order and with one type.
+Values pooled_items(const Call& call) {
   Values all;
   for (size_t i = 0; i < call.size(); ++i) append(all, call.copy_of_items(i));
-  return Value::set(unified(std::move(all)), call.span);
+  return unified(std::move(all));
 }
 
-/// The items of the first set that every other has, or else those that no other has.
-Value filtered_set(const Call& call, bool keeps_shared) {
-  Values all;
-  for (size_t i = 0; i < call.size(); ++i) append(all, call.copy_of_items(i));
-  all = unified(std::move(all));
+Value set_union(const Call& call) { return Value::set(pooled_items(call), call.span); }
+
+/// Which items of the first set stay: those that every other has, or those that no other has.
+enum class Kept : uint8_t { shared, unshared };
+
+Value filtered_set(const Call& call, Kept wanted) {
+  const Values all = pooled_items(call);
   auto next = all.begin() + std::ssize(call.items(0));
   Values kept(all.begin(), next);
   for (size_t i = 1; i < call.size(); ++i) {
-    const auto from = std::exchange(next, next + std::ssize(call.items(i)));
-    const ValueSet other(from, next);
-    std::erase_if(kept, [&](const Value& each) { return other.contains(each) != keeps_shared; });
+    const auto end = next + std::ssize(call.items(i));
+    const ValueSet other(next, end);
+    std::erase_if(kept, [&](const Value& each) { return other.contains(each) != (wanted == Kept::shared); });
+    next = end;
   }
   return Value::set(std::move(kept), call.span);
 }
+
+Value set_intersection(const Call& call) { return filtered_set(call, Kept::shared); }
+Value set_difference(const Call& call) { return filtered_set(call, Kept::unshared); }
 
 Value as_sequence(const Call& call, Type type) {
   if (call[0].is_null()) return call[0];
@@ -243,9 +251,9 @@ constexpr Function collection_table[] = {
     {"merge", 0, any_number, Needs::outermost, merged},
     {"one", 1, 1, Needs::a_glance, only_item},
     {"reverse", 1, 1, Needs::outermost, reversed},
-    {"setintersection", 1, any_number, Needs::everything, [](const Call& c) { return filtered_set(c, true); }},
+    {"setintersection", 1, any_number, Needs::everything, set_intersection},
     {"setproduct", 2, any_number, Needs::outermost, product},
-    {"setsubtract", 2, 2, Needs::everything, [](const Call& c) { return filtered_set(c, false); }},
+    {"setsubtract", 2, 2, Needs::everything, set_difference},
     {"setunion", 1, any_number, Needs::everything, set_union},
     {"slice", 3, 3, Needs::outermost, sliced},
     {"sort", 1, 1, Needs::everything, sorted},

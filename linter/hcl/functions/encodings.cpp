@@ -25,7 +25,7 @@ Value in_base64(const Call& call) {
 }
 
 Value decoded_all(const Call& call) {
-  if (call[0].is_unknown() && !call[0].has_holes()) return unknown_like(call[0]);
+  if (call[0].is_opaque()) return unknown_like(call[0]);
   if (call[0].written().source) return call.list({*call[0].written().source});
   const Value text = to_primitive(call[0], Type::string, call.span);
   if (text.is_null()) call.fail("a string is needed here");
@@ -108,7 +108,7 @@ Value file_exists(const Call& call) {
   return files.list(parent_path(files.absolute(call.text(0)))) ? call.boolean(false) : unseen_file(call);
 }
 
-constexpr Function document_table[] = {
+constexpr Function encoding_table[] = {
     {"abspath", 1, 1, Needs::outermost, [](const Call& c) { return c.edited(c.evaluator.files.absolute(c.text(0))); }},
     {"base64encode", 1, 1, Needs::nothing, in_base64},
     {"file", 1, 1, Needs::outermost, file_text},
@@ -125,6 +125,6 @@ constexpr Function document_table[] = {
 
 }  // namespace
 
-std::span<const Function> document_functions() { return document_table; }
+std::span<const Function> encoding_functions() { return encoding_table; }
 
 }  // namespace gpulint::hcl

@@ -6,29 +6,28 @@
 namespace gpulint::hcl {
 namespace {
 
+std::string text_for_verb(const Value& value, char verb, const Call& call) {
+  if (verb == 'v' && (value.is_collection() || value.is_null())) return json_text(value);
+  if (verb == 'd') return std::to_string(to_integer(value, call.span));
+  if (verb == 't') return to_boolean(value, call.span) ? "true" : "false";
+  if (verb == 'q') return json_text(call.string(to_text(value, call.span)));
+  return to_text(value, call.span);
+}
+
 /// `options` is what stands between the `%` and the verb.
 Value under_verb(const Value& value, std::string_view options, char verb, const Call& call) {
   const bool is_plain = options.empty() && (verb == 's' || verb == 'v');
   if (value.is_unknown() && is_plain) return value;
   if (const Value* unknown = value.first_unknown()) return unknown_like(*unknown);
-  std::string text;
-  if (verb == 'v' && (value.is_collection() || value.is_null())) {
-    text = json_text(value);
-  } else if (verb == 'd') {
-    text = std::to_string(to_integer(value, call.span));
-  } else if (verb == 't') {
-    text = to_boolean(value, call.span) ? "true" : "false";
-  } else {
-    text = to_text(value, call.span);
-  }
-  if (verb == 'q') text = json_text(call.string(text));
-  const int64_t width = parse_integer(options).value_or(0);
-  refuse_long_text(static_cast<size_t>(std::abs(width)), call.span);
+  const std::string text = text_for_verb(value, verb, call);
+  const int64_t signed_width = parse_integer(options).value_or(0);
+  const auto width = static_cast<size_t>(std::abs(signed_width));
+  refuse_long_text(width, call.span);
   const size_t length = count_code_points(text);
-  const std::string padding(std::max(static_cast<size_t>(std::abs(width)), length) - length,
-                            options.starts_with('0') ? '0' : ' ');
-  if (width < 0) return call.string(text + padding);
-  const bool sign_leads = verb == 'd' && options.starts_with('0') && text.starts_with('-');
+  const bool pads_with_zeros = options.starts_with('0');
+  const std::string padding(std::max(width, length) - length, pads_with_zeros ? '0' : ' ');
+  if (signed_width < 0) return call.string(text + padding);
+  const bool sign_leads = verb == 'd' && pads_with_zeros && text.starts_with('-');
   return call.string(sign_leads ? "-" + padding + text.substr(1) : padding + text);
 }
 

@@ -10,7 +10,7 @@ namespace {
 std::map<std::string_view, const Function*> all_functions() {
   std::map<std::string_view, const Function*> all;
   for (const std::span<const Function> family :
-       {collection_functions(), number_functions(), string_functions(), format_functions(), document_functions()}) {
+       {collection_functions(), number_functions(), string_functions(), format_functions(), encoding_functions()}) {
     for (const Function& each : family) all.emplace(each.name, &each);
   }
   return all;

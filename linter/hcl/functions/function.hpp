@@ -53,7 +53,7 @@ std::span<const Function> collection_functions();
 std::span<const Function> number_functions();
 std::span<const Function> string_functions();
 std::span<const Function> format_functions();
-std::span<const Function> document_functions();
+std::span<const Function> encoding_functions();
 
 Value call_function(const std::string& name, const Call& call);
 

@@ -6,10 +6,18 @@
 namespace gpulint::hcl {
 namespace {
 
-Value extreme(const Call& call, bool is_greatest) {
+Value greatest_number(const Call& call) {
   size_t best = 0;
   for (size_t i = 0; i < call.size(); ++i) {
-    if ((call.number(i) > call.number(best)) == is_greatest) best = i;
+    if (call.number(i) > call.number(best)) best = i;
+  }
+  return to_primitive(call[best], Type::number, call.span);
+}
+
+Value least_number(const Call& call) {
+  size_t best = 0;
+  for (size_t i = 0; i < call.size(); ++i) {
+    if (call.number(i) <= call.number(best)) best = i;
   }
   return to_primitive(call[best], Type::number, call.span);
 }
@@ -37,12 +45,13 @@ Value number_range(const Call& call) {
   return call.list(std::move(numbers));
 }
 
+// Adding zero turns a negative zero into zero.
 constexpr Function number_table[] = {
     {"abs", 1, 1, Needs::outermost, [](const Call& c) { return c.amount(std::abs(c.number(0))); }},
     {"ceil", 1, 1, Needs::outermost, [](const Call& c) { return c.amount(std::ceil(c.number(0)) + 0.0); }},
     {"floor", 1, 1, Needs::outermost, [](const Call& c) { return c.amount(std::floor(c.number(0)) + 0.0); }},
-    {"max", 1, any_number, Needs::outermost, [](const Call& c) { return extreme(c, true); }},
-    {"min", 1, any_number, Needs::outermost, [](const Call& c) { return extreme(c, false); }},
+    {"max", 1, any_number, Needs::outermost, greatest_number},
+    {"min", 1, any_number, Needs::outermost, least_number},
     {"nonsensitive", 1, 1, Needs::nothing, [](const Call& c) { return c[0]; }},
     {"pow", 2, 2, Needs::outermost, [](const Call& c) { return c.amount(std::pow(c.number(0), c.number(1))); }},
     {"range", 1, 3, Needs::outermost, number_range},

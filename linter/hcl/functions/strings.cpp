@@ -48,9 +48,15 @@ Value without_suffix(const Call& call) {
   return call.edited(text.ends_with(call.text(1)) ? text.substr(0, text.size() - call.text(1).size()) : text);
 }
 
-/// These two are usual around a template, so they keep its holes and its places.
+/// `text`, which was made from `original`, at the same place and with holes if that has any.
+Value in_place_of(const Value& original, Text text) {
+  if (original.is_unknown()) return Value::with_holes(std::move(text), original.span(), original);
+  return Value::string(std::move(text), original.span());
+}
+
+/// `chomp` and `trimspace` are usual around a template, so they keep its holes and its places.
 Value trimmed(const Call& call, std::string_view from_start, std::string_view from_end) {
-  if (call[0].is_unknown() && !call[0].has_holes()) return call[0];
+  if (call[0].is_opaque()) return call[0];
   Text text = call[0].written();
   if (!call[0].is_unknown()) text.text = call.text(0);
   text.source.reset();
@@ -61,21 +67,19 @@ Value trimmed(const Call& call, std::string_view from_start, std::string_view fr
     const uint32_t lost = std::min(anchor.inner, cut);
     anchor = {anchor.inner - lost, anchor.outer + cut - lost};
   }
-  if (call[0].is_unknown()) return Value::with_holes(std::move(text), call[0].span(), call[0]);
-  return Value::string(std::move(text), call[0].span());
+  return in_place_of(call[0], std::move(text));
 }
 
 Value indented(const Call& call) {
   if (call[0].is_unknown()) return unknown_like(call[0]);
-  if (call[1].is_unknown() && !call[1].has_holes()) return call[1];
+  if (call[1].is_opaque()) return call[1];
   if (call.integer(0) < 0) call.fail("the indentation is negative");
   const std::string text = call[1].is_unknown() ? call[1].text() : call.text(1);
   const auto width = static_cast<size_t>(call.integer(0));
   refuse_long_text(width, call.span);
   refuse_long_text(width * static_cast<size_t>(std::ranges::count(text, '\n')), call.span);
   Text made{replace_all(text, "\n", "\n" + std::string(width, ' ')), call[1].written().style};
-  if (call[1].is_unknown()) return Value::with_holes(std::move(made), call[1].span(), call[1]);
-  return Value::string(std::move(made), call[1].span());
+  return in_place_of(call[1], std::move(made));
 }
 
 Value joined(const Call& call) {
@@ -83,8 +87,9 @@ Value joined(const Call& call) {
   bool is_first = true;
   for (size_t i = 1; i < call.size(); ++i) {
     for (const Value& item : call.items(i)) {
-      if (!std::exchange(is_first, false)) builder.add(call[0], call.span);
+      if (!is_first) builder.add(call[0], call.span);
       builder.add(item, call.span);
+      is_first = false;
     }
   }
   return builder.finish();
@@ -126,6 +131,18 @@ Value substring(const Call& call) {
   return call.edited(join(Strings(characters.begin() + from, characters.begin() + to), ""));
 }
 
+/// Takes the `name` or `{name}` that follows a `$` off `rest`. Empty, and nothing is taken, if neither is there.
+std::string_view take_group_name(std::string_view& rest) {
+  const size_t brace = rest.starts_with('{') ? 1 : 0;
+  size_t end = brace;
+  while (end < rest.size() && is_word(rest[end])) ++end;
+  const std::string_view name = rest.substr(brace, end - brace);
+  const bool is_closed = brace == 0 || rest.substr(end).starts_with('}');
+  if (name.empty() || !is_closed) return {};
+  rest.remove_prefix(end + brace);
+  return name;
+}
+
 /// Go's regular expressions are RE2's.
 class Matches {
  public:
@@ -146,7 +163,8 @@ class Matches {
       const auto count = static_cast<int>(groups_.size());
       if (!pattern_.Match(text_, from_, text_.size(), RE2::UNANCHORED, groups_.data(), count)) break;
       const bool is_empty = groups_[0].empty();
-      const bool follows = std::exchange(last_end_, end()) == start();
+      const bool follows = last_end_ == start();
+      last_end_ = end();
       from_ = end();
       if (is_empty) from_ += end() < text_.size() ? first_code_point(std::string_view(text_).substr(end())).second : 1;
       if (!is_empty || !follows) return true;
@@ -172,22 +190,16 @@ class Matches {
 
   /// Adds the replacement, with `$1`, `${1}` and `$name` filled in.
   void expand(std::string_view rest, std::string& out) const {
-    for (; contains(rest, "$"); refuse_long_text(out.size(), call_.span)) {
+    while (contains(rest, "$")) {
       out += before(rest, "$");
       rest = after(rest, "$");
-      const size_t brace = rest.starts_with('{') ? 1 : 0;
-      size_t end = brace;
-      while (end < rest.size() && is_word(rest[end])) ++end;
-      if (end == brace || (brace == 1 && !rest.substr(end).starts_with('}'))) {
+      if (const std::string_view name = take_group_name(rest); !name.empty()) {
+        out += text_of_group(std::string(name));
+      } else {
         out += '$';
-        rest.remove_prefix(rest.starts_with('$') ? 1 : 0);
-        continue;
+        if (rest.starts_with('$')) rest.remove_prefix(1);
       }
-      const std::string name(rest.substr(brace, end - brace));
-      const int* named = lookup(pattern_.NamedCapturingGroups(), name);
-      const int64_t number = named != nullptr ? *named : parse_integer(name).value_or(-1);
-      if (number >= 0 && number < std::ssize(groups_)) out += group(static_cast<size_t>(number)).text();
-      rest.remove_prefix(end + brace);
+      refuse_long_text(out.size(), call_.span);
     }
     out += rest;
   }
@@ -197,6 +209,14 @@ class Matches {
     call_.evaluator.spend(1 + groups_[i].size() / bytes_a_step, call_.span);
     return groups_[i].data() == nullptr ? Value::null(call_.span)
                                         : call_.string({groups_[i].data(), groups_[i].size()});
+  }
+
+  /// By its name or its number; empty if there is no such group.
+  std::string text_of_group(const std::string& name) const {
+    const int* named = lookup(pattern_.NamedCapturingGroups(), name);
+    const int64_t number = named != nullptr ? *named : parse_integer(name).value_or(-1);
+    if (number < 0 || number >= std::ssize(groups_)) return "";
+    return group(static_cast<size_t>(number)).text();
   }
 
   const Call& call_;

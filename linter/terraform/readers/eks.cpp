@@ -1,5 +1,4 @@
 // Amazon's provider, and the module terraform-aws-modules/eks.
-#include "hcl/evaluator.hpp"
 #include "terraform/readers/pool.hpp"
 
 namespace gpulint::terraform {
@@ -26,7 +25,7 @@ void read_user_data(const Value& given, PoolDraft& pool) {
     return;
   }
   for (const Value& part : children_of(given)) read_user_data(part, pool);
-  if (given.is_unknown() && !given.has_holes()) {
+  if (given.is_opaque()) {
     pool.labels.push_back(given);
     pool.taints.push_back(given);
     return;

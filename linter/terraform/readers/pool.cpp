@@ -2,7 +2,6 @@
 
 #include "catalog/gpus.hpp"
 #include "hcl/documents.hpp"
-#include "hcl/evaluator.hpp"
 
 namespace gpulint::terraform {
 

@@ -3,6 +3,7 @@
 #include "hcl/convert.hpp"
 #include "hcl/documents.hpp"
 #include "objects/signs.hpp"
+#include "source/decimal.hpp"
 
 namespace gpulint::terraform {
 
@@ -53,7 +54,7 @@ class SignSearch {
     for (const hcl::Entry& entry : value.entries()) visit(entry.key, entry.value);
     if (value.is_null() || value.is_collection()) return;
     starts_.emplace_back(text.size(), value.span());
-    text += key + " = " + (value.is_unknown() && !value.has_holes() ? "?" : hcl::to_node(value).text()) + "\n";
+    text += key + " = " + (value.is_opaque() ? "?" : hcl::to_node(value).text()) + "\n";
   }
 
   /// Where the first sign is written; nothing if there is none.
@@ -187,7 +188,7 @@ std::optional<bool> flag_of(const Value& value) {
   return text == "true";
 }
 
-std::optional<double> number_of(const Value& value) { return hcl::parse_number(known_text(value)); }
+std::optional<double> number_of(const Value& value) { return parse_decimal(known_text(value)); }
 
 Object named_object(const std::string& api_version, const std::string& kind, const std::string& name, Span span) {
   using yaml::Node;

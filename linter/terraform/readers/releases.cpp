@@ -26,7 +26,7 @@ struct ReleaseValues {
   }
 
   void add_document(const Value& text) {
-    if (text.is_unknown() && !text.has_holes()) unknowns.emplace_back("", text);
+    if (text.is_opaque()) unknowns.emplace_back("", text);
     if (text.text().empty()) return;
     try {
       const std::vector<Node> documents = hcl::documents_in(text);
