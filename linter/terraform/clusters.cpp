@@ -1,9 +1,18 @@
 // Which cluster an environment belongs to.
+#include <utility>
+
 #include "objects/stacks.hpp"
 #include "terraform/terraform.hpp"
 
 namespace gpulint::terraform {
 namespace {
+
+/// How many folders `path` shares with the nearest of `places`.
+size_t deepest_shared(const std::string& path, const std::set<std::string>& places) {
+  size_t deepest = 0;
+  for (const std::string& each : places) deepest = std::max(deepest, deploy::shared_depth(path, each));
+  return deepest;
+}
 
 /// The clusters that have a name before Terraform is looked at: the policy's, and the destinations of GitOps.
 class NamedClusters {
@@ -58,20 +67,19 @@ class NamedClusters {
     return "";
   }
 
-  /// A cluster that an environment has by name is not also that of an environment with another name.
+  /// A cluster that an environment has by name is not also that of an environment with another name. A tie gives
+  /// none, and so does a GPU stack of no named cluster that is as near.
   std::string nearest(const Target& target) const {
-    const auto depth_of = [&](const std::set<std::string>& places) {
-      size_t deepest = 0;
-      for (const std::string& each : places) deepest = std::max(deepest, deploy::shared_depth(target.path, each));
-      return deepest;
-    };
     std::string found;
-    size_t best = depth_of(loose_stacks_);
+    size_t best = deepest_shared(target.path, loose_stacks_);
     for (const auto& [name, places] : places_) {
       if (!target.name.empty() && taken_.contains(name)) continue;
-      const size_t depth = depth_of(places);
-      if (depth >= best) found = depth > best ? name : "";
-      best = std::max(best, depth);
+      const size_t depth = deepest_shared(target.path, places);
+      if (depth == best) found.clear();
+      if (depth > best) {
+        found = name;
+        best = depth;
+      }
     }
     return found;
   }
@@ -92,11 +100,12 @@ void join_clusters(const Reading& reading, const Policy& policy, deploy::Deploym
   std::map<std::string, deploy::Unit> by_target;
   for (deploy::Unit& unit : deployment.units) {
     for (Object& object : std::exchange(unit.objects, {})) {
-      const Target* target = lookup(reading.targets, object.destination);
-      deploy::Unit& home = target == nullptr
-                               ? unit
-                               : by_target.try_emplace(object.destination, deploy::Unit{target->path}).first->second;
-      home.objects.push_back(std::move(object));
+      if (const Target* target = lookup(reading.targets, object.destination)) {
+        deploy::Unit& home = by_target.try_emplace(object.destination, deploy::Unit{target->path}).first->second;
+        home.objects.push_back(std::move(object));
+      } else {
+        unit.objects.push_back(std::move(object));
+      }
     }
   }
   std::erase_if(deployment.units, [](const deploy::Unit& each) { return each.objects.empty(); });

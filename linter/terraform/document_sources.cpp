@@ -3,8 +3,9 @@
 #include <map>
 
 #include "hcl/functions/function.hpp"
+#include "source/format.hpp"
+#include "terraform/arguments.hpp"
 #include "terraform/blocks.hpp"
-#include "terraform/readers/readers.hpp"
 
 namespace gpulint::terraform {
 namespace {
@@ -40,10 +41,10 @@ hcl::Values matched_texts(const Value& arguments, hcl::Evaluator& evaluator) {
       "fileset",
       {evaluator, span, {Value::string(folder + ".", span), Value::string(glob.substr(folder.size()), span)}});
   if (names.is_unknown()) return {names};
+  const bool is_template = flag_of(arguments["disable_template"]) != true;
   hcl::Values texts;
   for (const Value& name : names.items()) {
     hcl::Call call{evaluator, span, {Value::string(folder + name.text(), span)}};
-    const bool is_template = flag_of(arguments["disable_template"]) != true;
     if (is_template) call.arguments.push_back(template_variables(arguments));
     texts.push_back(hcl::call_function(is_template ? "templatefile" : "file", call));
   }
@@ -55,9 +56,10 @@ std::string api_path(const Value& manifest) {
   const std::string version = known_text(manifest["apiVersion"]);
   const std::string name_space = known_text(manifest["metadata"]["namespace"]);
   const std::string kind = lower(known_text(manifest["kind"]));
-  return format("{}/{}{}/{}{}/{}", version == "v1" ? "/api" : "/apis", version,
-                name_space.empty() ? "" : "/namespaces/" + name_space, kind, kind.ends_with('s') ? "es" : "s",
-                known_text(manifest["metadata"]["name"]));
+  std::string path = (version == "v1" ? "/api/" : "/apis/") + version;
+  if (!name_space.empty()) path += "/namespaces/" + name_space;
+  const std::string plural = kind + (kind.ends_with('s') ? "es" : "s");
+  return format("{}/{}/{}", path, plural, known_text(manifest["metadata"]["name"]));
 }
 
 Value split_into_documents(const hcl::Values& texts, Span span, hcl::Evaluator& evaluator) {
@@ -66,8 +68,9 @@ Value split_into_documents(const hcl::Values& texts, Span span, hcl::Evaluator& 
   size_t bytes = 0;
   for (const Value& text : texts) {
     bytes += text.text().size();
-    if (bytes > most_document_bytes)
+    if (bytes > most_document_bytes) {
       return Value::unknown("gpulint does not split more than 500 kB of manifests", span);
+    }
     const Value decoded = hcl::call_function("provider::kubernetes::manifest_decode_multi", {evaluator, span, {text}});
     if (decoded.is_unknown()) return hcl::unknown_like(decoded);
     for (const Value& manifest : decoded.items()) {

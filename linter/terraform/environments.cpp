@@ -45,8 +45,8 @@ class EnvironmentFinder {
     if (declared_files_.contains(path)) return;
     const ParsedFile& file = modules_.file(path);
     const std::vector<const Module*> owners = owners_of(path, file);
+    const bool loads_itself = is_default_variables(path) || is_automatic_variables(path);
     for (const Module* root : owners) {
-      const bool loads_itself = is_default_variables(path) || is_automatic_variables(path);
       if (!loads_itself || parent_path(path) != root->folder) add(*root, {path}, "");
     }
     if (!owners.empty() || !file.has_sign || file.is_broken) return;
@@ -73,8 +73,8 @@ class EnvironmentFinder {
       const auto is_declared = [&](const hcl::Attribute& each) { return root->blocks.contains("var." + each.name); };
       const std::ptrdiff_t declared = std::ranges::count_if(file.body.attributes, is_declared);
       const bool is_above = is_within(path, root->folder);
-      const bool fits =
-          2 * declared > std::ssize(file.body.attributes) || (is_above && (declared > 0 || file.is_broken));
+      const bool declares_most = 2 * declared > std::ssize(file.body.attributes);
+      const bool fits = declares_most || (is_above && (declared > 0 || file.is_broken));
       const std::tuple rank(deploy::shared_depth(path, root->folder + "/"), is_above, declared);
       if (!fits || rank < best) continue;
       if (rank > best) owners.clear();
@@ -94,6 +94,7 @@ class EnvironmentFinder {
     }
     for (const ParsedFile* each : root.files) {
       if (environment.file == nullptr) environment.file = each->source;
+      // Only now is it known whether a broken file of the root was needed.
       if (each->is_broken && each->source != nullptr) modules_.file(each->source->path, root.has_read_block);
     }
     for (const std::string& path : named) {

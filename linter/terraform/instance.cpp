@@ -16,10 +16,10 @@ namespace {
 constexpr size_t most_copies = 10'000;
 constexpr const char* too_many_copies = "this exceeds the limit of 10,000 copies of blocks in one environment";
 
-/// A whole number that is not negative, or unknown.
+/// A number that is not negative, or unknown.
 Value checked_count(const Value& count, Span use) {
-  const std::optional<double> amount = count.is(hcl::Type::number) ? count.amount() : parse_decimal(count.text());
   if (count.is_unknown()) return hcl::unknown_like(count);
+  const std::optional<double> amount = count.is(hcl::Type::number) ? count.amount() : parse_decimal(count.text());
   return amount >= 0 ? Value::number(*amount, use) : Value::unknown("this is no count", use);
 }
 
@@ -154,40 +154,47 @@ void Instance::count_copies(double more, Span cause) {
   evaluation_.evaluator.spend(steps_a_copy * static_cast<size_t>(more), cause);
 }
 
-std::vector<Copy> Instance::expand(const hcl::Block& block) {
-  const hcl::Expression* count = block.find("count");
-  const hcl::Expression* over = count != nullptr ? count : block.find("for_each");
-  if (over == nullptr) {
-    count_copies(block.type == "module" ? 1 : 0, block.span);
-    return {{.scope = scope_, .place = caller_.place, .doubt = caller_.doubt}};
-  }
-  const Value written = evaluation_.evaluator.evaluate_or_unknown(*over, scope_);
-  const Value extent = count != nullptr ? checked_count(written, over->span) : checked_collection(written, over->span);
-  if (extent.is_unknown()) {
-    count_copies(1, over->span);
-    return {{extent, scope_.with(count != nullptr ? "count" : "each", extent), caller_.place, extent}};
-  }
+/// The one copy that stands for an unknown number of them. `name` is `count` or `each`.
+Copy Instance::doubtful_copy(const std::string& name, const Value& unknown, Span cause) {
+  count_copies(1, cause);
+  return {.key = unknown, .scope = scope_.with(name, unknown), .place = caller_.place, .doubt = unknown};
+}
+
+std::vector<Copy> Instance::expand_count(const hcl::Expression& count) {
+  const Value amount = checked_count(evaluation_.evaluator.evaluate_or_unknown(count, scope_), count.span);
+  if (amount.is_unknown()) return {doubtful_copy("count", amount, count.span)};
+  count_copies(amount.amount(), count.span);
   std::vector<Copy> copies;
-  if (count != nullptr) {
-    count_copies(extent.amount(), over->span);
-    for (size_t i = 0; i < static_cast<size_t>(extent.amount()); ++i) {
-      const Value index = Value::number(static_cast<double>(i), over->span);
-      copies.push_back({index, scope_.with("count", Value::map({{"index", index}}, {})), caller_.place, caller_.doubt});
-    }
-    return copies;
+  for (size_t i = 0; i < static_cast<size_t>(amount.amount()); ++i) {
+    const Value index = Value::number(static_cast<double>(i), count.span);
+    copies.push_back({index, scope_.with("count", Value::map({{"index", index}}, {})), caller_.place, caller_.doubt});
   }
-  count_copies(static_cast<double>(extent.count()), over->span);
-  for (const auto& [key, value] : hcl::pairs_of(extent, over->span)) {
+  return copies;
+}
+
+std::vector<Copy> Instance::expand_for_each(const hcl::Expression& over) {
+  const Value collection = checked_collection(evaluation_.evaluator.evaluate_or_unknown(over, scope_), over.span);
+  if (collection.is_unknown()) return {doubtful_copy("each", collection, over.span)};
+  count_copies(static_cast<double>(collection.count()), over.span);
+  std::vector<Copy> copies;
+  for (const auto& [key, value] : hcl::pairs_of(collection, over.span)) {
     copies.push_back({key, scope_.with("each", key_and_value(key, value)), key.span(), caller_.doubt});
   }
   return copies;
 }
 
+std::vector<Copy> Instance::expand(const hcl::Block& block) {
+  if (const hcl::Expression* count = block.find("count")) return expand_count(*count);
+  if (const hcl::Expression* over = block.find("for_each")) return expand_for_each(*over);
+  count_copies(block.type == "module" ? 1 : 0, block.span);
+  return {{.scope = scope_, .place = caller_.place, .doubt = caller_.doubt}};
+}
+
 const std::vector<Copy>& Instance::copies_of(const hcl::Block& block) {
   if (const std::vector<Copy>* known = lookup(copies_, &block)) return *known;
   std::vector<Copy> copies = expand(block);
-  if (const Module* const* callee = lookup(module.callees, &block); callee != nullptr && *callee != nullptr) {
-    for (Copy& copy : copies) copy.callee = std::make_shared<Instance>(evaluation_, **callee, block, copy);
+  if (const Module* callee = module.callee_of(block)) {
+    for (Copy& copy : copies) copy.callee = std::make_shared<Instance>(evaluation_, *callee, block, copy);
   }
   return copies_.emplace(&block, std::move(copies)).first->second;
 }

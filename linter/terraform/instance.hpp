@@ -53,6 +53,9 @@ class Instance {
   hcl::Value copies_value(const std::string& address, const hcl::Block& block, Span use);
   hcl::Value copy_value(const std::string& address, const hcl::Block& block, const Copy& copy, Span use);
   std::vector<Copy> expand(const hcl::Block& block);
+  std::vector<Copy> expand_count(const hcl::Expression& count);
+  std::vector<Copy> expand_for_each(const hcl::Expression& over);
+  Copy doubtful_copy(const std::string& name, const hcl::Value& unknown, Span cause);
   void count_copies(double more, Span cause);
 
   Evaluation& evaluation_;

@@ -18,13 +18,32 @@ bool is_override_name(std::string_view path) {
   return stem == "override" || stem.ends_with("_override");
 }
 
+/// The files of a module among the sorted `paths`, with the override files last.
+Strings in_loading_order(const Strings& paths) {
+  Strings ordinary;
+  Strings overrides;
+  for (const std::string& path : paths) {
+    if (!is_module_name(path)) continue;
+    // OpenTofu reads x.tofu in place of x.tf.
+    if (path.ends_with(".tf") && std::ranges::binary_search(paths, path.substr(0, path.size() - 1) + "ofu")) continue;
+    if (is_override_name(path)) {
+      overrides.push_back(path);
+    } else {
+      ordinary.push_back(path);
+    }
+  }
+  append(ordinary, overrides);
+  return ordinary;
+}
+
 /// Empty for a block that nothing can refer to.
 std::string address_of(const hcl::Block& block) {
+  const bool has_type_label = is_one_of(block.type, {"resource", "data"});
+  if (block.labels.size() != (has_type_label ? 2U : 1U)) return "";
   std::string labels = join(block.labels, ".");
-  if (block.type == "resource" && block.labels.size() == 2) return labels;
-  if (block.type == "variable" && block.labels.size() == 1) return "var." + labels;
-  const bool is_named = block.type == "data" ? block.labels.size() == 2 : block.labels.size() == 1;
-  return is_named && is_one_of(block.type, {"data", "module", "output"}) ? block.type + "." + labels : "";
+  if (block.type == "resource") return labels;
+  if (block.type == "variable") return "var." + labels;
+  return is_one_of(block.type, {"data", "module", "output"}) ? block.type + "." + labels : "";
 }
 
 std::string nested_type(const hcl::Block& block) {
@@ -49,8 +68,9 @@ hcl::Expression as_expression(const yaml::Node& node) {
   if (node.is_list()) made.form = hcl::Form::tuple;
   if (node.is_map()) made.form = hcl::Form::object;
   for (const yaml::Node& child : node.children()) {
-    if (node.is_map())
+    if (node.is_map()) {
       made.operands.push_back({.form = hcl::Form::text, .span = child.key_span(), .text = child.key()});
+    }
     made.operands.push_back(as_expression(child));
   }
   return made;
@@ -76,8 +96,12 @@ Modules::Modules(Workspace& workspace, const Policy& policy, const std::vector<I
   for_each_parallel(paths.size(), threads, [&](size_t i) { parsed[i] = parse(paths[i].path); });
   for (size_t i = 0; i < paths.size(); ++i) {
     const std::string& path = paths[i].path;
-    (paths[i].named ? named_ : walked_).insert(path);
-    if (!paths[i].named) walked_folders_.insert(parent_path(path));
+    if (paths[i].named) {
+      named_.insert(path);
+    } else {
+      walked_.insert(path);
+      walked_folders_.insert(parent_path(path));
+    }
     if (parsed[i].file.source != nullptr) bytes_ += parsed[i].file.source->text.size();
     files_.emplace(path, std::move(parsed[i]));
   }
@@ -132,21 +156,23 @@ const ParsedFile& Modules::file(const std::string& path, bool is_needed) {
   return place->second.file;
 }
 
+/// A file that the run was not given still counts, unless the walk or the policy left it out on purpose.
+bool Modules::is_visible(const std::string& folder, const FolderEntry& entry, const std::string& path) const {
+  if (walked_.contains(path) || named_.contains(path)) return true;
+  const bool was_passed_over =
+      walked_folders_.contains(folder) && entry.type == FileType::file && !entry.name.starts_with('.');
+  const bool is_excluded = policy_.excludes(path) && !policy_.excludes(folder);
+  if (was_passed_over || is_excluded) return false;
+  return workspace_.files.type(path) == FileType::file && !workspace_.escapes(path);
+}
+
 Strings Modules::files_in(const std::string& folder) const {
   Strings found;
   try {
     for (const FolderEntry& entry : workspace_.files.list(folder)) {
       std::string path = resolve_path(folder, entry.name);
       if (!is_module_name(path) && !is_variables_name(path)) continue;
-      const bool is_found = walked_.contains(path) || named_.contains(path);
-      if (!is_found) {
-        const bool was_passed_over =
-            walked_folders_.contains(folder) && entry.type == FileType::file && !entry.name.starts_with('.');
-        const bool is_excluded = policy_.excludes(path) && !policy_.excludes(folder);
-        if (was_passed_over || is_excluded || workspace_.files.type(path) != FileType::file) continue;
-        if (workspace_.escapes(path)) continue;
-      }
-      found.push_back(std::move(path));
+      if (is_visible(folder, entry, path)) found.push_back(std::move(path));
     }
   } catch (const FileError& error) {
     diagnostics_.problem(error.code, folder, format("cannot be read: {}", error.what()));
@@ -154,14 +180,15 @@ Strings Modules::files_in(const std::string& folder) const {
   return found;
 }
 
-void Modules::add_file(const ParsedFile& file, bool overrides, Module& module) {
-  module.files.push_back(&file);
-  module.has_sign = module.has_sign || file.has_sign;
-  if (file.has_sign && !file.body.attributes.empty()) {
-    diagnostics_.skip_file(Unread::invalid, file.body.attributes[0].span,
+void Modules::add_file(const std::string& path, Module& module) {
+  const ParsedFile& parsed = file(path);
+  module.files.push_back(&parsed);
+  module.has_sign = module.has_sign || parsed.has_sign;
+  if (parsed.has_sign && !parsed.body.attributes.empty()) {
+    diagnostics_.skip_file(Unread::invalid, parsed.body.attributes[0].span,
                            "Terraform takes no argument outside a block");
   }
-  for (const hcl::Block& block : file.body.blocks) {
+  for (const hcl::Block& block : parsed.body.blocks) {
     if (block.type == "locals") {
       for (const hcl::Attribute& each : block.attributes) module.locals[each.name] = &each.value;
     }
@@ -170,7 +197,7 @@ void Modules::add_file(const ParsedFile& file, bool overrides, Module& module) {
     const hcl::Block*& known = module.blocks[address];
     if (known == nullptr) {
       known = &block;
-    } else if (overrides) {
+    } else if (is_override_name(path)) {
       known = &overridden_.emplace_back(with_override(*known, block));
     } else {
       Diagnostic& entry = diagnostics_.skip(Unread::invalid, block.span, format("{} is declared twice", address));
@@ -184,15 +211,7 @@ const Module& Modules::load(const std::string& folder) {
   const auto [place, is_new] = modules_.try_emplace(folder, Module{folder});
   Module& module = place->second;
   if (!is_new) return module;
-  const Strings all = files_in(folder);
-  for (const bool overrides : {false, true}) {
-    for (const std::string& path : all) {
-      if (!is_module_name(path) || is_override_name(path) != overrides) continue;
-      // OpenTofu reads x.tofu in place of x.tf.
-      if (path.ends_with(".tf") && std::ranges::binary_search(all, path.substr(0, path.size() - 1) + "ofu")) continue;
-      add_file(file(path), overrides, module);
-    }
-  }
+  for (const std::string& path : in_loading_order(files_in(folder))) add_file(path, module);
   loading_.push_back(folder);
   for (const auto& [address, block] : module.blocks) {
     module.has_read_block = module.has_read_block || is_read_block(*block);

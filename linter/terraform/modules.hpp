@@ -35,6 +35,12 @@ struct Module {
   bool has_read_block = false;
   bool has_sign = false;
   bool is_called = false;
+
+  /// Null unless the block calls a local module that is followed.
+  const Module* callee_of(const hcl::Block& block) const {
+    const Module* const* callee = lookup(callees, &block);
+    return callee == nullptr ? nullptr : *callee;
+  }
 };
 
 class Modules {
@@ -63,7 +69,8 @@ class Modules {
 
   Parse parse(const std::string& path) const;
   void report(const std::string& path, const Parse& parsed, bool is_needed);
-  void add_file(const ParsedFile& file, bool overrides, Module& module);
+  bool is_visible(const std::string& folder, const FolderEntry& entry, const std::string& path) const;
+  void add_file(const std::string& path, Module& module);
   void link(const hcl::Block& call, Module& caller);
 
   Workspace& workspace_;

@@ -15,10 +15,12 @@ const Node& item_at(const Node& list, size_t i) {
   return i < list.items().size() ? list.items()[i] : none;
 }
 
+Value not_yet_planned(Span place) { return Value::unknown("the plan does not know it yet", place); }
+
 /// A plan leaves out what is not yet known. `unknown` and `secret` are trees of the same shape, with `true` at such
 /// places and at sensitive ones.
 Value planned_value(const Node& node, const Node& unknown, const Node& secret, Span place) {
-  if (unknown.boolean() == true) return Value::unknown("the plan does not know it yet", place);
+  if (unknown.boolean() == true) return not_yet_planned(place);
   if (secret.boolean() == true && node) return Value::unknown("the plan marks it as sensitive", place);
   if (node.is_list()) {
     hcl::Values items;
@@ -29,17 +31,18 @@ Value planned_value(const Node& node, const Node& unknown, const Node& secret, S
   }
   if (node.is_map()) {
     std::vector<hcl::Entry> entries;
-    for (const Node* tree : {&unknown, &node}) {
-      for (const Node& each : tree->entries()) {
-        const std::string& key = each.key();
-        if (tree == &unknown && each.boolean() != true) continue;
-        entries.push_back({key, planned_value(tree == &node ? each : Node(), unknown[key], secret[key], place), place});
-      }
+    for (const Node& each : unknown.entries()) {
+      if (each.boolean() == true) entries.push_back({each.key(), not_yet_planned(place), place});
+    }
+    for (const Node& each : node.entries()) {
+      const std::string& key = each.key();
+      entries.push_back({key, planned_value(each, unknown[key], secret[key], place), place});
     }
     return Value::map(std::move(entries), place);
   }
   // A provider writes an empty string where nothing is set.
-  if (!node || (node.text().empty() && !node.key().empty() && !contains(node.key(), "/"))) return Value::null(place);
+  const bool is_argument = !node.key().empty() && !contains(node.key(), "/");
+  if (!node || (is_argument && node.text().empty())) return Value::null(place);
   return hcl::from_node(Node::scalar(node.text(), place, node.style()));
 }
 
@@ -72,7 +75,7 @@ class PlanReader {
         .module = module,
         .span = place,
         .values = planned_value(planned["values"], unknowns_[address], planned["sensitive_values"], place)};
-    if (!read_resource(resource, yield_)) list_if_it_bears(resource, resource.values, yield_);
+    read_resource(resource, yield_);
   }
 
   const SourceFile& file_;

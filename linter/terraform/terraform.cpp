@@ -18,6 +18,16 @@ size_t count_nodes(const yaml::Node& node) {
   return count;
 }
 
+/// The blocks that a reader takes, or those that are only searched for signs.
+enum class Pass : uint8_t { read_blocks, other_blocks };
+
+/// `callee` is the local module that the block calls, or null.
+bool belongs_to_pass(const hcl::Block& block, const Module* callee, Pass pass) {
+  if (!is_one_of(block.type, {"resource", "module"})) return false;
+  if (callee != nullptr) return pass == Pass::other_blocks || callee->has_read_block;
+  return is_read_block(block) == (pass == Pass::read_blocks);
+}
+
 /// Goes through the blocks of one environment, and hands each copy to its reader. A block that meets a limit costs
 /// no other. It is a problem, unless nothing in the environment speaks of GPUs.
 class EnvironmentReader {
@@ -33,28 +43,27 @@ class EnvironmentReader {
   /// Gives the files that the readers' blocks use. The other blocks come second, since a file that only they use is
   /// not read by that.
   std::set<std::string> read() {
-    visit(root_, "", true);
+    visit(root_, "", Pass::read_blocks);
     std::set<std::string> used = files_.opened;
-    if (evaluation_.environment.has_sign()) visit(root_, "", false);
+    if (evaluation_.environment.has_sign()) visit(root_, "", Pass::other_blocks);
     return used;
   }
 
  private:
-  void visit(Instance& instance, const std::string& path, bool for_readers) {
+  void visit(Instance& instance, const std::string& path, Pass pass) {
     for (const auto& [address, block] : instance.module.blocks) {
-      const Module* const* callee = lookup(instance.module.callees, block);
-      const bool is_local = callee != nullptr && *callee != nullptr;
-      const bool is_wanted =
-          is_local ? !for_readers || (*callee)->has_read_block : is_read_block(*block) == for_readers;
-      if (!is_wanted || !is_one_of(block->type, {"resource", "module"})) continue;
+      const Module* callee = instance.module.callee_of(*block);
+      if (!belongs_to_pass(*block, callee, pass)) continue;
       if (steps_left_ == 0) return;
       try {
-        visit_block(instance, path, address, *block, for_readers);
+        visit_block(instance, path, address, *block, pass);
       } catch (const InputError& error) {
         refuse(error, error.span.otherwise(block->span));
       }
       steps_left_ -= std::min({steps_left_, evaluator_.take_spent() + 1, hcl::most_steps});
-      if (steps_left_ == 0 && !is_local) yield_.diagnostics.problem(Unread::limit, block->span, too_many_steps_in_all);
+      if (steps_left_ == 0 && callee == nullptr) {
+        yield_.diagnostics.problem(Unread::limit, block->span, too_many_steps_in_all);
+      }
     }
   }
 
@@ -67,10 +76,12 @@ class EnvironmentReader {
   }
 
   void visit_block(Instance& instance, const std::string& path, const std::string& address, const hcl::Block& block,
-                   bool for_readers) {
-    for (const Copy& copy : instance.copies_of(block)) {
+                   Pass pass) {
+    const std::vector<Copy>& copies = instance.copies_of(block);
+    for (size_t index = 0; index < copies.size(); ++index) {
+      const Copy& copy = copies[index];
       if (copy.callee) {
-        visit(*copy.callee, format("{}{}[{}].", path, address, &copy - instance.copies_of(block).data()), for_readers);
+        visit(*copy.callee, format("{}{}[{}].", path, address, index), pass);
         continue;
       }
       const bool has_key = copy.key.is(hcl::Type::string);
@@ -84,9 +95,9 @@ class EnvironmentReader {
                               .block = &block,
                               .folder = evaluation_.environment.root->folder};
       // Its objects repeat what values share, and parsing their documents is slow.
-      evaluator_.spend(resource.values.weight() * (for_readers ? 4 : 1), block.span);
+      evaluator_.spend(resource.values.weight() * (pass == Pass::read_blocks ? 4 : 1), block.span);
       const size_t earlier = yield_.made.size();
-      if (!read_resource(resource, yield_)) list_if_it_bears(resource, resource.values, yield_);
+      read_resource(resource, yield_);
       // Aliases can make a short document large.
       for (const Yield::Made& made : std::span(yield_.made).subspan(earlier)) {
         const Object& object = made.object;
@@ -103,6 +114,7 @@ class EnvironmentReader {
   Yield& yield_;
 };
 
+/// The length of the whole modules with which two addresses, such as `module.a[0].module.b[1].`, both start.
 size_t shared_start(std::string_view left, std::string_view right) {
   const auto length = static_cast<size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
   const size_t last_module = left.substr(0, length).rfind("].");
@@ -136,9 +148,10 @@ void deliver(Yield& yield, const SourceFile& file, const std::string& declared, 
     }
     for (const std::string& name : names) {
       const auto [place, is_new] = destinations.try_emplace(name, format("<terraform {}>", reading.targets.size()));
-      if (is_new) reading.targets.emplace(place->second, Target{file.path, name, declared});
+      if (is_new) reading.targets.emplace(place->second, Target{file.path, name});
       made.object.destination = place->second;
-      manifests.try_emplace(file.path, deploy::Manifest{&file}).first->second.objects.push_back(made.object);
+      deploy::Manifest& manifest = manifests.try_emplace(file.path, deploy::Manifest{&file}).first->second;
+      manifest.objects.push_back(made.object);
     }
   }
 }

@@ -26,10 +26,8 @@ struct Input {
 struct Target {
   /// The environment's file of variables, or else a file of its root module.
   std::string path;
-  /// The cluster's name as Terraform gives it; empty if unknown.
+  /// The cluster's name as the policy declares it, or else as Terraform gives it; empty if unknown.
   std::string name{};
-  /// The cluster under which the policy declares the environment.
-  std::string declared{};
 };
 
 struct Reading {

@@ -18,6 +18,13 @@ Strings kubelet_flag(std::string_view text, std::string_view flag) {
   return values;
 }
 
+/// One word of some user data. With a `$` in it, it has a hole or a variable of the shell.
+Value word_value(std::string_view word, const Value& user_data) {
+  if (!contains(word, "$")) return Value::string(std::string(word), user_data.span());
+  if (user_data.is_unknown()) return hcl::unknown_like(user_data);
+  return Value::unknown("the node's script fills it in", user_data.span());
+}
+
 /// Reads the kubelet's flags. Labels, taints or sharing in any other form make the pool's labels and taints unknown.
 void read_user_data(const Value& given, PoolDraft& pool) {
   if (given.written().source && given.text().empty()) {
@@ -31,17 +38,13 @@ void read_user_data(const Value& given, PoolDraft& pool) {
     return;
   }
   const std::string& text = given.text();
-  const auto value_of = [&](std::string_view word) {
-    if (!contains(word, "$")) return Value::string(std::string(word), given.span());
-    return given.is_unknown() ? hcl::unknown_like(given)
-                              : Value::unknown("the node's script fills it in", given.span());
-  };
   for (const std::string& pair : kubelet_flag(text, "--node-labels")) {
-    const Value key = value_of(before(pair, "="));
-    pool.labels.push_back(key.is_unknown() ? key : Value::map({{key.text(), value_of(after(pair, "="))}}, key.span()));
+    const Value key = word_value(before(pair, "="), given);
+    const Value value = word_value(after(pair, "="), given);
+    pool.labels.push_back(key.is_unknown() ? key : Value::map({{key.text(), value}}, key.span()));
   }
   for (const std::string& taint : kubelet_flag(text, "--register-with-taints")) {
-    pool.taints.push_back(Value::list({value_of(taint)}, given.span()));
+    pool.taints.push_back(Value::list({word_value(taint, given)}, given.span()));
   }
   const Value unread = Value::unknown("gpulint does not read this form of user data", given.span());
   if (contains_any(text, {"node-taints", "registerWithTaints"})) pool.taints.push_back(unread);
@@ -61,9 +64,7 @@ void follow_launch_template(const Value& id, PoolDraft& pool, Yield& yield) {
     if (!value.is_unknown() || value.written().source || value.has_holes()) yield.followed.push_back(value.span());
     return value;
   };
-  if (pool.machine.is_null() || (pool.machine.is_sequence() && pool.machine.items().empty())) {
-    pool.machine = member("instance_type");
-  }
+  if (is_left_out(pool.machine)) pool.machine = member("instance_type");
   // What a template does not set is unknown for a reason of its own, at the place of the reference.
   const Value user_data = member("user_data");
   const bool is_unset = id.is_unknown() && user_data.span() == id.span() && user_data.reason() != id.reason();
@@ -94,13 +95,15 @@ Value overridden_types(const GroupSettings& group) {
   return Value::list(std::move(types), overrides.span());
 }
 
-void add_module_group(const Resource& module, const GroupSettings& group, bool is_managed, PoolDraft pool,
+enum class Manager : uint8_t { eks, self };
+
+void add_module_group(const Resource& module, const GroupSettings& group, Manager manager, PoolDraft pool,
                       Yield& yield) {
   if (flag_of(group["create"]) == false) return;
   constexpr double default_most = 3;
   pool.name = name_or(group["name"], pool.name);
   pool.count = group["max_size"].otherwise(Value::number(default_most, pool.span));
-  if (is_managed) {
+  if (manager == Manager::eks) {
     pool.machine = group["instance_types"];
     const bool is_exact = flag_of(group["use_name_prefix"]) == false;
     pool.label("eks.amazonaws.com/nodegroup", is_exact ? group["name"].otherwise(Value::string(pool.name, pool.span))
@@ -149,13 +152,13 @@ void read_eks_module(const Resource& resource, Yield& yield) {
   if (flag_of(resource["create"]) == false) return;
   const Value cluster = resource["cluster_name"].otherwise(resource["name"]);
   yield.add_cluster(resource, cluster);
-  for (const std::string prefix : {"eks_managed_node_group", "self_managed_node_group"}) {
+  for (const Manager manager : {Manager::eks, Manager::self}) {
+    const std::string prefix = manager == Manager::eks ? "eks_managed_node_group" : "self_managed_node_group";
     const Value groups = resource[prefix + "s"];
-    if (groups.is_unknown())
-      yield.list_unknown(resource, groups, "the node groups of " + resource.address, Bearing::unseen);
+    yield.list_unseen_pools(resource, groups, "node groups");
     for (const hcl::Entry& each : groups.entries()) {
       const PoolDraft pool{"node group", each.key, each.span.otherwise(resource.span), cluster};
-      add_module_group(resource, {each.value, resource[prefix + "_defaults"]}, prefix.starts_with("eks"), pool, yield);
+      add_module_group(resource, {each.value, resource[prefix + "_defaults"]}, manager, pool, yield);
     }
   }
   // Releases before 18 had other names for the groups.
@@ -166,8 +169,9 @@ void read_eks_module(const Resource& resource, Yield& yield) {
 }
 
 void read_eks_group_module(const Resource& resource, Yield& yield) {
-  add_module_group(resource, {resource.values, {}}, contains(resource.type, "eks-managed"),
-                   {"node group", resource.name, resource.span, resource["cluster_name"]}, yield);
+  const Manager manager = contains(resource.type, "eks-managed") ? Manager::eks : Manager::self;
+  const PoolDraft pool{"node group", resource.name, resource.span, resource["cluster_name"]};
+  add_module_group(resource, {resource.values, {}}, manager, pool, yield);
 }
 
 }  // namespace gpulint::terraform

@@ -87,15 +87,15 @@ Value module_pool_size(const Resource& module, const Value& given) {
   const bool scales = flag_of(given["autoscaling"]) != false;
   if (scales && !given["total_max_count"].is_null()) return given["total_max_count"];
   constexpr double default_most = 100;
-  const Value each_zone =
-      given[scales ? "max_count" : "node_count"].otherwise(Value::number(scales ? default_most : 1, {}));
+  const Value each_zone = scales ? given["max_count"].otherwise(Value::number(default_most, {}))
+                                 : given["node_count"].otherwise(Value::number(1, {}));
   return in_all_zones(each_zone, given["node_locations"].otherwise(module["zones"]), {});
 }
 
 void add_module_pool(const Resource& module, const Value& given, Yield& yield) {
   const Value name = given["name"];
-  PoolDraft pool = gke_draft(name, module.name, given.is_unknown() ? module.span : name.span().otherwise(module.span),
-                             module["name"]);
+  const Span span = given.is_unknown() ? module.span : name.span().otherwise(module.span);
+  PoolDraft pool = gke_draft(name, module.name, span, module["name"]);
   const Value defaults = module["node_pools_labels"]["default_values"];
   if (flag_of(defaults["cluster_name"]) != false) pool.label("cluster_name", module["name"]);
   if (flag_of(defaults["node_pool"]) != false) pool.label("node_pool", name);
@@ -132,8 +132,7 @@ void read_gke_cluster(const Resource& resource, Yield& yield) {
   const bool removes_default = flag_of(resource["remove_default_node_pool"]) == true;
   // A plan or a state repeats here the pools that are resources of their own.
   if (resource.block == nullptr && removes_default) return;
-  yield.list_unknown(resource, pools.is_unknown() ? pools : Value(), "the node pools of " + resource.address,
-                     Bearing::unseen);
+  yield.list_unseen_pools(resource, pools, "node pools");
   for (const Value& each : pools.items()) {
     add_gke_pool(resource, each, gke_draft(each["name"], resource.name, each.span(), name), yield);
   }
@@ -147,8 +146,7 @@ void read_gke_cluster(const Resource& resource, Yield& yield) {
 void read_gke_module(const Resource& resource, Yield& yield) {
   yield.add_cluster(resource, resource["name"]);
   const Value pools = resource["node_pools"];
-  yield.list_unknown(resource, pools.is_unknown() ? pools : Value(), "the node pools of " + resource.address,
-                     Bearing::unseen);
+  yield.list_unseen_pools(resource, pools, "node pools");
   for (const Value& each : pools.items()) add_module_pool(resource, each, yield);
   list_if_it_bears(resource, resource["cluster_autoscaling"], yield);
 }

@@ -69,8 +69,7 @@ Value in_api_form(const Value& block) {
   if (!block.is(hcl::Type::map)) return block;
   std::vector<hcl::Entry> entries;
   for (const hcl::Entry& each : block.entries()) {
-    const bool is_empty = each.value.is_null() || (each.value.is_sequence() && each.value.items().empty());
-    if (is_empty) continue;
+    if (is_left_out(each.value)) continue;
     const auto* list = first_where(list_blocks, [&](const auto& known) { return known.first == each.key; });
     hcl::Entry& made = entries.emplace_back(each);
     made.key = list != nullptr ? list->second : in_camel_case(each.key);
@@ -106,7 +105,9 @@ void add_manifest(const Resource& resource, const Value& manifest, const yaml::N
     list_if_it_bears(resource, manifest, yield);
     return;
   }
-  Object object{.span = resource.block != nullptr && resource.span != resource.block->span ? resource.span : Span()};
+  // A copy that `for_each` makes is placed at its key, and any other object at its name.
+  const bool is_placed_at_key = resource.block != nullptr && resource.span != resource.block->span;
+  Object object{.span = is_placed_at_key ? resource.span : Span()};
   object.set_root(root);
   object.span = object.span.otherwise(resource.span);
   if (!name_space.is_null()) object.name_space = known_text(name_space);
@@ -116,7 +117,8 @@ void add_manifest(const Resource& resource, const Value& manifest, const yaml::N
     yield.list_unknown(resource, resource.doubt, format("whether {} exists", resource.address));
   }
   object.partial = resource.doubt.is_unknown();
-  if (object.kind != "Namespace" || !manifest["metadata"]["name"].is_unknown()) yield.add(resource, std::move(object));
+  if (object.kind == "Namespace" && manifest["metadata"]["name"].is_unknown()) return;
+  yield.add(resource, std::move(object));
 }
 
 }  // namespace

@@ -1,10 +1,5 @@
 #include "terraform/readers/readers.hpp"
 
-#include "hcl/convert.hpp"
-#include "hcl/documents.hpp"
-#include "objects/signs.hpp"
-#include "source/decimal.hpp"
-
 namespace gpulint::terraform {
 
 using hcl::Value;
@@ -42,37 +37,6 @@ const Reader* reader_of(std::string_view type) {
   return first_where(reader_table, [&](const Reader& each) { return each.type == type; });
 }
 
-/// Looks for signs in each scalar with its key, as it would stand in a file.
-class SignSearch {
- public:
-  explicit SignSearch(const std::vector<Span>& followed) : followed_(followed) {}
-
-  void visit(const std::string& key, const Value& value) {
-    if (has(followed_, value.span()) || is_one_of(key, {"description", "tags"})) return;
-    if (value.written().source) visit(key, *value.written().source);
-    for (const Value& item : value.items()) visit(key, item);
-    for (const hcl::Entry& entry : value.entries()) visit(entry.key, entry.value);
-    if (value.is_null() || value.is_collection()) return;
-    starts_.emplace_back(text.size(), value.span());
-    text += key + " = " + (value.is_opaque() ? "?" : hcl::to_node(value).text()) + "\n";
-  }
-
-  /// Where the first sign is written; nothing if there is none.
-  std::optional<Span> find() const {
-    const std::optional<std::string_view> sign = find_setting_sign(text);
-    if (!sign) return std::nullopt;
-    const auto offset = static_cast<size_t>(sign->data() - text.data());
-    return std::prev(std::ranges::partition_point(starts_, [&](const auto& each) { return each.first <= offset; }))
-        ->second;
-  }
-
-  std::string text;
-
- private:
-  const std::vector<Span>& followed_;
-  std::vector<std::pair<size_t, Span>> starts_;
-};
-
 /// An id is a path that ends in the name, or is unknown and has the members of its resource.
 std::string cluster_name_in(const Value& cluster) {
   return std::string(after_last(known_text(cluster.is_unknown() ? cluster["name"] : cluster), '/'));
@@ -98,6 +62,11 @@ void Yield::list_unknown(const Resource& resource, const Value& value, const std
   entry.bearing = bearing;
   // An edit to the block may change what the unknown value comes to.
   if (resource.block != nullptr) entry.parts = {unread_part(resource.block->span, resource.block->text)};
+}
+
+void Yield::list_unseen_pools(const Resource& resource, const Value& pools, std::string_view noun) {
+  if (pools.is_unknown())
+    list_unknown(resource, pools, format("the {} of {}", noun, resource.address), Bearing::unseen);
 }
 
 bool is_local_source(std::string_view source) {
@@ -137,58 +106,13 @@ const hcl::Expression* input_behind_output(const hcl::Block& call, const std::st
   return call.find("cluster_name") != nullptr ? call.find("cluster_name") : call.find("name");
 }
 
-bool read_resource(const Resource& resource, Yield& yield) {
-  const Reader* reader = reader_of(resource.type);
-  if (reader != nullptr) reader->read(resource, yield);
-  return reader != nullptr;
-}
-
-void list_if_it_bears(const Resource& resource, const Value& unread, Yield& yield) {
-  SignSearch search(yield.followed);
-  search.visit("", unread);
-  std::optional<Span> place = search.find();
-  // What could not be evaluated may hide a sign that the block's text shows.
-  const bool is_whole = resource.block != nullptr && unread.entries().size() == resource.values.entries().size();
-  if (!place && is_whole && unread.first_unknown() != nullptr && !resource.type.starts_with("aws_launch_")) {
-    const Excerpt file(*resource.block->span.file);
-    if (const auto sign = find_setting_sign(resource.block->text)) place = file.span(*sign);
+void read_resource(const Resource& resource, Yield& yield) {
+  if (const Reader* reader = reader_of(resource.type)) {
+    reader->read(resource, yield);
+  } else {
+    list_if_it_bears(resource, resource.values, yield);
   }
-  if (!place) return;
-  const Span span = place->otherwise(resource.span);
-  yield.diagnostics
-      .skip(Unread::unsupported, span,
-            format("{} names GPUs or the platform in a form that gpulint does not read; state its node pools under "
-                   "`pools` in .gpulint.yaml, or check what is made of it",
-                   resource.address))
-      .parts = {unread_part(span, search.text + std::string(is_whole ? resource.block->text : ""))};
 }
-
-Value first_of(const Value& blocks) {
-  if (!blocks.is_sequence()) return blocks;
-  return blocks.items().empty() ? Value() : blocks.items()[0];
-}
-
-Value without(const Value& map, std::initializer_list<std::string_view> keys) {
-  std::vector<hcl::Entry> entries(map.entries().begin(), map.entries().end());
-  std::erase_if(entries, [&](const hcl::Entry& each) { return is_one_of(each.key, keys); });
-  return Value::map(std::move(entries), map.span());
-}
-
-std::string known_text(const Value& value) {
-  return value.is_null() || value.is_unknown() || value.is_collection() ? "" : hcl::to_text(value, {});
-}
-
-std::string name_or(const Value& name, const std::string& fallback) {
-  return known_text(name).empty() ? fallback : known_text(name);
-}
-
-std::optional<bool> flag_of(const Value& value) {
-  const std::string text = known_text(value);
-  if (!is_one_of(text, {"true", "false"})) return std::nullopt;
-  return text == "true";
-}
-
-std::optional<double> number_of(const Value& value) { return parse_decimal(known_text(value)); }
 
 Object named_object(const std::string& api_version, const std::string& kind, const std::string& name, Span span) {
   using yaml::Node;

@@ -7,6 +7,7 @@
 #include "hcl/syntax.hpp"
 #include "objects/object.hpp"
 #include "source/workspace.hpp"
+#include "terraform/arguments.hpp"
 
 namespace gpulint::terraform {
 
@@ -46,6 +47,8 @@ struct Yield {
   /// Lists the first unknown part of `value`, if it has one. `subject` is a phrase such as "the taints of node pool a".
   void list_unknown(const Resource& resource, const hcl::Value& value, const std::string& subject,
                     Bearing bearing = Bearing::shown);
+  /// Lists a collection of node pools that is unknown as a whole. `noun` is what they are called, such as "node pools".
+  void list_unseen_pools(const Resource& resource, const hcl::Value& pools, std::string_view noun);
 
   Diagnostics& diagnostics;
   const Workspace& workspace;
@@ -65,24 +68,11 @@ bool names_read_block(std::string_view text);
 /// The argument that a well-known module gives back as this output; null if there is none.
 const hcl::Expression* input_behind_output(const hcl::Block& call, const std::string& output);
 
-/// False if no reader takes its type.
-bool read_resource(const Resource& resource, Yield& yield);
+/// Hands it to the reader of its type. Without one, it is listed if it can bear on the answer.
+void read_resource(const Resource& resource, Yield& yield);
 /// Lists the resource if `unread`, which is all or some of its values, can bear on the answer.
 void list_if_it_bears(const Resource& resource, const hcl::Value& unread, Yield& yield);
 
-// What the readers share.
-
-/// The first of a list of blocks. An object, null or an unknown value stays as it is.
-hcl::Value first_of(const hcl::Value& blocks);
-/// The map without these keys.
-hcl::Value without(const hcl::Value& map, std::initializer_list<std::string_view> keys);
-/// These take the strings that a loosely typed module makes of booleans and numbers. Nothing if unset or unknown.
-std::optional<bool> flag_of(const hcl::Value& value);
-std::optional<double> number_of(const hcl::Value& value);
-/// A known string, number or boolean as text; else empty.
-std::string known_text(const hcl::Value& value);
-/// The known `name`, or else the fallback.
-std::string name_or(const hcl::Value& name, const std::string& fallback);
 /// An object of no more than a kind and a name, at `span`.
 Object named_object(const std::string& api_version, const std::string& kind, const std::string& name, Span span);
 

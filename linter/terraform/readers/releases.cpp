@@ -12,7 +12,8 @@ using yaml::Node;
 
 namespace {
 
-/// The values of one release, with the keys that lead to each part of them that is unknown.
+/// The values of one release, with the keys that lead to each part of them that is unknown. Such a path is written
+/// `a.b.`, and an empty one stands for all the values.
 struct ReleaseValues {
   Node tree;
   std::vector<std::pair<std::string, Value>> unknowns;
@@ -96,6 +97,10 @@ Object local_release(const Object& named, const std::string& folder, const Node&
   return application;
 }
 
+bool is_chart_folder(const std::string& folder, const Workspace& workspace) {
+  return !workspace.escapes(folder) && workspace.files.type(folder + "/Chart.yaml") == FileType::file;
+}
+
 /// `settings` has the release's `name`, `namespace` and `version`.
 void add_release(const Resource& resource, const Value& settings, const Value& chart, const ReleaseValues& values,
                  const std::string& default_namespace, Yield& yield) {
@@ -106,11 +111,12 @@ void add_release(const Resource& resource, const Value& settings, const Value& c
   const bool is_stack = !catalog::stack_component_of_chart(chart_name).empty();
   const bool names_gpus = is_stack || mentions_gpus(chart_name) || find_any_sign(to_json(values.tree)).has_value();
   for (const auto& [path, unknown] : values.unknowns) {
-    const bool bears = is_stack ? steers_stack(path) : mentions_gpus(path) || (names_gpus && path.empty());
-    const std::string part = path.empty() ? "all the values" : format("`{}`", path.substr(0, path.size() - 1));
-    if (!bears && !path.empty()) continue;
-    yield.list_unknown(resource, unknown, format("{} of release {}", part, name),
-                       bears ? Bearing::shown : Bearing::none);
+    if (path.empty()) {
+      const Bearing bearing = names_gpus ? Bearing::shown : Bearing::none;
+      yield.list_unknown(resource, unknown, "all the values of release " + name, bearing);
+    } else if (is_stack ? steers_stack(path) : mentions_gpus(path)) {
+      yield.list_unknown(resource, unknown, format("`{}` of release {}", path.substr(0, path.size() - 1), name));
+    }
   }
   if (names_gpus) yield.list_unknown(resource, resource.doubt, format("whether release {} exists", name));
   Object object = named_object("terraform.gpulint/v1", "HelmRelease", name, resource.span);
@@ -118,8 +124,7 @@ void add_release(const Resource& resource, const Value& settings, const Value& c
   object.partial = any_of(values.unknowns, [](const auto& each) { return each.first.empty(); });
   const std::string folder = resolve_path(resource.folder, known_text(chart));
   const bool is_local = !resource.folder.empty() && !chart_name.empty() && settings["repository"].is_null() &&
-                        !yield.workspace.escapes(folder) &&
-                        yield.workspace.files.type(folder + "/Chart.yaml") == FileType::file;
+                        is_chart_folder(folder, yield.workspace);
   object.release = release;
   yield.add(resource, is_local ? local_release(object, folder, values.tree, yield.workspace) : object);
 }
@@ -180,8 +185,7 @@ void read_data_addons(const Resource& resource, Yield& yield) {
   }
   if (is_on("enable_karpenter_resources")) {
     const Value pools = resource["karpenter_resources_helm_config"];
-    if (pools.is_unknown())
-      yield.list_unknown(resource, pools, "the node pools of " + resource.address, Bearing::unseen);
+    yield.list_unseen_pools(resource, pools, "node pools");
     for (const hcl::Entry& each : pools.entries()) add_karpenter_pool(resource, each, yield);
   }
   list_if_it_bears(
