@@ -20,13 +20,15 @@ void add_aks_pool(const Resource& resource, const Value& block, Span span, const
                  .mig_profile = block["gpu_instance"].is_unknown() ? Value() : block["gpu_instance"],
                  .accelerator = block["gpu_instance"]};
   for (const char* key : {"kubernetes.azure.com/agentpool", "agentpool"}) pool.label(key, block["name"]);
-  if (const Value priority = block["priority"]; priority.text() == "Spot") {
+  const Value priority = block["priority"];
+  pool.doubt_taints_if_unknown(priority);
+  if (priority.text() == "Spot") {
     pool.label("kubernetes.azure.com/scalesetpriority", "spot", priority.span());
     pool.taint("kubernetes.azure.com/scalesetpriority=spot:NoSchedule", priority.span());
   }
-  if (const Value critical = block["only_critical_addons_enabled"]; flag_of(critical) == true) {
-    pool.taint("CriticalAddonsOnly=true:NoSchedule", critical.span());
-  }
+  const Value critical = block["only_critical_addons_enabled"];
+  pool.doubt_taints_if_unknown(critical);
+  if (flag_of(critical) == true) pool.taint("CriticalAddonsOnly=true:NoSchedule", critical.span());
   add_pool(resource, pool, yield);
 }
 

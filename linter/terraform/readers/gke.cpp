@@ -43,6 +43,7 @@ void set_spot_and_sandbox(const Value& config, const Value& sandbox, PoolDraft& 
   if (flag_of(config["preemptible"]) == true) {
     pool.label("cloud.google.com/gke-preemptible", "true", config["preemptible"].span());
   }
+  pool.doubt_taints_if_unknown(sandbox);
   if (!is_one_of(lower(known_text(sandbox)), {"gvisor", "true"})) return;
   pool.label("sandbox.gke.io/runtime", "gvisor", sandbox.span());
   pool.taint("sandbox.gke.io/runtime=gvisor:NoSchedule", sandbox.span());

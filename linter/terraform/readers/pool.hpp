@@ -36,6 +36,10 @@ struct PoolDraft {
   void taint(const std::string& text, Span place) {
     taints.push_back(hcl::Value::list({hcl::Value::string(text, place.otherwise(span))}, place));
   }
+  /// For a setting for which the cloud may add a taint: if it is unknown, so are the taints.
+  void doubt_taints_if_unknown(const hcl::Value& setting) {
+    if (setting.is_unknown()) taints.push_back(setting);
+  }
 };
 
 /// Also lists what is unknown of it, if it has GPUs or may have.
