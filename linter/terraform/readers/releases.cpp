@@ -46,6 +46,7 @@ struct ReleaseValues {
   }
 
   void add_parameters(const Value& parameters);
+  void add_secret_parameters(const Value& parameters);
 };
 
 /// Helm gives integers, booleans and null their types, and leaves `1.5` a string.
@@ -75,6 +76,15 @@ void ReleaseValues::add_parameters(const Value& parameters) {
     }
     if (each["value"].first_unknown() != nullptr) unknowns.emplace_back(name.text() + ".", each["value"]);
     tree = deploy::with_parameter(tree, name.text(), parameter_node(each["value"], each["type"].text() == "string"));
+  }
+}
+
+/// Only their names are taken, since no finding may quote a secret.
+void ReleaseValues::add_secret_parameters(const Value& parameters) {
+  if (parameters.is_unknown()) unknowns.emplace_back("", parameters);
+  for (const Value& each : children_of(parameters)) {
+    const Value secret = Value::unknown("it is sensitive", each["name"].span());
+    add_parameters(Value::list({Value::map({{"name", each["name"]}, {"value", secret}}, {})}, {}));
   }
 }
 
@@ -162,11 +172,7 @@ void read_helm_release(const Resource& resource, Yield& yield) {
   values.add_documents(resource["values"]);
   values.add_parameters(resource["set"]);
   values.add_parameters(resource["set_list"]);
-  // No finding may quote a secret.
-  for (const Value& each : children_of(resource["set_sensitive"])) {
-    const Value secret = Value::unknown("it is sensitive", each["name"].span());
-    values.add_parameters(Value::list({Value::map({{"name", each["name"]}, {"value", secret}}, {})}, {}));
-  }
+  values.add_secret_parameters(resource["set_sensitive"]);
   add_release(resource, resource.values, resource["chart"], values, "default", yield);
 }
 
