@@ -70,6 +70,7 @@ Value filled_template(const Call& call) {
   try {
     parsed = parse_template(*file);
   } catch (const InputError& error) {
+    if (error.code == Unread::limit) throw;
     throw Failure(error.span, error.what());
   }
   return call.evaluator.evaluate(parsed, Scope(call[1]));
