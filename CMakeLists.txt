@@ -48,9 +48,9 @@ add_layer(audit ON engine)
 add_layer(report ON audit LIBRARIES nlohmann_json::nlohmann_json)
 add_layer(rules ON engine FOLDER rules)
 add_layer(cli ON report rules LIBRARIES CLI11::CLI11)
-foreach(layer source yaml)
-  target_compile_options(gpulint_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
-endforeach()
+# Every byte of input passes through the first two, and hardly any time is spent in the others.
+optimise_layers(-O2 source yaml)
+optimise_layers(-Og edit audit cli)
 
 embed_files(gpulint_catalog "rules/data/*.tsv" "linter/report/*.css")
 embed_rules(gpulint_rules)

@@ -10,6 +10,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-subobject-linkage)
   # GCC 13 takes a reference from any call with a temporary argument for dangling (GCC bug 107532).
   add_compile_options($<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)
+  # Collecting its garbage only past 600 MB makes GCC about 6% quicker.
+  add_compile_options(--param=ggc-min-heapsize=600000)
 endif()
 if(GPULINT_WERROR)
   add_compile_options(-Werror)
@@ -44,6 +46,9 @@ function(group_sources target)
   endforeach()
 endfunction()
 
+# A layer needs only the headers of those below it, so Make need not finish one before it starts the next.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
+
 # add_layer(NAME [ON LAYER...] [LIBRARIES TARGET...] [FOLDER PATH])
 function(add_layer name)
   cmake_parse_arguments(LAYER "" "FOLDER" "ON;LIBRARIES" ${ARGN})
@@ -68,4 +73,11 @@ function(add_layer name)
     target_precompile_headers(gpulint_${name} PRIVATE <algorithm> <array> <deque> <functional> <map> <memory> <mutex>
                               <optional> <set> <span> <stdexcept> <string> <tuple> <vector> <fmt/format.h>)
   endif()
+endfunction()
+
+# optimise_layers(FLAG LAYER...): the level of optimisation in a release build.
+function(optimise_layers flag)
+  foreach(layer IN LISTS ARGN)
+    target_compile_options(gpulint_${layer} PRIVATE $<$<CONFIG:Release>:${flag}>)
+  endforeach()
 endfunction()

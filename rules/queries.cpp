@@ -36,7 +36,7 @@ void report_sharing(const Scope& scope, Findings& findings, Mechanism mechanism,
   for (const Workload& workload : scope.cluster.workloads) {
     const std::optional<Meeting> meeting = scope.analysis.exposures.meeting(workload, mechanism);
     if (is_told_by_neighbor(scope.cluster.tenant_of(workload), meeting)) continue;
-    findings.examined_landing(workload, true);
+    findings.examined_among_tenants(workload);
     if (!meeting) continue;
     if (!workload.is_hypothetical()) {
       report(*meeting);

@@ -107,8 +107,8 @@ void conclude(const Cluster& cluster, SeparationPromise& promise) {
   const auto rank = [](const PromisedPair& each) {
     return std::tuple(each.verdict, each.resident != nullptr, each.tenant->declared);
   };
-  std::stable_sort(promise.pairs.begin(), promise.pairs.end(),
-                   [&](const PromisedPair& left, const PromisedPair& right) { return rank(left) > rank(right); });
+  sort_stably(promise.pairs,
+              [&](const PromisedPair& left, const PromisedPair& right) { return rank(left) > rank(right); });
   promise.verdict = promise.pairs.empty() ? Passage::closed : promise.pairs[0].verdict;
   if (promise.verdict == Passage::open) promise.gap = ProofGap::none;
   if (promise.verdict != Passage::closed) return;
@@ -125,9 +125,8 @@ class PromiseJudge {
     for (const Pool& pool : cluster_.pools) {
       std::vector<PromisedPair>& pairs = by_pool_.emplace_back();
       for (const Tenant& tenant : cluster_.tenants) pairs.push_back(pair_of(analysis, tenant, pool, Pods::any));
-      std::stable_sort(pairs.begin(), pairs.end(), [](const PromisedPair& left, const PromisedPair& right) {
-        return left.verdict > right.verdict;
-      });
+      sort_stably(pairs,
+                  [](const PromisedPair& left, const PromisedPair& right) { return left.verdict > right.verdict; });
     }
   }
 

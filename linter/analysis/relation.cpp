@@ -55,8 +55,7 @@ std::string reason_for(Ground ground, const Cluster& cluster, const Party& one, 
 
 /// The closest meeting of each kind, the closest first.
 std::vector<Meeting> closest_of_each_kind(std::vector<Meeting> meetings) {
-  std::stable_sort(meetings.begin(), meetings.end(),
-                   [](const Meeting& left, const Meeting& right) { return left.is_closer_than(right); });
+  sort_stably(meetings, [](const Meeting& left, const Meeting& right) { return left.is_closer_than(right); });
   std::vector<Meeting> kept;
   for (Meeting& meeting : meetings) {
     const auto is_same_kind = [&](const Meeting& each) { return each.mechanism == meeting.mechanism; };

@@ -59,10 +59,9 @@ std::string reference_for(const CheckResult& check, const Observation& seen) {
 }
 
 void conclude_check(CheckResult& check, const Audit& audit) {
-  std::stable_sort(check.observations.begin(), check.observations.end(),
-                   [](const Observation& left, const Observation& right) {
-                     return std::tie(left.status, left.object) < std::tie(right.status, right.object);
-                   });
+  sort_stably(check.observations, [](const Observation& left, const Observation& right) {
+    return std::tie(left.status, left.object) < std::tie(right.status, right.object);
+  });
   for (Observation& each : check.observations) {
     each.reference = reference_for(check, each);
     if (each.status == Status::not_assessed) check.missing.push_back(each.line.text);
@@ -87,7 +86,7 @@ std::vector<CheckResult> judge_checks(const Audit& audit) {
   // A rule whose settings are checks of their own is not also one check.
   std::set<const RuleResult*> divided;
   for (const CheckResult& each : checks) divided.insert(each.rule);
-  std::ranges::move(observe_namespaces(audit), std::back_inserter(checks));
+  append(checks, observe_namespaces(audit));
   for (const RuleResult& rule : audit.rules) {
     if (!divided.contains(&rule)) checks.push_back(check_of_rule(rule, audit));
   }
@@ -100,8 +99,7 @@ std::vector<CheckResult> judge_checks(const Audit& audit) {
     }
     conclude_check(check, audit);
   }
-  std::stable_sort(checks.begin(), checks.end(),
-                   [](const CheckResult& left, const CheckResult& right) { return left.status < right.status; });
+  sort_stably(checks, [](const CheckResult& left, const CheckResult& right) { return left.status < right.status; });
   return checks;
 }
 

@@ -32,10 +32,9 @@ void add_promises(Audit& audit) {
       audit.promises.push_back(promise_result(cluster, promise));
     for (const std::string& each : cluster.model.cluster.assumptions) add_once(audit.assumptions, each);
   }
-  std::stable_sort(audit.promises.begin(), audit.promises.end(),
-                   [](const PromiseResult& left, const PromiseResult& right) {
-                     return left.promise.verdict > right.promise.verdict;
-                   });
+  sort_stably(audit.promises, [](const PromiseResult& left, const PromiseResult& right) {
+    return left.promise.verdict > right.promise.verdict;
+  });
   audit.unplaced_promises = std::move(proof.unplaced);
 }
 

@@ -59,8 +59,7 @@ std::vector<RegisterEntry> list_findings(const Audit& audit) {
       sort_unique(cited);
     }
   }
-  std::stable_sort(entries.begin(), entries.end(),
-                   [](const RegisterEntry& left, const RegisterEntry& right) { return left.kind < right.kind; });
+  sort_stably(entries, [](const RegisterEntry& left, const RegisterEntry& right) { return left.kind < right.kind; });
   return entries;
 }
 

@@ -138,8 +138,7 @@ std::vector<RuleResult> judge_rules(Rules all_rules, const Policy& policy, const
     conclude_rule(rule, outcome, date);
     rules.push_back(std::move(rule));
   }
-  std::stable_sort(rules.begin(), rules.end(),
-                   [](const RuleResult& left, const RuleResult& right) { return rank_of(left) < rank_of(right); });
+  sort_stably(rules, [](const RuleResult& left, const RuleResult& right) { return rank_of(left) < rank_of(right); });
   return rules;
 }
 

@@ -1,6 +1,7 @@
 #include "catalog/gpus.hpp"
 
 #include "catalog/table.hpp"
+#include "source/glob.hpp"
 
 namespace gpulint::catalog {
 namespace {

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "catalog/table.hpp"
+#include "source/glob.hpp"
 
 namespace gpulint::catalog {
 namespace {

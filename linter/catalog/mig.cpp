@@ -100,7 +100,7 @@ MigCut nearest_fit(const GpuModel& model, const MigCut& cut, int64_t gpus) {
     instances.profile = (same_size != nullptr ? *same_size : model.profiles[0]).name;
   }
   wanted = by_name(model, wanted);
-  std::stable_sort(wanted.begin(), wanted.end(), [&](const MigInstances& a, const MigInstances& b) {
+  sort_stably(wanted, [&](const MigInstances& a, const MigInstances& b) {
     return model.profile(a.profile)->compute > model.profile(b.profile)->compute;
   });
   MigCut kept;

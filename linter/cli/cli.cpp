@@ -2,11 +2,13 @@
 #include "cli/cli.hpp"
 
 #include <CLI/CLI.hpp>
+#include <cstdlib>
 
 #include "catalog/advisories.hpp"
 #include "catalog/table.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/reading.hpp"
 #include "source/format.hpp"
 
 namespace gpulint::cli {
@@ -207,8 +209,7 @@ int complain(const std::string& message) {
   return trouble;
 }
 
-}  // namespace
-
+/// Gives the exit status. What it reads is left in `input`.
 int run(int count, const char* const* arguments, Input& input) {
   try {
     Options options;
@@ -237,6 +238,14 @@ int run(int count, const char* const* arguments, Input& input) {
   } catch (const std::exception& error) {
     return complain(error.what());
   }
+}
+
+}  // namespace
+
+void run_and_exit(int count, const char* const* arguments) {
+  Input input;
+  // `exit` leaves the input to the system, since freeing a large model piece by piece would only cost time.
+  std::exit(run(count, arguments, input));
 }
 
 }  // namespace gpulint::cli

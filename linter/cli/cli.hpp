@@ -2,9 +2,7 @@
 
 namespace gpulint::cli {
 
-class Input;
-
-/// Runs one command line, and gives the exit status. What it reads is left in `input`.
-int run(int count, const char* const* arguments, Input& input);
+/// Runs one command line, and ends the process with its status.
+[[noreturn]] void run_and_exit(int count, const char* const* arguments);
 
 }  // namespace gpulint::cli

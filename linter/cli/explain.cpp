@@ -1,5 +1,6 @@
 #include "cli/output.hpp"
 #include "rules/rules.hpp"
+#include "source/spelling.hpp"
 
 namespace gpulint::cli {
 

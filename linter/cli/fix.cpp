@@ -7,6 +7,7 @@
 #include "report/fixes.hpp"
 #include "rules/rules.hpp"
 #include "source/path.hpp"
+#include "source/spelling.hpp"
 
 namespace gpulint::cli {
 namespace {

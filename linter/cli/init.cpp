@@ -2,6 +2,7 @@
 #include "cli/reading.hpp"
 #include "report/views.hpp"
 #include "source/path.hpp"
+#include "source/writing.hpp"
 
 namespace gpulint::cli {
 

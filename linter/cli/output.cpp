@@ -8,6 +8,7 @@
 #include "report/escape.hpp"
 #include "source/file_system.hpp"
 #include "source/format.hpp"
+#include "source/writing.hpp"
 
 namespace gpulint::cli {
 namespace {

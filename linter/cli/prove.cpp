@@ -2,6 +2,8 @@
 #include "cli/reading.hpp"
 #include "report/proof.hpp"
 #include "source/path.hpp"
+#include "source/spelling.hpp"
+#include "source/writing.hpp"
 
 namespace gpulint::cli {
 namespace {

@@ -115,7 +115,7 @@ void Reading::open_session() {
   try {
     if (has(wanted.paths, standard_input) || has(wanted.dumps, standard_input)) piped_ = read_standard_input();
   } catch (const FileError& error) {
-    diagnostics.problem(error.code, std::string(standard_input), format("cannot be read: {}", error.what()));
+    report_unreadable(std::string(standard_input), error, diagnostics);
   }
   wanted.standard_input = piped_;
 

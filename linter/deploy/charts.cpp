@@ -1,7 +1,7 @@
 #include "deploy/charts.hpp"
 
-#include "deploy/access.hpp"
 #include "objects/signs.hpp"
+#include "source/path.hpp"
 #include "source/sha256.hpp"
 
 namespace gpulint::deploy {
@@ -27,11 +27,11 @@ void gather_chart_files(const Workspace& workspace, const Policy& policy, const 
       // A packed subchart is not opened. Its digest stands for its text, in which chance could spell a sign.
       files.push_back({path, sha256(workspace.files.read(path, whole_file)), true});
     } else if (in_templates || (contains(entry.name, "values") && contains(entry.name, ".y"))) {
-      if (!holds_file(workspace, path)) continue;
+      if (!workspace.holds_file(path)) continue;
       std::string text = workspace.files.read(path, whole_file);
       decode(text);
       // A YAML file with nothing to fill in is read as any manifest is.
-      const bool is_plain = in_templates && !contains(text, "{{") && is_one_of(after_last(path, '.'), {"yaml", "yml"});
+      const bool is_plain = in_templates && !contains(text, "{{") && has_yaml_suffix(path);
       if (!is_plain) files.push_back({path, std::move(text), in_templates});
     }
   }

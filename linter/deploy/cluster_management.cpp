@@ -1,6 +1,7 @@
 // Open Cluster Management's policies, which deploy the objects that they enforce.
 #include "deploy/deployer.hpp"
 #include "objects/selector.hpp"
+#include "source/glob.hpp"
 
 namespace gpulint::deploy {
 namespace {

@@ -235,7 +235,7 @@ ClusterDraft only_cluster(std::vector<Unit>& units, const Policy& policy) {
   only.objects.reserve(count);
   for (Unit& unit : units) {
     std::vector<Object> objects = std::exchange(unit.objects, {});
-    std::move(objects.begin(), objects.end(), std::back_inserter(only.objects));
+    append(only.objects, std::move(objects));
   }
   return only;
 }

@@ -1,6 +1,5 @@
 #include "deploy/deployer.hpp"
 
-#include "deploy/access.hpp"
 #include "deploy/argo/generators.hpp"
 #include "deploy/streams.hpp"
 #include "objects/signs.hpp"
@@ -20,6 +19,23 @@ bool is_release_object(const Object& object) {
 bool is_managed_policy(const Object& object) {
   return object.group == "policy.open-cluster-management.io" &&
          is_one_of(object.kind, {"Policy", "ConfigurationPolicy"});
+}
+
+/// The spec of each deployer that has been followed, by its name and destination.
+using Followed = std::multimap<std::string, Node>;
+
+/// Enters the deployer, unless one just like it is there. Flux manages the folder that holds its own Kustomization, so
+/// meeting one again is usual, and no cycle.
+bool is_first_of_its_sort(const Object& deployer, Followed& followed) {
+  // Flux looks for a Kustomization's Secrets and ConfigMaps in its own namespace.
+  const std::string name = deployer.kind == "Kustomization" ? deployer.id() : deployer.cluster_id();
+  const std::string key = name + " " + deployer.destination;
+  const auto [first, last] = followed.equal_range(key);
+  for (auto each = first; each != last; ++each) {
+    if (is_same_value(each->second, deployer.spec())) return false;
+  }
+  followed.emplace_hint(last, key, deployer.spec());
+  return true;
 }
 
 }  // namespace
@@ -125,7 +141,7 @@ void Deployer::weigh(BuildRecord& build) const {
 }
 
 const SourceFile* Deployer::open(const std::string& path, Span reference) {
-  if (!holds_file(workspace_, path)) {
+  if (!workspace_.holds_file(path)) {
     if (reference) {
       record_.diagnostics.skip_unseen(Unread::not_in_input, reference, "this file is not in the repository");
     }
@@ -147,7 +163,7 @@ Node Deployer::file_as_value(const std::string& path, Span reference) {
 }
 
 Node Deployer::read_values(const std::string& path, Span reference, bool is_needed) {
-  if (!holds_file(workspace_, path)) {
+  if (!workspace_.holds_file(path)) {
     if (reference) {
       record_.diagnostics.skip_unseen(Unread::not_in_input, reference, "this values file is not in the repository");
     }
@@ -192,7 +208,7 @@ std::string Deployer::local_folder(const Object& from, const Node& path) {
     const std::string folder = resolve_path(base, relative);
     if (workspace_.files.type(folder) != FileType::folder) continue;
     if (policy_.excludes(folder)) workspace_.excluded_targets.try_emplace(folder, locate(path.span()));
-    if (!workspace_.escapes(folder)) return workspace_.files.real_path(folder);
+    if (std::string real = workspace_.files.real_path(folder); workspace_.is_inside(real)) return real;
     code = Unread::not_in_input;
     why = "leads out of the repository, and is not followed";
   }
@@ -223,17 +239,13 @@ std::vector<Object> Deployer::deployed_by(const Object& deployer, const std::vec
 /// Afterwards no deployer is left in it, and each object that stood for a chart is a release with its values.
 void Deployer::follow(std::vector<Object>& objects) {
   constexpr size_t most_deployers = limits::includes / 10;
-  // Flux manages the folder that holds its own Kustomization, so meeting one again is usual, and no cycle.
-  std::set<std::string> followed;
+  Followed followed;
   std::set<std::string> own_files = std::exchange(record_.files, {});
   size_t searched = 0;
   for (size_t i = 0; i < objects.size(); ++i) {
     if (!is_deployer(objects[i])) continue;
     const Object object = objects[i];
-    // Flux looks for a Kustomization's Secrets and ConfigMaps in its own namespace.
-    const std::string name = object.kind == "Kustomization" ? object.id() : object.cluster_id();
-    const std::string identity = format("{} {} {}", name, object.destination, to_json(object.spec()));
-    if (!followed.insert(identity).second) continue;
+    if (!is_first_of_its_sort(object, followed)) continue;
     if (++record_.includes > limits::includes || followed.size() > most_deployers) {
       record_.diagnostics.problem(Unread::limit, object.span, limits::too_many_includes);
       break;
@@ -263,7 +275,7 @@ void Deployer::resolve_releases(std::vector<Object>& objects) {
   }
   std::erase_if(objects,
                 [](const Object& each) { return is_release_object(each) || (is_deployer(each) && !each.release); });
-  std::move(releases.begin(), releases.end(), std::back_inserter(objects));
+  append(objects, std::move(releases));
 }
 
 std::vector<Object> Deployer::k3s_chart(const Object& object) {

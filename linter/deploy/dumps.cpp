@@ -126,7 +126,7 @@ void join_dumps(std::vector<Unit>& units) {
     const size_t leader = leader_of(leaders, unit);
     if (leader == unit) continue;
     std::vector<Object> objects = std::exchange(units[unit].objects, {});
-    std::move(objects.begin(), objects.end(), std::back_inserter(units[leader].objects));
+    append(units[leader].objects, std::move(objects));
   }
 }
 

@@ -1,6 +1,5 @@
 #include "deploy/fleet.hpp"
 
-#include "deploy/access.hpp"
 #include "objects/selector.hpp"
 #include "source/path.hpp"
 
@@ -118,7 +117,7 @@ class FleetBundle {
     skip_if_set(Unread::unsupported, options.at("yaml.overlays"), "Fleet's `yaml.overlays` are not applied");
     const Node& written = options.at("kustomize.dir");
     const std::string built = resolve_path(folder_, written.text_or("."));
-    if (!holds_folder(workspace_, built)) {
+    if (!workspace_.holds_folder(built)) {
       skip_if_set(Unread::not_in_input, written, "this folder is not in the repository");
       return {};
     }

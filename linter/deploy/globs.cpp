@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "deploy/access.hpp"
 #include "source/format.hpp"
 
 namespace gpulint::deploy {
@@ -68,7 +67,7 @@ void FileFinder::list(const std::string& folder, Strings& found) const {
     std::string path = resolve_path(folder, entry.name);
     if (entry.type == FileType::folder) {
       list(path, found);
-    } else if (entry.type == FileType::file || holds_file(workspace_, path)) {
+    } else if (entry.type == FileType::file || workspace_.holds_file(path)) {
       found.push_back(std::move(path));
     }
   }
@@ -78,7 +77,7 @@ const Strings& FileFinder::candidates(const std::string& base, std::string_view 
   const std::string_view literal = glob.substr(0, glob.find_first_of(glob_marks));
   const std::string folder = resolve_path(base, format("./{}", literal.substr(0, literal.rfind('/') + 1)));
   const auto [known, is_new] = listed_.try_emplace(folder);
-  if (is_new && holds_folder(workspace_, folder)) {
+  if (is_new && workspace_.holds_folder(folder)) {
     list(folder, known->second);
   }
   return known->second;

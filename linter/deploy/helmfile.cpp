@@ -1,8 +1,8 @@
 #include "deploy/helmfile.hpp"
 
-#include "deploy/access.hpp"
 #include "deploy/templates/go_template.hpp"
 #include "source/limits.hpp"
+#include "source/path.hpp"
 
 namespace gpulint::deploy {
 namespace {
@@ -289,7 +289,7 @@ class HelmfileRun {
     const Workspace& workspace = sources_.workspace;
     if (deployer_.is_chart_folder(folder)) {
       objects = deployer_.install(folder, std::move(object));
-    } else if (release["chart"] && holds_folder(workspace, folder)) {
+    } else if (release["chart"] && workspace.holds_folder(folder)) {
       objects = deployer_.build(folder);
     }
     const Node& context = state.settings["kubeContext"]
@@ -331,7 +331,7 @@ Strings helmfile_environments(const std::string& path, Sources& sources) {
 bool is_helmfile(const std::string& path) {
   const std::string_view name = before(file_name(path), ".gotmpl");
   return is_one_of(name, {"helmfile.yaml", "helmfile.yml"}) ||
-         (is_one_of(after_last(name, '.'), {"yaml", "yml"}) && file_name(parent_path(path)) == "helmfile.d");
+         (has_yaml_suffix(name) && file_name(parent_path(path)) == "helmfile.d");
 }
 
 std::vector<Object> helmfile_releases(const std::string& path, Deployer& deployer, Sources& sources,

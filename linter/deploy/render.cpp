@@ -1,6 +1,5 @@
 // Asks for the real helm and kustomize, and ties their output back to the files of the repository.
 #include "catalog/kinds.hpp"
-#include "deploy/access.hpp"
 #include "deploy/clearance.hpp"
 #include "deploy/deployer.hpp"
 #include "objects/signs.hpp"
@@ -28,7 +27,7 @@ std::string template_path(Workspace& workspace, const std::string& chart, std::s
   for (const FolderEntry& entry : workspace.files.list(subcharts)) {
     const std::string folder = resolve_path(subcharts, entry.name);
     const std::string description = folder + "/Chart.yaml";
-    if (!holds_file(workspace, description)) continue;
+    if (!workspace.holds_file(description)) continue;
     if (any_of(lines_of(workspace.open(description).text), names_it)) {
       return template_path(workspace, folder, after(rest, "/"));
     }
@@ -117,7 +116,7 @@ std::optional<std::vector<Object>> Deployer::read_rendered(const ProcessResult& 
       if (!line.starts_with("# Source: ")) continue;
       const std::string name(trim(after(line, ": ")));
       const std::string path = template_path(workspace_, folder, after(name, "/"));
-      if (holds_file(workspace_, path)) {
+      if (workspace_.holds_file(path)) {
         text->rendered_from[name] = &workspace_.open(path);
       }
     }

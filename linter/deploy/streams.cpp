@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "source/glob.hpp"
+
 namespace gpulint::deploy {
 namespace {
 

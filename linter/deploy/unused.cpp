@@ -143,7 +143,7 @@ void forget_what_is_deployed(std::vector<Loss>& losses, const std::deque<Build>&
   }
   const auto is_deployed = [&](const Object& lost) {
     const auto [first, end] = deployed.equal_range({lost.span.file, lost.span.begin});
-    return std::any_of(first, end, [&](const auto& each) { return to_json(each.second->root) == to_json(lost.root); });
+    return std::any_of(first, end, [&](const auto& each) { return is_same_value(each.second->root, lost.root); });
   };
   for (Loss& loss : losses) std::erase_if(loss.objects, is_deployed);
   std::erase_if(losses, [](const Loss& each) { return each.objects.empty(); });

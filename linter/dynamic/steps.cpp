@@ -24,9 +24,8 @@ Steps read_steps(const Inventory& inventory, Diagnostics& diagnostics) {
   read_gatekeeper_mutators(inventory, diagnostics, steps);
   read_gatekeeper_constraints(inventory, diagnostics, steps);
   read_webhooks(inventory, diagnostics, steps);
-  std::stable_sort(steps.begin(), steps.end(), [](const auto& left, const auto& right) {
-    return left->description.phase < right->description.phase;
-  });
+  sort_stably(steps,
+              [](const auto& left, const auto& right) { return left->description.phase < right->description.phase; });
   return steps;
 }
 

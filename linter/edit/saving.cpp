@@ -4,6 +4,7 @@
 
 #include "source/file_system.hpp"
 #include "source/format.hpp"
+#include "source/writing.hpp"
 
 namespace gpulint::edit {
 namespace {

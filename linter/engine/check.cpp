@@ -1,6 +1,8 @@
 #include "engine/check.hpp"
 
 #include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "engine/custom_rules.hpp"
 #include "engine/exceptions.hpp"
@@ -31,10 +33,12 @@ class Gatherer {
     Findings findings(model.cluster, options_.audits);
     findings.wants_unsafe_fixes = options_.gives_unsafe_fixes;
     check({model.cluster, model.analysis, model.kubernetes, model.slurm}, findings);
-    for (const Fault& fault : findings.faults) add(id, usual, fault, model.cluster);
+    // Faults are large, so each is freed as soon as it has become a finding.
+    for (; !findings.faults.empty(); findings.faults.pop_front())
+      add(id, usual, findings.faults.front(), model.cluster);
     if (!options_.audits) return;
     Coverage& coverage = outcome_.coverage[id];
-    append(coverage.subjects, findings.subjects);
+    append(coverage.subjects, std::move(findings.subjects));
     if (findings.inapplicable.empty()) applied_.insert(id);
     coverage.inapplicable = applied_.contains(id) ? "" : findings.inapplicable;
   }
@@ -86,7 +90,7 @@ class Gatherer {
   Outcome& outcome_;
   std::vector<Finding> findings_;
   std::vector<size_t> homes_;
-  std::map<std::string, size_t> index_;
+  std::unordered_map<std::string, size_t> index_;
   std::set<std::string> applied_;
 };
 
@@ -124,7 +128,7 @@ std::set<std::string_view> tenants_at_gpus(const Cluster& cluster) {
 }
 
 Strings sharing_namespaces(const Model& model, const std::vector<Finding>& findings) {
-  std::set<std::string_view> met;
+  std::unordered_set<std::string_view> met;
   for (const Finding& finding : findings) {
     if (finding.tenants.size() > 1 && finding.severity > Severity::note)
       met.insert(finding.tenants.begin(), finding.tenants.end());

@@ -7,6 +7,7 @@
 #include "source/git.hpp"
 #include "source/limits.hpp"
 #include "source/path.hpp"
+#include "source/writing.hpp"
 
 namespace gpulint {
 namespace {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "source/file_system.hpp"
+#include "source/memory_files.hpp"
 
 namespace gpulint {
 

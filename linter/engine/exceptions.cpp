@@ -2,6 +2,7 @@
 
 #include "engine/ignores.hpp"
 #include "source/path.hpp"
+#include "source/spelling.hpp"
 
 namespace gpulint {
 namespace {

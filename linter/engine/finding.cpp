@@ -1,5 +1,7 @@
 #include "engine/finding.hpp"
 
+#include <unordered_map>
+
 #include "source/sha256.hpp"
 
 namespace gpulint {
@@ -57,7 +59,7 @@ std::optional<Finding> make_finding(const Fault& fault, std::string_view rule, S
 }
 
 void sort_findings(std::vector<Finding>& findings) {
-  std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+  sort_stably(findings, [](const Finding& a, const Finding& b) {
     return std::tie(b.severity, a.rule, a.location.path, a.location.line, a.location.column, a.object, a.detail) <
            std::tie(a.severity, b.rule, b.location.path, b.location.line, b.location.column, b.object, b.detail);
   });
@@ -71,7 +73,7 @@ std::string fingerprint_of(std::string identity, size_t number) {
 }
 
 void add_fingerprints(std::vector<Finding>& findings) {
-  std::map<std::string, size_t> seen;
+  std::unordered_map<std::string, size_t> seen;
   for (Finding& finding : findings) {
     // Samples and overlays reuse names, and each finding still needs a fingerprint of its own.
     const std::string identity = identity_of(finding);

@@ -46,8 +46,7 @@ Guard::Variant::Variant(Inventory objects, const Cluster& original, const Policy
     : inventory(std::move(objects)), model(rebuild(inventory, original, policy, threads)) {}
 
 Guard::Guard(const Model& model, const ClusterModel& cluster, const Policy& policy, unsigned threads) {
-  const Inventory* inventory = first_where(
-      model.inventories, [&](const Inventory& each) { return each.identity().name == cluster.cluster.name; });
+  const Inventory* inventory = model.inventory_named(cluster.cluster.name);
   const Inventory::Identity& identity = inventory->identity();
   std::vector<Object> objects;
   for (const Object& object : inventory->all()) {

@@ -184,11 +184,6 @@ class FileReader {
   }
 };
 
-template <typename Item>
-void move_to_end(std::vector<Item>& all, std::vector<Item>& more) {
-  std::move(more.begin(), more.end(), std::back_inserter(all));
-}
-
 /// Takes out the files that are not worth opening.
 void drop_by_name(std::vector<InputPath>& paths, const Policy& policy) {
   Strings projects;
@@ -224,14 +219,14 @@ Inputs read_inputs(Workspace& workspace, const Policy& policy, const ModelOption
 
   Inputs inputs;
   for (FileReader& reader : readers) {
-    move_to_end(inputs.manifests, reader.found.manifests);
-    move_to_end(inputs.slurm.sources, reader.found.slurm.sources);
-    move_to_end(inputs.slurm.shown, reader.found.slurm.shown);
-    move_to_end(inputs.slurm.account_dumps, reader.found.slurm.account_dumps);
-    move_to_end(inputs.slurm.scripts, reader.found.slurm.scripts);
-    move_to_end(inputs.terraform.paths, reader.found.terraform.paths);
-    move_to_end(inputs.terraform.plans, reader.found.terraform.plans);
-    move_to_end(inputs.mig_commands, reader.found.mig_commands);
+    append(inputs.manifests, std::move(reader.found.manifests));
+    append(inputs.slurm.sources, std::move(reader.found.slurm.sources));
+    append(inputs.slurm.shown, std::move(reader.found.slurm.shown));
+    append(inputs.slurm.account_dumps, std::move(reader.found.slurm.account_dumps));
+    append(inputs.slurm.scripts, std::move(reader.found.slurm.scripts));
+    append(inputs.terraform.paths, std::move(reader.found.terraform.paths));
+    append(inputs.terraform.plans, std::move(reader.found.terraform.plans));
+    append(inputs.mig_commands, std::move(reader.found.mig_commands));
     inputs.unclaimed.take(reader.found.unclaimed);
     diagnostics.take(reader.diagnostics);
   }

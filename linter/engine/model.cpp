@@ -73,6 +73,22 @@ std::vector<Inventory> deploy_manifests(Workspace& workspace, const Policy& poli
 
 }  // namespace
 
+const ClusterModel* Model::namesake_of(const Cluster& cluster) const {
+  return first_where(clusters, [&](const ClusterModel& each) {
+    return each.cluster.scheduler == cluster.scheduler && each.cluster.name == cluster.name;
+  });
+}
+
+const Inventory* Model::inventory_named(const std::string& name) const {
+  return first_where(inventories, [&](const Inventory& each) { return each.identity().name == name; });
+}
+
+std::map<std::string, const SourceFile*> files_read(const Workspace& workspace, const Policy& policy) {
+  std::map<std::string, const SourceFile*> files = workspace.opened();
+  if (policy.file != nullptr) files.erase(policy.file->path);
+  return files;
+}
+
 Model build_model(Workspace& workspace, const Policy& policy, const ModelOptions& options, Diagnostics earlier) {
   Model model{.diagnostics = std::move(earlier)};
   Diagnostics& diagnostics = model.diagnostics;
@@ -106,18 +122,15 @@ Model build_model(Workspace& workspace, const Policy& policy, const ModelOptions
   }
 
   diagnostics.settle();
-  std::stable_sort(found.begin(), found.end(), [](const ClusterParts& left, const ClusterParts& right) {
+  sort_stably(found, [](const ClusterParts& left, const ClusterParts& right) {
     return std::tie(left.cluster.scheduler, left.cluster.name) < std::tie(right.cluster.scheduler, right.cluster.name);
   });
-  const auto blinds = [](const Diagnostic& each) { return each.can_bear() && !each.is_in_model; };
-  const size_t unread =
-      diagnostics.problems.size() + static_cast<size_t>(std::ranges::count_if(diagnostics.skipped, blinds));
+  const size_t unread = diagnostics.count_blinding();
   for (ClusterParts& parts : found) {
     parts.cluster.unread_inputs = unread;
     model.clusters.emplace_back(std::move(parts));
   }
-  model.files = workspace.opened();
-  if (policy.file != nullptr) model.files.erase(policy.file->path);
+  model.files = files_read(workspace, policy);
   return model;
 }
 

@@ -65,7 +65,15 @@ struct Model {
   std::map<std::string, const SourceFile*> files;
   /// Whether helm was asked to render a chart.
   bool uses_helm = false;
+
+  /// The cluster of the same scheduler and name as one of another model; null if there is none.
+  const ClusterModel* namesake_of(const Cluster& cluster) const;
+  /// Null if no Kubernetes cluster has the name.
+  const Inventory* inventory_named(const std::string& name) const;
 };
+
+/// What the workspace has opened, apart from the policy.
+std::map<std::string, const SourceFile*> files_read(const Workspace& workspace, const Policy& policy);
 
 /// `earlier` is what went wrong before the files were read, as with the policy.
 Model build_model(Workspace& workspace, const Policy& policy, const ModelOptions& options, Diagnostics earlier = {});

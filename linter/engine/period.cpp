@@ -45,10 +45,12 @@ std::vector<OpenedFinding> list_opened(const Outcome& before, const Outcome& now
 /// The files that could be read in the base, and that now cannot.
 std::set<std::string> newly_unread(const Diagnostics& before, const Diagnostics& now) {
   std::map<std::string, int> rises;
-  for (const Diagnostics* side : {&before, &now}) {
-    for (const Diagnostic& each : side->problems) rises[each.path] += side == &now ? 1 : -1;
-    for (const Diagnostic& each : side->skipped) rises[each.path] += side == &now ? 1 : -1;
-  }
+  const auto count = [&](const Diagnostics& side, int step) {
+    for (const Diagnostic& each : side.problems) rises[each.path] += step;
+    for (const Diagnostic& each : side.skipped) rises[each.path] += step;
+  };
+  count(before, -1);
+  count(now, 1);
   std::set<std::string> paths;
   for (const auto& [path, rise] : rises) {
     if (rise > 0) paths.insert(path);
@@ -76,13 +78,6 @@ std::vector<ClosedFinding> list_closed(const Outcome& before, const Outcome& now
     closed.push_back({finding, is_in_files[i] ? Cause::policy_changed : otherwise});
   }
   return closed;
-}
-
-const Analysis* namesake_in(const Model& model, const Cluster& cluster) {
-  const ClusterModel* found = first_where(model.clusters, [&](const ClusterModel& each) {
-    return each.cluster.scheduler == cluster.scheduler && each.cluster.name == cluster.name;
-  });
-  return found != nullptr ? &found->analysis : nullptr;
 }
 
 void add_changed_walls(const Cluster& cluster, const Analysis* before, const Analysis* now, Period& period) {
@@ -131,8 +126,8 @@ std::vector<ExceptionChange> list_exception_changes(const PeriodEnd& before, con
   for (const auto& [key, grants] : earlier) {
     if (!later.contains(key)) add(grants[0], Kind::withdrawn);
   }
-  std::stable_sort(changes.begin(), changes.end(),
-                   [](const ExceptionChange& left, const ExceptionChange& right) { return left.kind < right.kind; });
+  sort_stably(changes,
+              [](const ExceptionChange& left, const ExceptionChange& right) { return left.kind < right.kind; });
   return changes;
 }
 
@@ -144,15 +139,15 @@ void compare_ends(const PeriodEnd& before, const PeriodEnd& now, const Outcome& 
   period.exceptions = list_exception_changes(before, now);
   period.unread_in_base = before.model.diagnostics.problems.size() + before.model.diagnostics.count_bearing_skips();
   for (const ClusterModel& each : now.model.clusters) {
-    add_changed_walls(each.cluster, namesake_in(before.model, each.cluster), &each.analysis, period);
+    const ClusterModel* former = before.model.namesake_of(each.cluster);
+    add_changed_walls(each.cluster, former != nullptr ? &former->analysis : nullptr, &each.analysis, period);
   }
   for (const ClusterModel& each : before.model.clusters) {
-    if (namesake_in(now.model, each.cluster) == nullptr)
+    if (now.model.namesake_of(each.cluster) == nullptr)
       add_changed_walls(each.cluster, &each.analysis, nullptr, period);
   }
-  std::stable_sort(period.walls.begin(), period.walls.end(), [](const ChangedWall& left, const ChangedWall& right) {
-    return left.change.trend < right.change.trend;
-  });
+  sort_stably(period.walls,
+              [](const ChangedWall& left, const ChangedWall& right) { return left.change.trend < right.change.trend; });
 }
 
 }  // namespace gpulint

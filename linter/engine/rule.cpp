@@ -29,27 +29,32 @@ void Findings::examined(const std::string& object, Span span, std::string_view g
   if (keeps_subjects_) subjects.push_back({object, span, std::string(gap)});
 }
 
-void Findings::examined_landing(const Workload& workload, bool needs_tenant) {
+void Findings::examined_landing(const Workload& workload) { add_landing(workload, ""); }
+
+void Findings::examined_among_tenants(const Workload& workload) {
+  add_landing(workload, workload.tenant ? "" : "its tenant is unknown");
+}
+
+void Findings::add_landing(const Workload& workload, std::string_view gap) {
   if (!keeps_subjects_ || workload.infrastructure || !workload.uses_gpu()) return;
   // What admission refuses meets nobody, and the refusal is the evidence of that.
   const std::optional<Obstacle>& obstacle = workload.obstacle;
-  if (workload.reach.empty() && obstacle && !obstacle->nearest && obstacle->doubts.empty() && obstacle->cause.span) {
-    return examined(workload.id, obstacle->cause.span);
+  const bool is_refused = workload.reach.empty() && obstacle && !obstacle->nearest && obstacle->doubts.empty();
+  if (is_refused && obstacle->cause.span) {
+    examined(workload.id, obstacle->cause.span);
+  } else {
+    examined(workload.id, workload.request_span(), gap.empty() ? gap_in_landing(workload) : gap);
   }
-  const auto is_presumed_for = [&](const Assignment& each) {
+}
+
+std::string_view Findings::gap_in_landing(const Workload& workload) const {
+  if (workload.assignments.empty()) return "it lands on no pool in the input";
+  const auto is_presumed = [&](const Assignment& each) {
     return each.offer && cluster_.pools[each.pool].offers[*each.offer].is_presumed &&
            workload.requests[each.request].layers.empty();
   };
-  const bool is_presumed = has_presumed_offers_ && any_of(workload.assignments, is_presumed_for);
-  std::string_view gap;
-  if (needs_tenant && !workload.tenant) {
-    gap = "its tenant is unknown";
-  } else if (is_presumed) {
-    gap = "the input does not show how its GPUs are shared";
-  } else if (workload.assignments.empty()) {
-    gap = "it lands on no pool in the input";
-  }
-  examined(workload.id, workload.request_span(), gap);
+  if (!has_presumed_offers_ || !any_of(workload.assignments, is_presumed)) return "";
+  return "the input does not show how its GPUs are shared";
 }
 
 RulePage read_page(const Rule& rule) {

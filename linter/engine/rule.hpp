@@ -36,7 +36,9 @@ class Findings {
   void examined(const std::string& object, Span span, std::string_view gap = {});
   void examined(const Workload& workload) { examined(workload.id, workload.request_span()); }
   /// For a rule about where a workload lands, which cannot be judged without knowing how the GPUs there are shared.
-  void examined_landing(const Workload& workload, bool needs_tenant);
+  void examined_landing(const Workload& workload);
+  /// The same for a rule about whom it meets there, which needs its tenant too.
+  void examined_among_tenants(const Workload& workload);
   /// The rule has nothing to say of a cluster like this.
   void not_applicable(std::string reason) { inapplicable = std::move(reason); }
 
@@ -48,6 +50,10 @@ class Findings {
   std::string inapplicable;
 
  private:
+  /// `gap` is what the rule itself lacks; it may be empty.
+  void add_landing(const Workload& workload, std::string_view gap);
+  std::string_view gap_in_landing(const Workload& workload) const;
+
   const Cluster& cluster_;
   bool keeps_subjects_;
   bool has_presumed_offers_ = false;

@@ -31,13 +31,24 @@ std::set<std::string> files_seen(const Session& session) {
   return seen;
 }
 
+/// Throws FileError.
+std::string base_of(const Workspace& workspace, const std::string& ref) {
+  if (git_root(workspace.files, workspace.folder).empty()) throw FileError("this is not a git repository");
+  return merge_base(workspace.root, ref);
+}
+
+void report_no_base(const FileError& error, const Session& session, const Comparison& comparison, Outcome& outcome) {
+  outcome.diagnostics.problem(Unread::program_failed, session.workspace.folder,
+                              format("--since {}: {}", comparison.ref, error.what()));
+}
+
 /// What a change is measured against: the merge base, seen as the work tree is.
 class BaseCommit {
  public:
   BaseCommit(const Session& session, const Comparison& comparison)
       : workspace_(session.workspace),
         seen_(files_seen(session)),
-        id_(merge_base(workspace_.root, comparison.ref)),
+        id_(base_of(workspace_, comparison.ref)),
         files_(workspace_.root, id_, [&](const std::string& path) { return is_wanted(path, comparison); }) {
     for (const TrackedPath& each : workspace_.files.tracked(workspace_.root)) tracked_now_.insert(each.path);
     for (const TrackedPath& each : files_.tracked(workspace_.root)) tracked_before_.insert(each.path);
@@ -155,9 +166,7 @@ bool base_policy_renders(const std::string& ref, Rules rules, SessionOptions opt
 }
 
 std::optional<Baseline> keep_what_is_new(const Session& session, const Comparison& comparison, Outcome& outcome) {
-  const Workspace& workspace = session.workspace;
   try {
-    if (git_root(workspace.files, workspace.folder).empty()) throw FileError("this is not a git repository");
     const BaseCommit commit(session, comparison);
     const Session& base = commit.session();
     const Outcome before = check(base.model, base.policy, comparison.rules, comparison.check_options);
@@ -168,27 +177,25 @@ std::optional<Baseline> keep_what_is_new(const Session& session, const Compariso
                    outcome);
     return commit.baseline(comparison.baseline);
   } catch (const FileError& error) {
-    outcome.diagnostics.problem(Unread::program_failed, workspace.folder,
-                                format("--since {}: {}", comparison.ref, error.what()));
+    report_no_base(error, session, comparison, outcome);
     return std::nullopt;
   }
 }
 
 void add_period(const Session& session, const Comparison& comparison, Outcome& outcome) {
-  const Workspace& workspace = session.workspace;
   try {
-    if (git_root(workspace.files, workspace.folder).empty()) throw FileError("this is not a git repository");
     const BaseCommit commit(session, comparison);
     const Session& base = commit.session();
     Period period{comparison.ref, commit.id(), commit.date()};
-    const CheckOptions today{comparison.check_options.date, false, comparison.check_options.honours_exceptions};
-    const CheckOptions then{std::min(period.start, today.date), false, today.honours_exceptions};
+    const CheckOptions today{.date = comparison.check_options.date,
+                             .honours_exceptions = comparison.check_options.honours_exceptions};
+    const CheckOptions then{.date = std::min(period.start, today.date), .honours_exceptions = today.honours_exceptions};
     const Model& model = as_declared(session.model);
     const Outcome before = check(base.model, base.policy, comparison.rules, then);
     const Outcome now = check(model, session.policy, comparison.rules, today);
     std::optional<Outcome> under_base;
     if (!is_same_policy(session.policy, base.policy)) {
-      Workspace again(workspace.files, workspace.folder);
+      Workspace again(session.workspace.files, session.workspace.folder);
       under_base = check(build_model(again, base.policy, comparison.session_options.model), base.policy,
                          comparison.rules, today);
     }
@@ -196,8 +203,7 @@ void add_period(const Session& session, const Comparison& comparison, Outcome& o
                  under_base ? *under_base : now, period);
     outcome.period = std::make_shared<const Period>(std::move(period));
   } catch (const FileError& error) {
-    outcome.diagnostics.problem(Unread::program_failed, workspace.folder,
-                                format("--since {}: {}", comparison.ref, error.what()));
+    report_no_base(error, session, comparison, outcome);
   }
 }
 

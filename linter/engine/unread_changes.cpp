@@ -1,7 +1,5 @@
 #include "engine/unread_changes.hpp"
 
-#include <array>
-#include <functional>
 #include <set>
 
 #include "source/path.hpp"
@@ -29,31 +27,32 @@ std::vector<UnreadText> unread_texts(const Model& model) {
   return texts;
 }
 
+using KeyOfText = std::string (*)(const UnreadText&);
+
+/// Each of `others` takes out one text that has its key.
+std::vector<UnreadText> without_matches(std::vector<UnreadText> texts, const std::vector<UnreadText>& others,
+                                        KeyOfText key_of) {
+  std::multiset<std::string> keys;
+  for (const UnreadText& each : others) keys.insert(key_of(each));
+  std::erase_if(texts, [&](const UnreadText& each) { return !keys.extract(key_of(each)).empty(); });
+  return texts;
+}
+
 /// Takes out of both lists the pairs that have the same key.
-void cancel_pairs(std::vector<UnreadText>& before, std::vector<UnreadText>& now,
-                  const std::function<std::string(const UnreadText&)>& key_of) {
-  std::map<std::string, std::array<size_t, 2>> counts;
-  for (const UnreadText& each : before) ++counts[key_of(each)][0];
-  for (const UnreadText& each : now) ++counts[key_of(each)][1];
-  for (const auto& [texts, other] : {std::pair(&before, size_t{1}), {&now, size_t{0}}}) {
-    std::erase_if(*texts, [&, side = other](const UnreadText& each) {
-      size_t& left = counts[key_of(each)][side];
-      if (left == 0) return false;
-      --left;
-      return true;
-    });
-  }
+void cancel_pairs(std::vector<UnreadText>& before, std::vector<UnreadText>& now, KeyOfText key_of) {
+  std::vector<UnreadText> only_before = without_matches(before, now, key_of);
+  now = without_matches(std::move(now), before, key_of);
+  before = std::move(only_before);
 }
 
 /// The line itself is shown if the file has been kept.
 Location location_of(const UnreadPart& part, const Model& model) {
-  const SourceFile* const* file = lookup(model.files, part.path);
-  const std::vector<std::string_view> lines =
-      file != nullptr ? lines_of((*file)->text) : std::vector<std::string_view>();
-  const auto number = static_cast<size_t>(part.line);
-  if (file == nullptr || number > lines.size())
-    return {.path = part.path, .line = part.line, .column = 1, .end_column = 1};
-  return locate(Excerpt(**file).span(trim(lines[number - 1])));
+  if (const SourceFile* const* file = lookup(model.files, part.path)) {
+    const std::vector<std::string_view> lines = lines_of((*file)->text);
+    const auto number = static_cast<size_t>(part.line);
+    if (number <= lines.size()) return locate(Excerpt(**file).span(trim(lines[number - 1])));
+  }
+  return {.path = part.path, .line = part.line, .column = 1, .end_column = 1};
 }
 
 /// Whether a file that went unread now gives the model objects, or has an error of its own to stop the run.

@@ -139,15 +139,13 @@ void list_if_it_bears(const SourceFile& file, bool is_hidden, Diagnostics& diagn
   } else if (language == Language::template_text) {
     skip(Unread::unfilled_template, "this is a template; render it, and check the result");
   } else if (is_slurms) {
-    skip(Unread::unsupported,
-         "this sets up Slurm in a form that gpulint does not read; check the slurm.conf that comes of it");
+    skip(Unread::unsupported, unread_slurm_form);
   } else if (language == Language::definition) {
     skip(Unread::unsupported,
          "this describes GPUs or the platform in a language that gpulint does not read; state its node pools under "
          "`pools` in .gpulint.yaml, and pipe in its manifests");
   } else if (language == Language::data) {
-    skip(Unread::unsupported,
-         "this names GPUs or the platform in a form that gpulint does not read; check what is made of it");
+    skip(Unread::unsupported, unread_gpu_form);
   } else {
     skip(Unread::unsupported, "this script or text names GPUs or the platform, and is not read; check what it applies");
   }

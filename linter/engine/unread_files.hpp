@@ -5,6 +5,11 @@
 
 namespace gpulint {
 
+constexpr const char* unread_slurm_form =
+    "this sets up Slurm in a form that gpulint does not read; check the slurm.conf that comes of it";
+constexpr const char* unread_gpu_form =
+    "this names GPUs or the platform in a form that gpulint does not read; check what is made of it";
+
 /// In lower case; empty if the name has no dot.
 std::string extension_of(std::string_view path);
 

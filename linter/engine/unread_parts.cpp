@@ -1,6 +1,7 @@
 #include "engine/unread_parts.hpp"
 
 #include "catalog/kinds.hpp"
+#include "engine/unread_files.hpp"
 #include "objects/signs.hpp"
 #include "objects/stacks.hpp"
 #include "slurm/files/sources.hpp"
@@ -100,10 +101,9 @@ void list_parts_of(const Object& object, const Node& tree, bool yields_gpu_pods,
   };
   const Span gpus = search.gpus.otherwise(search.places ? search.count : Span());
   if (search.slurm) {
-    skip_object(search.slurm,
-                "this sets up Slurm in a form that gpulint does not read; check the slurm.conf that comes of it");
+    skip_object(search.slurm, unread_slurm_form);
   } else if (gpus && !yields_gpu_pods && object.release) {
-    skip_object(gpus, "this names GPUs or the platform in a form that gpulint does not read; check what is made of it");
+    skip_object(gpus, unread_gpu_form);
   } else if (gpus && !yields_gpu_pods && !object.is("", "ConfigMap")) {
     skip_object(gpus, format("this names GPUs, and gpulint does not read the kind {}", object.kind));
   } else if (search.first_code) {

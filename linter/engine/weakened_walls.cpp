@@ -175,9 +175,7 @@ std::vector<Finding> find_weakened_walls(const CheckedModel& before, const Check
   std::vector<Finding> found;
   for (const ClusterModel& model : now.model.clusters) {
     const Cluster& cluster = model.cluster;
-    const ClusterModel* base = first_where(before.model.clusters, [&](const ClusterModel& each) {
-      return each.cluster.scheduler == cluster.scheduler && each.cluster.name == cluster.name;
-    });
+    const ClusterModel* base = before.model.namesake_of(cluster);
     if (base == nullptr) continue;
     for (const Fault& fault : WallComparison(*base, model, said).faults(is_unread_input_said)) {
       std::optional<Finding> finding = make_finding(fault, "isolation-weakened", Severity::warning, policy);

@@ -66,7 +66,7 @@ Value Value::set(Values items, Span span) {
   for (const Value& item : items) {
     if (const Value* part = item.first_unknown()) return unknown_like(*part);
   }
-  std::ranges::stable_sort(items, [](const Value& left, const Value& right) { return compare(left, right) < 0; });
+  sort_stably(items, [](const Value& left, const Value& right) { return compare(left, right) < 0; });
   const auto are_equal = [](const Value& left, const Value& right) { return compare(left, right) == 0; };
   items.erase(std::unique(items.begin(), items.end(), are_equal), items.end());
   return {Type::set, span, {.items = std::move(items)}};
@@ -74,7 +74,7 @@ Value Value::set(Values items, Span span) {
 
 Value Value::map(std::vector<Entry> entries, Span span) {
   std::ranges::reverse(entries);
-  std::ranges::stable_sort(entries, {}, &Entry::key);
+  sort_stably(entries, [](const Entry& left, const Entry& right) { return left.key < right.key; });
   const auto have_one_key = [](const Entry& left, const Entry& right) { return left.key == right.key; };
   entries.erase(std::unique(entries.begin(), entries.end(), have_one_key), entries.end());
   return {Type::map, span, {.entries = std::move(entries)}};

@@ -3,8 +3,6 @@
 // need to know besides.
 #include "kubernetes/cluster.hpp"
 
-#include <numeric>
-
 #include "kubernetes/alerts.hpp"
 #include "kubernetes/config_faults.hpp"
 #include "kubernetes/network.hpp"
@@ -27,10 +25,7 @@ FoldedPods pods_in(const Inventory& inventory, unsigned threads) {
   for_each_parallel(objects.size(), threads, [&](size_t i) { by_object[i] = find_pods(objects[i], inventory); });
   std::vector<Pod> pods;
   pods.reserve(objects.size());
-  for (std::vector<Pod>& some : by_object) {
-    std::move(some.begin(), some.end(), std::back_inserter(pods));
-    some = std::vector<Pod>();
-  }
+  for (std::vector<Pod>& some : by_object) append(pods, std::exchange(some, {}));
   return fold_into_owners(std::move(pods), inventory);
 }
 
@@ -83,10 +78,8 @@ std::vector<SubmittedPod> add_workloads(std::vector<SubmittedPod> pods, const Pl
   std::vector<Workload> workloads;
   workloads.reserve(pods.size());
   for (const SubmittedPod& pod : pods) workloads.push_back(workload_of(pod, platform, policy, cluster));
-  std::vector<size_t> order(pods.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](size_t left, size_t right) { return cluster.precedes(workloads[left], workloads[right]); });
+  const std::vector<size_t> order = stable_order(
+      pods.size(), [&](size_t left, size_t right) { return cluster.precedes(workloads[left], workloads[right]); });
   std::vector<SubmittedPod> ordered;
   ordered.reserve(pods.size());
   cluster.workloads.reserve(pods.size());

@@ -1,6 +1,7 @@
 #include "kubernetes/config_faults.hpp"
 
 #include "kubernetes/platform/mig_layouts.hpp"
+#include "source/spelling.hpp"
 
 namespace gpulint::kubernetes {
 namespace {

@@ -3,6 +3,9 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "source/glob.hpp"
+#include "source/spelling.hpp"
+
 namespace gpulint::kubernetes {
 namespace {
 

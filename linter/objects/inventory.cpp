@@ -1,24 +1,13 @@
 #include "objects/inventory.hpp"
 
-#include <numeric>
 #include <tuple>
 
 namespace gpulint {
 namespace {
 
-/// Objects are large, so their numbers are sorted, and each is moved once.
-std::vector<Object> in_order(std::vector<Object> objects) {
-  std::vector<size_t> order(objects.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto rank = [&](size_t number) {
-    const Object& object = objects[number];
-    return std::tie(object.kind, object.name_space, object.name, object.path());
-  };
-  std::stable_sort(order.begin(), order.end(), [&](size_t left, size_t right) { return rank(left) < rank(right); });
-  std::vector<Object> ordered;
-  ordered.reserve(objects.size());
-  for (const size_t number : order) ordered.push_back(std::move(objects[number]));
-  return ordered;
+bool is_listed_before(const Object& left, const Object& right) {
+  return std::tie(left.kind, left.name_space, left.name, left.path()) <
+         std::tie(right.kind, right.name_space, right.name, right.path());
 }
 
 std::string name_key(std::string_view kind, std::string_view name) {
@@ -28,7 +17,8 @@ std::string name_key(std::string_view kind, std::string_view name) {
 }  // namespace
 
 Inventory::Inventory(Identity identity, std::vector<Object> objects)
-    : identity_(std::move(identity)), objects_(in_order(std::move(objects))) {
+    : identity_(std::move(identity)), objects_(std::move(objects)) {
+  sort_stably(objects_, is_listed_before);
   by_name_.reserve(objects_.size());
   for (size_t number = 0; number < objects_.size(); ++number) {
     const Object& object = objects_[number];

@@ -89,7 +89,7 @@ Node json_patch(Node root, const Node& operations) {
     }
     if (verb != "test") {
       root = edited(root, steps, verb == "remove" ? Node() : value, verb != "replace" && verb != "remove", path);
-    } else if (to_json(pointed_at(root, steps)) != to_json(value)) {
+    } else if (!is_same_value(pointed_at(root, steps), value)) {
       throw InputError(Unread::invalid, operation.span(), "this patch's `test` fails on its target");
     }
     yaml::refuse_oversized(root, operation.span());

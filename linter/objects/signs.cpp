@@ -9,6 +9,7 @@
 
 #include "catalog/gpus.hpp"
 #include "source/format.hpp"
+#include "source/glob.hpp"
 
 namespace gpulint {
 namespace {

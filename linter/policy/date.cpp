@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "source/glob.hpp"
 #include "source/text.hpp"
 
 namespace gpulint {

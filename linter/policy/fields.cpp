@@ -1,5 +1,7 @@
 #include "policy/fields.hpp"
 
+#include "source/spelling.hpp"
+
 namespace gpulint {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "source/glob.hpp"
 #include "source/path.hpp"
 
 namespace gpulint {

@@ -4,20 +4,13 @@
 
 #include "source/decode.hpp"
 #include "source/format.hpp"
+#include "source/text.hpp"
 
 namespace gpulint::report {
 namespace {
 
 constexpr int json_indent = 2;
 constexpr char32_t delete_character = 0x7F;
-
-/// JSON allows these raw, but they steer a terminal or break a line of a log.
-bool steers_display(char32_t code) {
-  const bool is_control = code >= delete_character && code <= 0x9F;
-  const bool is_line_separator = code == 0x2028 || code == 0x2029;
-  const bool is_direction_mark = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return is_control || is_line_separator || is_direction_mark;
-}
 
 bool needs_a_look(char byte) {
   return byte == '\n' || byte == '#' || static_cast<unsigned char>(byte) >= delete_character;
@@ -33,8 +26,8 @@ void append_dump(std::string& output, std::string_view dump, size_t margin) {
     if (dump.empty()) return;
 
     const auto [code, length] = first_code_point(dump);
-    // `##[` is a workflow command wherever it stands in a line of a job's log.
-    if (steers_display(code) || dump.starts_with("#[")) {
+    // JSON allows much raw that steers a terminal, and `##[` is a workflow command anywhere in a line of a job's log.
+    if ((code != '\n' && steers_display(code)) || dump.starts_with("#[")) {
       output += format("\\u{:04x}", uint32_t{code});
     } else {
       output += dump.substr(0, length);

@@ -3,6 +3,7 @@
 #include "report/escape.hpp"
 #include "report/prose.hpp"
 #include "report/views.hpp"
+#include "source/spelling.hpp"
 
 namespace gpulint::report {
 namespace {

@@ -131,6 +131,18 @@ Strings Accounts::lineage(const std::string& account) const {
 
 /// The cluster's list is edited by each account on the way down. A user's own edits can add to what the account's jobs
 /// may take, but take nothing from the other users. The result is sorted.
+void Accounts::add_user(Record user) {
+  user_numbers.emplace(user.parent, users.size());
+  users.push_back(std::move(user));
+}
+
+std::vector<const Record*> Accounts::users_of(const std::string& account) const {
+  std::vector<const Record*> found;
+  const auto [first, last] = user_numbers.equal_range(account);
+  for (auto each = first; each != last; ++each) found.push_back(&users[each->second]);
+  return found;
+}
+
 std::optional<Strings> Accounts::qos_of(const std::string& account) const {
   if (!accounts.contains(account) || !lists_granted_qos) return std::nullopt;
   std::optional<Strings> own = edited_qos_list(std::nullopt, cluster.qos);
@@ -139,9 +151,7 @@ std::optional<Strings> Accounts::qos_of(const std::string& account) const {
     if (const Record* record = lookup(accounts, *name)) own = edited_qos_list(own, record->qos);
   }
   Strings all = own.value_or(Strings{"normal"});
-  for (const Record& user : users) {
-    if (user.parent == account) append(all, edited_qos_list(own, user.qos).value_or(Strings()));
-  }
+  for (const Record* user : users_of(account)) append(all, edited_qos_list(own, user->qos).value_or(Strings()));
   sort_unique(all);
   return all;
 }
@@ -193,7 +203,7 @@ Accounts read_accounts(const Excerpt& excerpt, Diagnostics& diagnostics) {
                             format("the parent account {} is not defined above this line", parent));
       }
     } else if (title == "user") {
-      all.users.push_back(std::move(*record));
+      all.add_user(std::move(*record));
     } else if (title == "cluster" || title == "machine") {
       all.cluster = std::move(*record);
     } else if (title == "qos") {

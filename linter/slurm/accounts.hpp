@@ -38,7 +38,9 @@ struct Record {
 struct Accounts {
   Record cluster{};
   std::map<std::string, Record> accounts{};
+  /// In the order of the dump, and their numbers by account. `add_user` fills both.
   std::vector<Record> users{};
+  std::multimap<std::string, size_t> user_numbers{};
   /// Empty in dumps from before 25.05, where QOS limits are unknown.
   std::map<std::string, Record> qos{};
 
@@ -50,6 +52,8 @@ struct Accounts {
   bool lists_all_caps = true;
   bool lists_granted_qos = true;
 
+  void add_user(Record user);
+  std::vector<const Record*> users_of(const std::string& account) const;
   /// The account and those above it, nearest first.
   Strings lineage(const std::string& account) const;
   /// The QOS that the account's jobs may take; nothing if the dump does not say.

@@ -142,8 +142,7 @@ std::vector<Job> find_jobs(const Facts& facts, const Cluster& cluster, const std
     if (partition.serves_gpus()) add_granted_jobs(facts, cluster, partition, jobs);
   }
   for (const Script& script : scripts) jobs.push_back(script_job(facts, cluster, script));
-  std::stable_sort(jobs.begin(), jobs.end(),
-                   [&](const Job& left, const Job& right) { return cluster.precedes(left.workload, right.workload); });
+  sort_stably(jobs, [&](const Job& left, const Job& right) { return cluster.precedes(left.workload, right.workload); });
   for (Job& job : jobs) land(job, cluster);
   return jobs;
 }

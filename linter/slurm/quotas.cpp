@@ -75,13 +75,8 @@ class CapSearch {
   }
 
   bool caps_all_users(const std::string& account) {
-    bool has_users = false;
-    for (const Record& user : dump_.users) {
-      if (user.parent != account) continue;
-      if (!caps(&user, "User")) return false;
-      has_users = true;
-    }
-    return has_users;
+    const std::vector<const Record*> users = dump_.users_of(account);
+    return !users.empty() && all_of(users, [&](const Record* user) { return caps(user, "User"); });
   }
 
   bool caps_account(const std::string& account) {

@@ -180,7 +180,8 @@ std::vector<Script> read_scripts(const SourceFile& file) {
       script.qos = scripts[0].qos;
     }
     for (const auto& [name, option] : component.options) read_option(name, option.value, option.span, script);
-    std::ranges::stable_sort(script.requests, {}, [](const Request& each) { return each.span.begin; });
+    sort_stably(script.requests,
+                [](const Request& left, const Request& right) { return left.span.begin < right.span.begin; });
     scripts.push_back(std::move(script));
   }
   std::erase_if(scripts, [](const Script& script) { return script.requests.empty(); });

@@ -1,11 +1,10 @@
 #include "source/diagnostics.hpp"
 
+#include <array>
 #include <set>
 #include <tuple>
 
 #include "source/sha256.hpp"
-
-#include <array>
 
 namespace gpulint {
 namespace {
@@ -82,6 +81,11 @@ size_t Diagnostics::count_unread_files() const {
     for (const UnreadPart& part : each.parts) paths.insert(part.path);
   }
   return paths.size();
+}
+
+size_t Diagnostics::count_blinding() const {
+  const auto blinds = [](const Diagnostic& each) { return each.can_bear() && !each.is_in_model; };
+  return problems.size() + static_cast<size_t>(std::ranges::count_if(skipped, blinds));
 }
 
 void Diagnostics::take(const Diagnostics& other) {

@@ -109,6 +109,8 @@ struct Diagnostics {
   size_t count_bearing_skips() const;
   /// How many files those stand for.
   size_t count_unread_files() const;
+  /// How many problems and skipped inputs could change any answer, since the model does not know where they apply.
+  size_t count_blinding() const;
 };
 
 }  // namespace gpulint

@@ -9,18 +9,15 @@
 #include <cstdlib>
 #include <memory>
 #include <system_error>
-#include <tuple>
 
 #include "source/descriptor.hpp"
+#include "source/format.hpp"
 #include "source/git.hpp"
 #include "source/limits.hpp"
-#include "source/path.hpp"
 #include "source/text.hpp"
 
 namespace gpulint {
 namespace {
-
-[[noreturn]] void throw_file_error(int error = errno) { throw FileError(std::generic_category().message(error)); }
 
 FileType type_of(mode_t mode) {
   if (S_ISREG(mode)) return FileType::file;
@@ -61,17 +58,13 @@ std::string read_descriptor(int descriptor, size_t most) {
   return content;
 }
 
-/// Zero, or the error.
-int write_descriptor(int descriptor, std::string_view content) {
-  while (!content.empty()) {
-    const ssize_t written = ::write(descriptor, content.data(), content.size());
-    if (written < 0 && errno != EINTR) return errno;
-    content.remove_prefix(static_cast<size_t>(std::max<ssize_t>(written, 0)));
-  }
-  return 0;
-}
-
 }  // namespace
+
+void throw_file_error(int error) { throw FileError(std::generic_category().message(error)); }
+
+void report_unreadable(const std::string& path, const FileError& error, Diagnostics& diagnostics) {
+  diagnostics.problem(error.code, path, format("cannot be read: {}", error.what()));
+}
 
 FileType DiskFiles::type(const std::string& path) const {
   struct stat status {};
@@ -117,112 +110,6 @@ std::vector<TrackedPath> DiskFiles::tracked(const std::string& root) const {
   return has_no_index ? std::vector<TrackedPath>() : read_git_index(root);
 }
 
-FileType MemoryFiles::type_without_links(const std::string& path) const {
-  if (files.contains(path)) return FileType::file;
-  for (const auto* entries : {&files, &links}) {
-    const auto next = entries->lower_bound(path == "/" ? path : path + "/");
-    if (next != entries->end() && is_within(next->first, path)) return FileType::folder;
-  }
-  return FileType::missing;
-}
-
-/// Replaces the first link on the way with what it holds, until none is left.
-std::string MemoryFiles::with_links_followed(const std::string& path) const {
-  constexpr int most_links = 40;
-  std::string followed = path;
-  size_t end = 0;
-  for (int met = 0; !links.empty() && end < followed.size();) {
-    end = std::min(followed.find('/', end + 1), followed.size());
-    const std::string start = followed.substr(0, end);
-    const std::string* target = lookup(links, start);
-    if (target == nullptr) continue;
-    if (++met > most_links) return "";
-    followed = resolve_path(parent_path(start), *target + followed.substr(end));
-    end = 0;
-  }
-  return followed;
-}
-
-FileType MemoryFiles::type(const std::string& path) const {
-  const std::string followed = with_links_followed(path);
-  return followed.empty() ? FileType::missing : type_without_links(followed);
-}
-
-std::vector<FolderEntry> MemoryFiles::list(const std::string& folder) const {
-  const std::string prefix = folder == "/" ? folder : with_links_followed(folder) + "/";
-  std::map<std::string_view, FileType> names;
-  for (const auto& [entries, leaf] : {std::pair(&files, FileType::file), {&links, FileType::link}}) {
-    for (auto at = entries->lower_bound(prefix); at != entries->end() && at->first.starts_with(prefix); ++at) {
-      const std::string_view rest = std::string_view(at->first).substr(prefix.size());
-      names[before(rest, "/")] = contains(rest, "/") ? FileType::folder : leaf;
-    }
-  }
-  std::vector<FolderEntry> entries;
-  entries.reserve(names.size());
-  for (const auto& [name, type] : names) entries.push_back({std::string(name), type});
-  return entries;
-}
-
-std::string MemoryFiles::read(const std::string& path, size_t most) const {
-  const std::string* content = lookup(files, with_links_followed(path));
-  if (content == nullptr) throw_file_error(ENOENT);
-  return content->substr(0, most);
-}
-
-std::string MemoryFiles::real_path(const std::string& path) const {
-  return type(path) == FileType::missing ? "" : with_links_followed(path);
-}
-
 std::string read_standard_input() { return read_descriptor(STDIN_FILENO, whole_file); }
-
-void create_file(const std::string& path, std::string_view content) {
-  constexpr mode_t as_umask_allows = 0666;
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, as_umask_allows));
-  if (!file) throw_file_error();
-  int error = write_descriptor(file.get(), content);
-  if (error == 0 && fsync(file.get()) != 0) error = errno;
-  if (error == 0) return;
-  unlink(path.c_str());
-  throw_file_error(error);
-}
-
-void write_file(const std::string& path, std::string_view content) {
-  struct stat status {};
-  const bool exists = stat(path.c_str(), &status) == 0;
-  if (exists && (!S_ISREG(status.st_mode) || path.starts_with("/dev/"))) {
-    const Descriptor device(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK));
-    if (!device) throw_file_error();
-    fcntl(device.get(), F_SETFL, O_WRONLY | O_APPEND);
-    if (const int error = write_descriptor(device.get(), content); error != 0) throw_file_error(error);
-    return;
-  }
-  const std::string target = exists ? DiskFiles().real_path(path) : path;
-  const std::string temporary = target + ".tmp" + std::to_string(getpid());
-  create_file(temporary, content);
-  if (exists) {
-    // Only root may give a file away, and anyone else becomes its owner.
-    std::ignore = chown(temporary.c_str(), status.st_uid, status.st_gid);
-    chmod(temporary.c_str(), status.st_mode);
-  }
-  if (rename(temporary.c_str(), target.c_str()) == 0) return;
-  const int error = errno;
-  unlink(temporary.c_str());
-  throw_file_error(error);
-}
-
-void create_folder(const std::string& path) {
-  constexpr mode_t as_umask_allows = 0777;
-  if (DiskFiles().type(path) == FileType::folder) return;
-  create_folder(parent_path(path));
-  if (mkdir(path.c_str(), as_umask_allows) != 0) throw_file_error();
-}
-
-void remove_file(const std::string& path) {
-  if (unlink(path.c_str()) != 0) throw_file_error();
-}
-
-void write_standard_output(std::string_view content) {
-  if (const int error = write_descriptor(STDOUT_FILENO, content); error != 0 && error != EPIPE) throw_file_error(error);
-}
 
 }  // namespace gpulint

@@ -1,7 +1,7 @@
 // The one seam through which input is read: the disk, a git commit, or a test's files.
 #pragma once
 
-#include <map>
+#include <cerrno>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -25,6 +25,11 @@ struct FileError : std::runtime_error {
 
   Unread code;
 };
+
+/// Throws the FileError for an error number.
+[[noreturn]] void throw_file_error(int error = errno);
+
+void report_unreadable(const std::string& path, const FileError& error, Diagnostics& diagnostics);
 
 /// An entry of git's index.
 struct TrackedPath {
@@ -66,35 +71,7 @@ class DiskFiles : public FileSystem {
   std::vector<TrackedPath> tracked(const std::string& root) const override;
 };
 
-class MemoryFiles : public FileSystem {
- public:
-  FileType type(const std::string& path) const override;
-  std::vector<FolderEntry> list(const std::string& folder) const override;
-  std::string read(const std::string& path, size_t most) const override;
-  std::string real_path(const std::string& path) const override;
-
-  /// Contents by absolute path.
-  std::map<std::string, std::string> files;
-  /// What each symbolic link holds, by its absolute path.
-  std::map<std::string, std::string> links;
-
- private:
-  FileType type_without_links(const std::string& path) const;
-  /// Empty if the links loop.
-  std::string with_links_followed(const std::string& path) const;
-};
-
 /// Everything on standard input. Throws FileError.
 std::string read_standard_input();
-/// Replaces `path` in one step, so that a failure leaves the old file whole. Throws FileError.
-void write_file(const std::string& path, std::string_view content);
-/// Writes a file that must not exist yet. Throws FileError.
-void create_file(const std::string& path, std::string_view content);
-/// Makes the folder and those above it, where they are missing. Throws FileError.
-void create_folder(const std::string& path);
-/// Throws FileError.
-void remove_file(const std::string& path);
-/// Throws FileError. A reader that has gone away is no error.
-void write_standard_output(std::string_view content);
 
 }  // namespace gpulint

@@ -1,5 +1,6 @@
 #include "source/ignore_rules.hpp"
 
+#include "source/glob.hpp"
 #include "source/path.hpp"
 
 namespace gpulint {

@@ -1,5 +1,6 @@
 #include "source/path.hpp"
 
+#include "source/glob.hpp"
 #include "source/text.hpp"
 
 namespace gpulint {
@@ -23,6 +24,10 @@ std::string parent_path(std::string_view path) {
 }
 
 std::string_view file_name(std::string_view path) { return after_last(path, '/'); }
+
+bool has_yaml_suffix(std::string_view path) { return path.ends_with(".yaml") || path.ends_with(".yml"); }
+
+bool has_manifest_suffix(std::string_view path) { return has_yaml_suffix(path) || path.ends_with(".json"); }
 
 bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) && (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');

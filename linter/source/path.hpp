@@ -12,6 +12,10 @@ constexpr std::string_view standard_input = "<stdin>";
 std::string resolve_path(std::string_view base, std::string_view path);
 std::string parent_path(std::string_view path);
 std::string_view file_name(std::string_view path);
+/// Whether it ends in `.yaml` or `.yml`.
+bool has_yaml_suffix(std::string_view path);
+/// Whether it ends in one of those or `.json`, as the files that kubectl takes from a folder do.
+bool has_manifest_suffix(std::string_view path);
 /// Whether `path` is `folder` or lies below it.
 bool is_within(std::string_view path, std::string_view folder);
 /// The way from `base` to `path`. Names that are not absolute, such as `<stdin>`, stay as they are.

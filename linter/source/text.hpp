@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "source/collections.hpp"
+
 namespace gpulint {
 
 using Strings = std::vector<std::string>;
@@ -48,59 +50,9 @@ std::string counted(size_t count, std::string_view noun);
 /// A whole string of decimal digits, with an optional sign.
 std::optional<int64_t> parse_integer(std::string_view text);
 
-/// `*` and `?` match within a path segment, `**` across segments, `[a-z]` one character.
-bool glob_match(std::string_view pattern, std::string_view text);
-
-size_t edit_distance(std::string_view left, std::string_view right);
-/// The choice that `word` most resembles; empty if there is no choice.
-std::string nearest(std::string_view word, const Strings& choices);
-
-/// Replaces control characters, direction overrides and bad UTF-8, so that scanned text cannot steer a terminal.
+/// Whether it is a control character, breaks a line, or changes the direction of writing.
+bool steers_display(char32_t code);
+/// Replaces those characters and bad UTF-8, so that scanned text cannot steer a terminal.
 std::string printable(std::string_view text);
-
-template <typename Range, typename Value>
-bool has(const Range& range, const Value& value) {
-  return std::find(std::begin(range), std::end(range), value) != std::end(range);
-}
-
-template <typename Range, typename Predicate>
-bool any_of(const Range& range, Predicate predicate) {
-  return std::any_of(std::begin(range), std::end(range), predicate);
-}
-
-template <typename Range, typename Predicate>
-bool all_of(const Range& range, Predicate predicate) {
-  return std::all_of(std::begin(range), std::end(range), predicate);
-}
-
-/// The first element that satisfies `predicate`, or null.
-template <typename Range, typename Predicate>
-auto* first_where(Range& range, Predicate predicate) {
-  const auto found = std::find_if(std::begin(range), std::end(range), predicate);
-  return found == std::end(range) ? nullptr : &*found;
-}
-
-/// The value that `map` holds for `key`, or null.
-template <typename Map, typename Key>
-auto* lookup(Map& map, const Key& key) {
-  const auto found = map.find(key);
-  return found == map.end() ? nullptr : &found->second;
-}
-
-template <typename T>
-void append(std::vector<T>& to, const std::vector<T>& more) {
-  to.insert(to.end(), more.begin(), more.end());
-}
-
-template <typename T>
-void add_once(std::vector<T>& to, const T& value) {
-  if (!has(to, value)) to.push_back(value);
-}
-
-template <typename T>
-void sort_unique(std::vector<T>& values) {
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 }  // namespace gpulint

@@ -8,7 +8,7 @@
 namespace gpulint {
 namespace {
 
-bool has_input_name(std::string_view path) { return is_one_of(after_last(path, '.'), {"yaml", "yml", "json", "conf"}); }
+bool has_input_name(std::string_view path) { return has_manifest_suffix(path) || path.ends_with(".conf"); }
 
 /// Slurm finds its files by their names in one folder, and kubectl takes a link for a manifest by the link's name.
 bool counts_by_own_name(std::string_view link, std::string_view target) {

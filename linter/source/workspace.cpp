@@ -39,9 +39,13 @@ std::string Workspace::root_of(const std::string& path) const {
   return found != nullptr ? *found : root;
 }
 
+bool Workspace::is_inside(const std::string& real_path) const {
+  return any_of(roots_, [&](const std::string& each) { return is_within(real_path, each); });
+}
+
 bool Workspace::escapes(const std::string& path) const {
   const std::string real = files.real_path(path);
-  return !any_of(roots_, [&](const std::string& each) { return is_within(real.empty() ? path : real, each); });
+  return !is_inside(real.empty() ? path : real);
 }
 
 const SourceFile& Workspace::open(const std::string& path) {

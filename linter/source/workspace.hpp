@@ -25,8 +25,13 @@ class Workspace {
   void admit(const std::string& path);
   /// The root of the repository that `path` lies in.
   std::string root_of(const std::string& path) const;
+  /// Whether a path with no link in it lies in the repository.
+  bool is_inside(const std::string& real_path) const;
   /// Whether `path`, or a link on the way to it, leads out of the repository.
   bool escapes(const std::string& path) const;
+  /// Whether `path` is a file, and does not escape.
+  bool holds_file(const std::string& path) const { return files.type(path) == FileType::file && !escapes(path); }
+  bool holds_folder(const std::string& path) const { return files.type(path) == FileType::folder && !escapes(path); }
 
   /// Whether `path` lies in something that git tracks and the checkout lacks.
   bool is_left_out(const std::string& path) const {

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "objects/stacks.hpp"
+#include "source/spelling.hpp"
 #include "terraform/terraform.hpp"
 
 namespace gpulint::terraform {

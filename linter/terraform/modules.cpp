@@ -175,7 +175,7 @@ Strings Modules::files_in(const std::string& folder) const {
       if (is_visible(folder, entry, path)) found.push_back(std::move(path));
     }
   } catch (const FileError& error) {
-    diagnostics_.problem(error.code, folder, format("cannot be read: {}", error.what()));
+    report_unreadable(folder, error, diagnostics_);
   }
   return found;
 }

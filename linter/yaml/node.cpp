@@ -1,12 +1,12 @@
 #include "yaml/node.hpp"
 
-#include "source/decimal.hpp"
-#include "source/diagnostics.hpp"
-#include "source/limits.hpp"
-
 #include <charconv>
 #include <cmath>
 #include <unordered_map>
+
+#include "source/decimal.hpp"
+#include "source/diagnostics.hpp"
+#include "source/limits.hpp"
 
 namespace gpulint::yaml {
 namespace {
@@ -62,15 +62,21 @@ Type plain_type(std::string_view text) {
   return plain_number(text) ? Type::number : Type::string;
 }
 
-/// Leaves each key once, at its first place and with its last value. Most maps are small and have no repeat, which
-/// comparing all pairs shows sooner than a hash table could be built.
-void drop_repeated_keys(std::vector<Node>& entries) {
-  constexpr size_t few = 12;
-  bool may_repeat = entries.size() > few;
-  for (size_t i = 1; !may_repeat && i < entries.size(); ++i) {
-    for (size_t j = 0; j < i; ++j) may_repeat = may_repeat || entries[i].key() == entries[j].key();
+/// Most maps are small and have no repeat, which comparing all pairs shows sooner than a hash table could be built.
+bool may_repeat_a_key(const std::vector<Node>& entries) {
+  constexpr size_t few = 24;
+  if (entries.size() > few) return true;
+  for (size_t i = 1; i < entries.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      if (entries[i].key() == entries[j].key()) return true;
+    }
   }
-  if (!may_repeat) return;
+  return false;
+}
+
+/// Leaves each key once, at its first place and with its last value.
+void drop_repeated_keys(std::vector<Node>& entries) {
+  if (!may_repeat_a_key(entries)) return;
   std::unordered_map<std::string, size_t> places;
   std::vector<Node> kept;
   for (Node& entry : entries) {
@@ -194,7 +200,9 @@ Node Node::keyed(std::string key, Span key_span) && {
 }
 
 Node Node::with(Node entry) const {
-  std::vector<Node> all(entries().begin(), entries().end());
+  std::vector<Node> all;
+  all.reserve(entries().size() + 1);
+  all.assign(entries().begin(), entries().end());
   Node* same = first_where(all, [&](const Node& each) { return each.key_ == entry.key_; });
   const Span place = span_.otherwise(entry.span());
   if (same != nullptr) {
@@ -227,6 +235,23 @@ Node Node::with_text(std::string text, bool defaulted) const {
   Node node = scalar(std::move(text), span_, exists() ? style_ : Style::single_quoted).keyed(key_, key_span_);
   node.defaulted_ = defaulted || defaulted_;
   return node;
+}
+
+bool is_same_value(const Node& one, const Node& other) {
+  if (!one || !other) return !one && !other;
+  if (one.type() != other.type()) return false;
+  if (one.type() == Type::number) return one.number() == other.number();
+  if (one.type() == Type::boolean) return one.boolean() == other.boolean();
+  if (one.type() == Type::string) return one.text() == other.text();
+  const std::span<const Node> ours = one.children();
+  const std::span<const Node> theirs = other.children();
+  if (ours.size() != theirs.size()) return false;
+  if (ours.data() == theirs.data()) return true;
+  for (size_t i = 0; i < ours.size(); ++i) {
+    if (one.is_map() && ours[i].key() != theirs[i].key()) return false;
+    if (!is_same_value(ours[i], theirs[i])) return false;
+  }
+  return true;
 }
 
 Node merge_values(const Node& base, const Node& over) {

@@ -98,6 +98,9 @@ class Node {
 
 bool is_placeholder(std::string_view text);
 
+/// Whether the two would give the same JSON, wherever they were written.
+bool is_same_value(const Node& one, const Node& other);
+
 /// Helm's way to combine values: maps merge, anything else replaces, and null removes.
 Node merge_values(const Node& base, const Node& over);
 

@@ -35,7 +35,10 @@ bool is_not_finite(std::string_view plain) {
 class TreeBuilder : public YAML::EventHandler {
  public:
   TreeBuilder(const Excerpt& excerpt, std::string_view text, Dialect dialect)
-      : excerpt_(excerpt), text_(text), base_(excerpt.offset(text)), dialect_(dialect) {}
+      : excerpt_(excerpt), text_(text), base_(excerpt.offset(text)), dialect_(dialect) {
+    constexpr size_t usual_depth = 8;
+    open_.reserve(usual_depth);
+  }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     if (std::exchange(started_, true)) throw SecondDocument{offset_of(mark)};
@@ -132,7 +135,8 @@ class TreeBuilder : public YAML::EventHandler {
     size_t nodes_before;
     size_t bytes_before;
     size_t depth = 0;
-    Node key{};
+    /// One that waits for its value.
+    std::optional<Node> key{};
     std::vector<Node> children{};
     std::set<std::string> written_keys{};
   };
@@ -140,7 +144,7 @@ class TreeBuilder : public YAML::EventHandler {
   /// An error at the end of the text is shown on its last character.
   Span error_span(size_t offset) const { return span(std::min(offset, text_.find_last_not_of(" \n")), 1); }
 
-  bool expects_key() const { return !open_.empty() && open_.back().is_map && !open_.back().key.exists(); }
+  bool expects_key() const { return !open_.empty() && open_.back().is_map && !open_.back().key; }
 
   /// A node's mark is at its anchor or tag, which may stand a line above the content.
   size_t content_start(size_t at) const {
@@ -173,15 +177,17 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void close() {
-    Open done = std::move(open_.back());
+    Open& done = open_.back();
+    const auto make = done.is_map ? Node::map : Node::list;
+    Built built{make(std::move(done.children), span(done.start, 1)), nodes_ - done.nodes_before,
+                bytes_ - done.bytes_before, done.depth + 1};
+    const YAML::anchor_t anchor = done.anchor;
     open_.pop_back();
-    const Span where = span(done.start, 1);
-    Node node = done.is_map ? Node::map(std::move(done.children), where) : Node::list(std::move(done.children), where);
-    add({std::move(node), nodes_ - done.nodes_before, bytes_ - done.bytes_before, done.depth + 1}, done.anchor);
+    add(std::move(built), anchor);
   }
 
   /// Hands a finished node to the innermost open collection. In a map, nodes are keys and values by turns.
-  void add(Built built, YAML::anchor_t anchor) {
+  void add(Built&& built, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) {
       anchors_.resize(std::max(anchors_.size(), anchor + 1));
       anchors_[anchor] = built;
@@ -194,8 +200,9 @@ class TreeBuilder : public YAML::EventHandler {
     parent.depth = std::max(parent.depth, built.depth);
     if (!parent.is_map) {
       parent.children.push_back(std::move(built.node));
-    } else if (parent.key.exists()) {
-      add_entry(parent, std::exchange(parent.key, {}), std::move(built.node));
+    } else if (parent.key) {
+      add_entry(parent, *parent.key, std::move(built.node));
+      parent.key.reset();
     } else if (built.node.is_scalar()) {
       parent.key = std::move(built.node);
     } else {
@@ -203,7 +210,7 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  void add_entry(Open& map, const Node& key, Node value) const {
+  void add_entry(Open& map, const Node& key, Node&& value) const {
     if (key.text() == "<<" && key.style() == Style::plain) {
       merge_into(map, key, value);
       return;

@@ -16,7 +16,7 @@ void hard_slo_on_soft_sharing(const Scope& scope, Findings& findings) {
   if (!any_of(scope.cluster.workloads, has_hard_slo)) return findings.not_applicable("no workload has a hard SLO");
   for (const Workload& workload : scope.cluster.workloads) {
     if (!has_hard_slo(workload)) continue;
-    findings.examined_landing(workload, false);
+    findings.examined_landing(workload);
     const std::optional<Placement> soft = soft_placement(scope.cluster, workload);
     if (!soft) continue;
     findings.add(workload, doubts_of(*soft))

@@ -61,7 +61,7 @@ void tenant_class_mismatch(const Scope& scope, Findings& findings) {
   for (const Workload& workload : scope.cluster.workloads) {
     const Tenant* tenant = declared_gpu_tenant(scope.cluster, workload);
     if (tenant == nullptr || !has_terms(*tenant)) continue;
-    findings.examined_landing(workload, false);
+    findings.examined_landing(workload);
     check_class_mechanisms(scope.cluster, *tenant, workload, findings);
     check_class_terms(scope.cluster, *tenant, workload, findings);
   }

@@ -27,7 +27,7 @@ void unbounded_neighbor(const Scope& scope, Findings& findings) {
   for (const kubernetes::PodWorkload& member : scope.kubernetes.pods) {
     const Workload& workload = scope.workload_of(member);
     if (declared_gpu_tenant(scope.cluster, workload) == nullptr || workload.is_hypothetical()) continue;
-    findings.examined_landing(workload, false);
+    findings.examined_landing(workload);
     const std::optional<Placement> shared = scope.cluster.placement_on(workload, is_soft);
     if (!shared || member.pod.origin.partial) continue;
     for (const kubernetes::Container& container : member.pod.containers) {

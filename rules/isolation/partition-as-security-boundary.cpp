@@ -9,7 +9,7 @@ void partition_as_security_boundary(const Scope& scope, Findings& findings) {
   for (const Workload& workload : scope.cluster.workloads) {
     const Tenant* tenant = scope.cluster.tenant_of(workload);
     if (tenant == nullptr || tenant->trust.value == Trust::internal || workload.is_self_service) continue;
-    findings.examined_landing(workload, true);
+    findings.examined_among_tenants(workload);
     std::optional<Meeting> meeting = scope.analysis.exposures.meeting(workload, Mechanism::mig, Among::foreseen);
     if (!meeting) meeting = scope.analysis.exposures.meeting(workload, Mechanism::vgpu, Among::foreseen);
     if (!meeting) continue;

@@ -79,7 +79,7 @@ void report_outsiders(const Scope& scope, std::span<const Loophole> loopholes, s
 
 /// The loopholes are all of one pool. Declared tenants come first, and then the surest.
 void report_dedication(const Scope& scope, std::vector<Loophole>& loopholes, Findings& findings) {
-  std::stable_sort(loopholes.begin(), loopholes.end(), [](const Loophole& left, const Loophole& right) {
+  sort_stably(loopholes, [](const Loophole& left, const Loophole& right) {
     return std::pair(left.passage, left.tenant->declared) > std::pair(right.passage, right.tenant->declared);
   });
   const std::span<const Loophole> all = loopholes;

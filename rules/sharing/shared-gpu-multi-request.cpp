@@ -38,7 +38,7 @@ void report_replicas(const Workload& workload, const kubernetes::Container& cont
 void shared_gpu_multi_request(const Scope& scope, Findings& findings) {
   for (const kubernetes::PodWorkload& member : scope.kubernetes.pods) {
     const Workload& workload = scope.workload_of(member);
-    findings.examined_landing(workload, false);
+    findings.examined_landing(workload);
     for (const kubernetes::Container& container : member.pod.containers) {
       for (const Request& request : workload.requests) {
         const kubernetes::Amount* amount = container.amount(request.resource);

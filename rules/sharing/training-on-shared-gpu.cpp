@@ -5,7 +5,7 @@ namespace gpulint {
 void training_on_shared_gpu(const Scope& scope, Findings& findings) {
   for (const Workload& workload : scope.cluster.workloads) {
     if (!workload.distributed) continue;
-    findings.examined_landing(workload, false);
+    findings.examined_landing(workload);
     const std::optional<Placement> divided =
         scope.cluster.placement_on(workload, [](Mechanism each) { return each != Mechanism::whole; });
     if (!divided) continue;

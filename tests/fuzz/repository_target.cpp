@@ -1,5 +1,6 @@
 // Every reader at once: Slurm's files with their includes, manifests, kustomizations and the policy.
 #include "engine/session.hpp"
+#include "source/memory_files.hpp"
 #include "targets.hpp"
 
 namespace gpulint::fuzz {

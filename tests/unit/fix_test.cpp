@@ -3,6 +3,8 @@
 #include <filesystem>
 
 #include "repository.hpp"
+#include "source/memory_files.hpp"
+#include "source/writing.hpp"
 
 namespace gpulint::fix_test {
 

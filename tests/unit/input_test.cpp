@@ -4,6 +4,7 @@
 #include "engine/unread_changes.hpp"
 #include "objects/signs.hpp"
 #include "repository.hpp"
+#include "source/memory_files.hpp"
 #include "source/walk.hpp"
 
 namespace gpulint::test::input_test {

@@ -7,6 +7,7 @@
 
 #include "deploy/deployer.hpp"
 #include "deploy/units.hpp"
+#include "source/memory_files.hpp"
 #include "texts.hpp"
 
 namespace gpulint::deploy::patch_test {

@@ -5,6 +5,7 @@
 
 #include "engine/session.hpp"
 #include "rules/rules.hpp"
+#include "source/memory_files.hpp"
 #include "texts.hpp"
 
 namespace gpulint::test {

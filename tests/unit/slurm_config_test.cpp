@@ -3,6 +3,7 @@
 
 #include "slurm/files/includes.hpp"
 #include "source/format.hpp"
+#include "source/memory_files.hpp"
 #include "texts.hpp"
 
 namespace gpulint::slurm::slurm_config_test {

@@ -3,9 +3,11 @@
 #include <doctest/doctest.h>
 
 #include "source/decimal.hpp"
+#include "source/glob.hpp"
 #include "source/path.hpp"
 #include "source/sha256.hpp"
 #include "source/span.hpp"
+#include "source/spelling.hpp"
 
 namespace gpulint::text_test {
 namespace {

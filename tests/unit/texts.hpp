@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "source/file_system.hpp"
+#include "source/memory_files.hpp"
 
 namespace gpulint::test {
 

@@ -50,7 +50,7 @@ Value are_sorted(const Call& call) {
 Value sorted_items(const Call& call) {
   std::vector<Value> items = call[0].items();
   if (!have_order(items)) return unordered_items();
-  std::stable_sort(items.begin(), items.end(), comes_before);
+  sort_stably(items, comes_before);
   return Value::list(std::move(items));
 }
 

@@ -1,6 +1,5 @@
 #include "deploy/argo/generators.hpp"
 
-#include "deploy/access.hpp"
 #include "deploy/templates/flat_template.hpp"
 #include "deploy/templates/functions.hpp"
 #include "source/limits.hpp"

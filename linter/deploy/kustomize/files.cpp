@@ -1,5 +1,4 @@
 // How a kustomization finds and reads the files that it names.
-#include "deploy/access.hpp"
 #include "deploy/kustomize/kustomize.hpp"
 #include "source/limits.hpp"
 #include "source/path.hpp"
@@ -210,7 +209,7 @@ void Kustomize::include_manifests(const std::string& folder, const FolderFilter&
       } else {
         include_folder(path, {}, kinds_to_parse, objects);
       }
-    } else if (is_one_of(after_last(entry.name, '.'), {"yaml", "yml", "json"})) {
+    } else if (has_manifest_suffix(entry.name)) {
       const bool is_safe_link = entry.type == FileType::link && !workspace_.escapes(path);
       if (entry.type == FileType::file || is_safe_link) include_file(path, /*is_ours=*/false, kinds_to_parse, objects);
     }
@@ -248,7 +247,7 @@ void Kustomize::include_folder(const std::string& folder, Span reference, const 
   } else {
     std::vector<Object> own;
     apply(folder, kustomization, kinds_to_parse, own);
-    std::move(own.begin(), own.end(), std::back_inserter(objects));
+    append(objects, std::move(own));
   }
   open_folders_.pop_back();
 }

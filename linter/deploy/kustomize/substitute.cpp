@@ -57,17 +57,27 @@ Node substituted(const Node& scalar, const Variables& variables, bool use_defaul
   return scalar.with_text(text.append(rest), defaulted);
 }
 
+/// Nothing if the tree holds no brace. What does not change is shared, not copied.
+std::optional<Node> with_scalars_changed(const Node& node, const ScalarChange& change) {
+  std::optional<Node> result;
+  if (contains(node.text(), "{")) result = change(node);
+  const std::span<const Node> old_children = node.children();
+  std::vector<Node> children;
+  for (size_t i = 0; i < old_children.size(); ++i) {
+    std::optional<Node> child = with_scalars_changed(old_children[i], change);
+    if (!child) continue;
+    if (children.empty()) children.assign(old_children.begin(), old_children.end());
+    children[i] = std::move(*child);
+  }
+  if (!children.empty()) result = node.with_children(std::move(children));
+  if (!contains(node.key(), "{")) return result;
+  return result.value_or(node).keyed(change(Node::scalar(node.key(), {})).text(), node.key_span());
+}
+
 }  // namespace
 
-Node map_scalars(const Node& node, const std::function<Node(const Node&)>& change) {
-  Node result = node.is_scalar() ? change(node) : node;
-  if (!node.children().empty()) {
-    std::vector<Node> children;
-    for (const Node& child : node.children()) children.push_back(map_scalars(child, change));
-    result = node.with_children(std::move(children));
-  }
-  if (!contains(node.key(), "{")) return result;
-  return std::move(result).keyed(change(Node::scalar(node.key(), {})).text(), node.key_span());
+Node map_scalars(const Node& node, const ScalarChange& change) {
+  return with_scalars_changed(node, change).value_or(node);
 }
 
 Node substitute(const Node& node, const Variables& variables, bool use_defaults) {

@@ -57,19 +57,14 @@ void report_damage(const deploy::Manifest& manifest, Diagnostics& diagnostics) {
   }
 }
 
-template <typename Item>
-void take_all(std::vector<Item>& all, std::vector<Item>& more) {
-  std::move(more.begin(), more.end(), std::back_inserter(all));
-}
-
 }  // namespace
 
 void Dump::add(Dump more) {
-  take_all(objects, more.objects);
+  append(objects, std::move(more.objects));
   deploy::drop_repeated_objects(objects);
-  take_all(slurm.shown, more.slurm.shown);
-  take_all(slurm.sources, more.slurm.sources);
-  take_all(slurm.account_dumps, more.slurm.account_dumps);
+  append(slurm.shown, std::move(more.slurm.shown));
+  append(slurm.sources, std::move(more.slurm.sources));
+  append(slurm.account_dumps, std::move(more.slurm.account_dumps));
   is_whole = is_whole && more.is_whole;
 }
 
@@ -81,7 +76,7 @@ Dump read_dump(Workspace& workspace, const Policy& policy, const ModelOptions& o
   try {
     wanted.paths = files_of_dump(workspace.files, option.path);
   } catch (const FileError& error) {
-    own.problem(error.code, option.path, format("cannot be read: {}", error.what()));
+    report_unreadable(option.path, error, own);
   }
   if (option.path != standard_input) workspace.admit(option.path);
   const deploy::ReadOptions read_options{kubernetes::kinds_read(), options.screens, options.threads};
@@ -99,7 +94,7 @@ Dump read_dump(Workspace& workspace, const Policy& policy, const ModelOptions& o
       return each.is_values() || deployers.contains(each.kind) ||
              !deploy::is_read(each.group, each.kind, read_options.declared);
     });
-    take_all(dump.objects, manifest.objects);
+    append(dump.objects, std::move(manifest.objects));
   }
   deploy::drop_repeated_objects(dump.objects);
   if (!holds_list && !dump.is_of_slurm() && own.problems.empty()) {

@@ -23,11 +23,6 @@ struct Target {
   Strings paths{};
 };
 
-size_t count_blinding(const Diagnostics& diagnostics) {
-  const auto blinds = [](const Diagnostic& each) { return each.can_bear() && !each.is_in_model; };
-  return diagnostics.problems.size() + static_cast<size_t>(std::ranges::count_if(diagnostics.skipped, blinds));
-}
-
 class LiveModelBuilder {
  public:
   LiveModelBuilder(Workspace& workspace, const Policy& policy, const ModelOptions& options, Live& live, Model& model)
@@ -39,7 +34,7 @@ class LiveModelBuilder {
     for (const LiveOption& option : options) {
       Diagnostics own;
       Dump dump = read_dump(workspace_, policy_, options_, option, own);
-      unread_in_dumps_ += count_blinding(own);
+      unread_in_dumps_ += own.count_blinding();
       model_.diagnostics.take(own);
       if (!dump.objects.empty()) {
         assign_objects(std::move(dump));
@@ -94,10 +89,6 @@ class LiveModelBuilder {
     return first_where(policy_.clusters, [&](const ClusterSettings& each) { return each.name == name; });
   }
 
-  const Inventory* files_of(const std::string& name) const {
-    return first_where(live_.declared.inventories, [&](const Inventory& each) { return each.identity().name == name; });
-  }
-
   /// Null, with the reason said, if the dump is of no cluster here or could be of several.
   Target* choose(const LiveOption& option, Scheduler scheduler, const std::string& own_name,
                  const std::function<Likeness(const ClusterModel&)>& likeness_to) {
@@ -120,8 +111,7 @@ class LiveModelBuilder {
     const auto rank = [](const auto& each) {
       return std::tuple(each.first.mismatch.empty(), each.first.nodes, each.first.others);
     };
-    std::stable_sort(candidates.begin(), candidates.end(),
-                     [&](const auto& left, const auto& right) { return rank(left) > rank(right); });
+    sort_stably(candidates, [&](const auto& left, const auto& right) { return rank(left) > rank(right); });
     const auto& [likeness, best] = candidates[0];
     if (!likeness.mismatch.empty()) {
       set_aside(option, format("this dump is of another cluster, since {}; it is neither judged nor compared",
@@ -142,7 +132,7 @@ class LiveModelBuilder {
 
   void assign_objects(Dump dump) {
     Target* target = choose(dump.option, Scheduler::kubernetes, "default", [&](const ClusterModel& each) {
-      return kubernetes_likeness(dump, each, *files_of(each.cluster.name));
+      return kubernetes_likeness(dump, each, *live_.declared.inventory_named(each.cluster.name));
     });
     if (target == nullptr) return;
     target->paths.push_back(dump.option.path);
@@ -179,7 +169,7 @@ class LiveModelBuilder {
     model_.diagnostics.take(own);
     parts.cluster.name = target.name;
     parts.cluster.named_by_policy = settings_named(target.name) != nullptr;
-    parts.cluster.unread_inputs = count_blinding(live_.declared.diagnostics);
+    parts.cluster.unread_inputs = live_.declared.diagnostics.count_blinding();
     if (target.declared != nullptr) parts.inferred_paths = target.declared->inferred_paths;
     return model_.clusters.emplace_back(std::move(parts));
   }
@@ -207,7 +197,8 @@ class LiveModelBuilder {
   void build_kubernetes(Target& target) {
     const ClusterSettings* named = settings_named(target.name);
     const Inventory no_files({target.name, named != nullptr ? named : &policy_.defaults}, {});
-    const Inventory& files = files_of(target.name) != nullptr ? *files_of(target.name) : no_files;
+    const Inventory* declared = live_.declared.inventory_named(target.name);
+    const Inventory& files = declared != nullptr ? *declared : no_files;
     const Overlay overlay(files, std::move(target.dump));
     const Inventory& inventory = model_.inventories.emplace_back(files.identity(), overlay.objects());
     kubernetes::BuiltCluster built = kubernetes::build_cluster(inventory, policy_, options_.threads);
@@ -216,7 +207,7 @@ class LiveModelBuilder {
     if (target.declared != nullptr) {
       compare_kubernetes({*target.declared, files, running, inventory, overlay}, policy_, options_.threads, check);
     }
-    finish(target, std::move(check), count_blinding(built.diagnostics), running.cluster);
+    finish(target, std::move(check), built.diagnostics.count_blinding(), running.cluster);
   }
 
   /// A snapshot lies anywhere, so it gets a policy in which the settings of its cluster are those of all.
@@ -245,7 +236,7 @@ class LiveModelBuilder {
     if (target.declared != nullptr) {
       compare_slurm(*target.declared, running, shown, check);
     }
-    finish(target, std::move(check), count_blinding(diagnostics), running.cluster);
+    finish(target, std::move(check), diagnostics.count_blinding(), running.cluster);
   }
 
   Workspace& workspace_;
@@ -274,8 +265,7 @@ Model with_live_clusters(Workspace& workspace, const Policy& policy, const Model
   builder.read(dumps);
   builder.build();
   model.diagnostics.settle();
-  model.files = workspace.opened();
-  if (policy.file != nullptr) model.files.erase(policy.file->path);
+  model.files = files_read(workspace, policy);
   model.uses_helm = comparison->declared.uses_helm;
   model.live = comparison;
   return model;

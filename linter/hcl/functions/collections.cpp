@@ -87,7 +87,7 @@ Value compacted(const Call& call) {
 Value sorted(const Call& call) {
   Values items = as_strings(call);
   if (any_of(items, std::mem_fn(&Value::is_null))) call.fail("null cannot be sorted");
-  std::ranges::stable_sort(items, {}, &Value::text);
+  sort_stably(items, [](const Value& left, const Value& right) { return left.text() < right.text(); });
   return call.list(std::move(items));
 }
 

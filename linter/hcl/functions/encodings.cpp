@@ -2,6 +2,7 @@
 #include "hcl/documents.hpp"
 #include "hcl/functions/function.hpp"
 #include "source/format.hpp"
+#include "source/glob.hpp"
 #include "source/path.hpp"
 
 namespace gpulint::hcl {

@@ -105,7 +105,7 @@ bool PodReview::is_whole() const {
 void PodReview::settle() {
   const Node& own = spec_["tolerations"];
   std::vector<Node> all = copy_of_items(own);
-  std::move(added_tolerations_.begin(), added_tolerations_.end(), std::back_inserter(all));
+  append(all, std::move(added_tolerations_));
   added_tolerations_.clear();
   spec_ = spec_.with("tolerations", Node::list(std::move(all), own.span()));
   result.pod.set_spec(spec_);

@@ -1,6 +1,7 @@
 #include "kubernetes/platform/hardware.hpp"
 
 #include "kubernetes/resources.hpp"
+#include "source/glob.hpp"
 
 namespace gpulint::kubernetes {
 namespace {

@@ -73,9 +73,8 @@ Policies::Policies(const Inventory& inventory, Diagnostics& diagnostics)
   const size_t earlier = diagnostics.skipped.size();
   steps_ = dynamic::read_steps(inventory, diagnostics);
   for (auto& step : kyverno::read_steps(inventory, diagnostics)) steps_.push_back(std::move(step));
-  std::stable_sort(steps_.begin(), steps_.end(), [](const auto& left, const auto& right) {
-    return left->description.phase < right->description.phase;
-  });
+  sort_stably(steps_,
+              [](const auto& left, const auto& right) { return left->description.phase < right->description.phase; });
   for (Diagnostic& each : std::span(diagnostics.skipped).subspan(earlier)) each.is_in_model = true;
 
   std::vector<const Object*> objects;

@@ -4,6 +4,7 @@
 
 #include "cel/reads.hpp"
 #include "source/format.hpp"
+#include "source/glob.hpp"
 
 namespace gpulint::kubernetes {
 namespace {

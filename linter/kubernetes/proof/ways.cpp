@@ -48,7 +48,7 @@ SearchResult search_route(Setting& setting, const Goal& goal, const Route& route
   if (result.attempt && !result.is_exempted) {
     const yaml::Node first = first_attempt(setting, goal, route);
     const yaml::Node start = with_placement_of(result.attempt, first);
-    if (to_json(with_placement_of(first, first)) != to_json(start)) {
+    if (!is_same_value(with_placement_of(first, first), start)) {
       if (SearchResult near = search_near(setting, goal, route, start); near.attempt) return near;
     }
   }

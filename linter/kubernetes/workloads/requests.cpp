@@ -45,8 +45,7 @@ void add_resource_requests(const Pod& pod, GpuUse& use) {
       use.doubts |= doubt_if(amount.doubts.has(Doubt::placeholder_default), Doubt::placeholder_default, amount.span);
     }
   }
-  std::stable_sort(use.requests.begin(), use.requests.end(),
-                   [](const Request& a, const Request& b) { return a.resource < b.resource; });
+  sort_stably(use.requests, [](const Request& a, const Request& b) { return a.resource < b.resource; });
 }
 
 void add_fraction(const Pod& pod, GpuUse& use) {

@@ -68,8 +68,7 @@ Cell basis_of(const ControlResult& control) {
       ++further;
     }
   }
-  std::stable_sort(shown.begin(), shown.end(),
-                   [](const CheckResult* left, const CheckResult* right) { return left->status < right->status; });
+  sort_stably(shown, [](const CheckResult* left, const CheckResult* right) { return left->status < right->status; });
   Cell basis;
   for (const CheckResult* check : at_most(most_checks, shown)) basis.push_back(check_line(*check));
   if (shown.size() > most_checks) {

@@ -42,7 +42,7 @@ void write_boundaries(Page& page, const Audit& audit, const ClusterResult& clust
       weakest.push_back(&boundary);
     }
   }
-  std::stable_sort(weakest.begin(), weakest.end(), [](const Boundary* left, const Boundary* right) {
+  sort_stably(weakest, [](const Boundary* left, const Boundary* right) {
     return left->relation.standing.wall < right->relation.standing.wall;
   });
   TextTable table{"walls", {"Between", "Weakest wall", "Why"}};

@@ -1,5 +1,8 @@
 #include "slurm/files/pairs.hpp"
 
+#include "source/glob.hpp"
+#include "source/spelling.hpp"
+
 namespace gpulint::slurm {
 namespace {
 

@@ -75,7 +75,7 @@ void add_user_association(const TableRow& row, Accounts& accounts) {
   const std::string account = lower(cell_text(row, "account"));
   Record user = record_of_row(row, "user");
   user.parent = account;
-  accounts.users.push_back(std::move(user));
+  accounts.add_user(std::move(user));
   if (account != "root") accounts.accounts.try_emplace(account, Record{account, row.at("account").span, "root"});
 }
 

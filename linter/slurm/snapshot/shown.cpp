@@ -5,6 +5,7 @@
 
 #include "slurm/snapshot/scontrol.hpp"
 #include "source/path.hpp"
+#include "source/spelling.hpp"
 
 namespace gpulint::slurm {
 namespace {

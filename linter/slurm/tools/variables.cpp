@@ -93,7 +93,7 @@ yaml::Node VariableScope::find(const std::string& name) const {
   const std::vector<const Definition*> strongest = strongest_definitions(name, *this);
   if (strongest.empty()) return {};
   const Definition& first = *strongest[0];
-  const auto disagrees = [&](const Definition* other) { return to_json(other->value) != to_json(first.value); };
+  const auto disagrees = [&](const Definition* other) { return !is_same_value(other->value, first.value); };
   if (may_be_another_clusters(first, *this) || any_of(std::span(strongest).subspan(1), disagrees)) {
     return yaml::Node::unknown(first.value.span());
   }

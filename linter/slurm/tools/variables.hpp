@@ -8,8 +8,6 @@
 namespace gpulint::slurm {
 
 /// Ansible loads YAML from files that end in `.yml` or `.yaml`.
-inline bool has_yaml_suffix(std::string_view path) { return path.ends_with(".yml") || path.ends_with(".yaml"); }
-
 /// A variable's value, under the key of the string that names it. A scalar takes that string's place too.
 yaml::Node substituted(const yaml::Node& value, const yaml::Node& written);
 

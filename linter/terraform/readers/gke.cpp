@@ -1,4 +1,5 @@
 // Google's provider, and the module terraform-google-modules/kubernetes-engine.
+#include "source/glob.hpp"
 #include "terraform/readers/pool.hpp"
 
 namespace gpulint::terraform {

@@ -1,5 +1,6 @@
 #include "kubernetes/platform/stack/profile.hpp"
 
+#include "source/spelling.hpp"
 #include "yaml/reader.hpp"
 
 namespace gpulint::kubernetes {

@@ -62,7 +62,7 @@ Stack read_stack(const Inventory& inventory, Diagnostics& diagnostics) {
       stack.components.push_back({"driver", object.cluster_id(), object.spec()["version"].located()});
     }
   }
-  std::stable_sort(views.begin(), views.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  sort_stably(views, [](const auto& a, const auto& b) { return a.first < b.first; });
   for (const auto& [view, object] : views) {
     if (is_repeated(*object, view, views[0].first, stack)) continue;
     const bool is_operator = is_gpu_operator(*object);

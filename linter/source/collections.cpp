@@ -1,0 +1,18 @@
+#include "source/collections.hpp"
+
+#include <numeric>
+
+namespace gpulint {
+
+void sort_unique(std::vector<std::string>& values) { sort_unique<std::string>(values); }
+
+std::vector<size_t> stable_order(size_t count, const std::function<bool(size_t, size_t)>& precedes) {
+  std::vector<size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::is_sorted(order.begin(), order.end(), std::cref(precedes))) {
+    std::stable_sort(order.begin(), order.end(), std::cref(precedes));
+  }
+  return order;
+}
+
+}  // namespace gpulint
