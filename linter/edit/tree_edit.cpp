@@ -39,8 +39,10 @@ class TreeEditor {
     merge(lineage, value);
   }
 
-  void rename(const Lineage& lineage, const std::string& key) {
+  void rename(const Lineage& lineage, const std::string& old, const std::string& key) {
     const Node& entry = *lineage.back();
+    // A template or a patch can make a key from a value, and the key of that value is another.
+    if (entry.key() != old) throw Refusal("the key is worked out, and is not written there");
     if (parent_in(lineage)[key].exists()) throw Refusal(format("`{}` is there already", key));
     take(syntax_.rename(file_, lineage, key), entry);
     result.change.new_keys.emplace_back(parent_in(lineage).value_span().begin, key);
@@ -199,7 +201,7 @@ TreeChange change_tree(const SourceFile& file, const Syntax& syntax, const Linea
   } else if (!missing.empty() || target.size() < 2) {
     throw Refusal(unknown_form);
   } else if (edit.action == Edit::Action::rename) {
-    editor.rename(target, edit.value);
+    editor.rename(target, edit.old, edit.value);
   } else {
     editor.remove(target);
   }

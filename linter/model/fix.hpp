@@ -37,7 +37,7 @@ struct Edit {
     /// `value` is YAML. Maps merge, lists gain the items that they lack, and a scalar replaces. The maps on the route
     /// are made where they are missing.
     merge,
-    /// `value` is the new key.
+    /// The key `old` becomes `value`.
     rename,
     remove,
     /// The entry at `start` goes into the map at the end of the route.

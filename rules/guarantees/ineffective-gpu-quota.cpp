@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "engine/rule.hpp"
@@ -5,7 +6,28 @@
 namespace gpulint {
 namespace {
 
+/// The amounts that are written under wrong keys, by the object and the key that would work.
+using MeantAmounts = std::map<std::pair<std::string, std::string>, std::set<std::optional<double>>>;
+
+MeantAmounts meant_amounts(const Cluster& cluster) {
+  MeantAmounts amounts;
+  for (const Quota& quota : cluster.quotas) {
+    if (!quota.working_key.empty()) amounts[{quota.object, quota.working_key}].insert(quota.amount);
+  }
+  return amounts;
+}
+
+Fix renaming_of(const Quota& quota, const MeantAmounts& amounts) {
+  Fix fix{format("write `{}`", quota.working_key),
+          {{Edit::Action::rename, quota.span, {}, quota.working_key, quota.key}}};
+  if (amounts.at({quota.object, quota.working_key}).size() > 1) {
+    fix.obstacle = "another wrong key gives another amount, and only one can be meant";
+  }
+  return fix;
+}
+
 void check_quota_keys(const Cluster& cluster, Findings& findings) {
+  const MeantAmounts amounts = meant_amounts(cluster);
   for (const Quota& quota : cluster.quotas) {
     if (!quota.guarantee) findings.examined(quota.object, quota.span);
     if (quota.working_key.empty()) continue;
@@ -14,7 +36,7 @@ void check_quota_keys(const Cluster& cluster, Findings& findings) {
                        .at(quota.span, "the quota `{}` limits nothing", quota.key)
                        .harm("Kubernetes accepts it, but counts GPUs only under `requests.`")
                        .help("write `{}`", quota.working_key);
-    fault.fixed_by(Fix{fault.parts.help, {{Edit::Action::rename, quota.span, {}, quota.working_key}}});
+    fault.fixed_by(renaming_of(quota, amounts));
     if (quota.tenant) fault.owned_by(cluster.tenants[*quota.tenant]);
   }
 }

@@ -42,7 +42,7 @@ SharedFix respelling_of(const std::string& resource, const kubernetes::Container
   if (meant.empty()) return nullptr;
   Fix fix{format("write `{}`", meant)};
   for (const kubernetes::Amount& each : container.amounts) {
-    if (each.resource == resource) fix.edits.push_back({Edit::Action::rename, each.key_span, {}, meant});
+    if (each.resource == resource) fix.edits.push_back({Edit::Action::rename, each.key_span, {}, meant, resource});
   }
   return std::make_shared<const Fix>(std::move(fix));
 }

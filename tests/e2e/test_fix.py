@@ -73,6 +73,7 @@ exceptions:
     expires: 2020-01-01
 fail-on: error
 """
+RENDERING = "render: true\nclusters:\n  prod:\n    paths: [.]\n    charts: [{path: chart, values: [prod.yaml]}]\n"
 CHART = {
     "chart/Chart.yaml": "apiVersion: v2\nname: quota\nversion: 1.0.0\n",
     "chart/templates/quota.yaml": QUOTA.split("  hard")[0] + "  hard:\n    {{- toYaml .Values.hard | nindent 4 }}\n",
@@ -125,6 +126,9 @@ class SafeFixes(FixCase):
     def test_two_wrong_keys_do_not_become_one_key_twice(self):
         after = self.fixed({"q.yaml": QUOTA + "    cpu: 1\n    nvidia.com/gpu: 2\n"})
         self.assertEqual(after["q.yaml"].count("requests.nvidia.com/gpu"), 1)
+
+    def test_two_wrong_keys_with_two_amounts_are_left(self):
+        self.assert_left({"q.yaml": QUOTA + "    nvidia.com/gpu: 8\n"}, "only one can be meant")
 
     def test_a_resource_is_respelt_in_limits_and_requests(self):
         tree = pod("nvidia.com/gpus", context=HARDENED)
@@ -277,10 +281,19 @@ class WhatIsLeft(FixCase):
     @needs_programs("helm")
     def test_a_release_s_values_are_edited_and_a_chart_s_defaults_are_not(self):
         values = "hard:\n  limits.nvidia.com/gpu: 2\n"
-        policy = "render: true\nclusters:\n  prod:\n    paths: [.]\n    charts: [{path: chart, values: [prod.yaml]}]\n"
-        files = CHART | {".gpulint.yaml": policy, "chart/values.yaml": "hard: {}\n", "prod.yaml": values}
+        files = CHART | {".gpulint.yaml": RENDERING, "chart/values.yaml": "hard: {}\n", "prod.yaml": values}
         self.assert_becomes(files, {"prod.yaml": values.replace("limits.", "requests.")})
         self.assert_left(files | {"chart/values.yaml": values, "prod.yaml": "{}\n"}, "a chart's default")
+
+    @needs_programs("helm")
+    def test_a_value_that_a_chart_makes_a_key_of_keeps_its_own_key(self):
+        files = CHART | {
+            ".gpulint.yaml": RENDERING,
+            "chart/templates/quota.yaml": QUOTA.replace("limits.nvidia.com/gpu", "{{ .Values.key }}"),
+            "chart/values.yaml": "key: cpu\n",
+            "prod.yaml": "key: limits.nvidia.com/gpu\n",
+        }
+        self.assert_left(files, "the key is worked out")
 
 
 class Writing(FixCase):

@@ -17,7 +17,7 @@ std::string edited(const std::string& name, const std::string& text, std::string
   const size_t start = file.text.find(mark);
   REQUIRE(start != std::string::npos);
   try {
-    const Edit edit{action, Excerpt(file).span(start, start + mark.size()), route, value};
+    const Edit edit{action, Excerpt(file).span(start, start + mark.size()), route, value, std::string(mark)};
     return edit::spliced_bytes(text, edit::Editor(file).change_for(edit).splices);
   } catch (const edit::Refusal& refusal) {
     return "refused: "s + refusal.what();
@@ -69,6 +69,8 @@ TEST_CASE("JSON stays JSON, in its own layout") {
 TEST_CASE("a key is renamed within its quotes, and never to one that is there") {
   CHECK(edited("a.yaml", "'here' : 1\n", "here", Action::rename, {}, "k") == "'k' : 1\n");
   CHECK(edited("a.yaml", "here: 1\nk: 2\n", "here", Action::rename, {}, "k") == "refused: `k` is there already");
+  CHECK(
+      edited("a.yaml", "where: here\n", "here", Action::rename, {}, "k").starts_with("refused: the key is worked out"));
 }
 
 TEST_CASE("what is removed takes its lines, and leaves a collection of the same type") {

@@ -89,7 +89,7 @@ Fix move_home(const Node& entry, const Node& config, const std::string& place) {
 
 /// A key that is further than a slip from the nearest one may have meant something else.
 Fix respelling(const Node& entry, const std::string& meant) {
-  Fix fix{format("write `{}`", meant), {{Edit::Action::rename, entry.key_span(), {}, meant}}};
+  Fix fix{format("write `{}`", meant), {{Edit::Action::rename, entry.key_span(), {}, meant, entry.key()}}};
   if (edit_distance(lower(entry.key()), lower(meant)) * 4 > meant.size()) fix.obstacle = "it may not mean that key";
   return fix;
 }
