@@ -1,5 +1,6 @@
 #include "engine/exceptions.hpp"
 
+#include "engine/fix/removals.hpp"
 #include "engine/ignores.hpp"
 #include "source/path.hpp"
 #include "source/spelling.hpp"
@@ -32,33 +33,27 @@ std::string target_of(const Exception& exception) {
   return exception.tenant ? exception.tenant->text : exception.path;
 }
 
-Fault stale_exception(const Exception& exception, const std::string& date) {
+Fault stale_exception(const Exception& exception, const Policy& policy, const std::string& date) {
   const std::string target = target_of(exception);
   Fault fault("Exception/" + exception.rule);
   fault.about(target);
-  fault.fixed_by(Fix{.title = format("remove the exception from {} for {}", exception.rule, target),
-                     .edits = {{Edit::Action::remove, exception.span, {step_up}}},
-                     .needs_whole_input = !has_expired(exception, date)});
   if (!has_expired(exception, date)) {
     return fault.at(exception.span, "the exception from {} for {} matches no finding", exception.rule, target)
-        .help("remove it");
+        .help("remove it")
+        .fixed_by(removal_of_unmatched(exception, target, policy));
   }
   return fault
       .at(exception.expires.span, "the exception from {} for {} expired on {}", exception.rule, target,
           exception.expires.value)
       .harm("it suppresses nothing any more")
-      .help("mend the finding, or have the exception renewed");
+      .help("mend the finding, or have the exception renewed")
+      .fixed_by(removal_of_expired(exception, target));
 }
 
-/// Of a comment that names several rules, only this one goes.
-Fix removal_of(const InlineIgnore& ignore) {
-  const std::string written = ignore.span.file->text.substr(ignore.span.begin, ignore.span.end - ignore.span.begin);
-  const std::string listed(before(after(written, "["), "]"));
-  Strings others = split(listed, ", ");
-  std::erase(others, ignore.rule);
-  Edit edit{Edit::Action::remove_comment, ignore.span};
-  if (!others.empty()) edit = {Edit::Action::replace, ignore.span, {}, "[" + join(others, ", "), "[" + listed};
-  return {.title = format("remove the ignore of {}", ignore.rule), .edits = {edit}, .needs_whole_input = true};
+/// Whether only `--live` or `--since` raises the rule, so that an ordinary run has nothing to match.
+bool waits_for_another_run(const std::string& id, Rules rules) {
+  const Rule* rule = find_rule(rules, id);
+  return rule != nullptr && !read_page(*rule).runs_only.empty();
 }
 
 Fault stale_ignore(const InlineIgnore& ignore, const Policy& policy, Rules rules) {
@@ -74,7 +69,7 @@ Fault stale_ignore(const InlineIgnore& ignore, const Policy& policy, Rules rules
   }
   return fault.at(ignore.span, "this ignore of {} matches no finding", ignore.rule)
       .help("remove it, or put it on the finding's line or the line above")
-      .fixed_by(removal_of(ignore));
+      .fixed_by(removal_of_ignore(ignore));
 }
 
 /// Gives how many findings the exception covers.
@@ -132,13 +127,13 @@ void apply_exceptions(const Model& model, const Policy& policy, Rules rules, con
   for (const Exception& exception : policy.exceptions) {
     const size_t uses = has_expired(exception, date) ? 0 : grant(exception, policy, outcome.findings);
     outcome.exception_uses.push_back(uses);
-    // A rule that an ordinary run never raises has nothing here to match.
-    const Rule* rule = find_rule(rules, exception.rule);
-    const bool waits = rule != nullptr && !has_expired(exception, date) && !read_page(*rule).runs_only.empty();
-    if (uses == 0 && !waits && !policy.switches_off(exception.rule)) stale.push_back(stale_exception(exception, date));
+    if (uses > 0 || policy.switches_off(exception.rule)) continue;
+    if (!has_expired(exception, date) && waits_for_another_run(exception.rule, rules)) continue;
+    stale.push_back(stale_exception(exception, policy, date));
   }
   for (const InlineIgnore& ignore : apply_ignores(model, policy, outcome.findings)) {
     outcome.idle_ignores.push_back({ignore.rule, ignore.reason, locate(ignore.span)});
+    if (policy.inline_ignores && waits_for_another_run(ignore.rule, rules)) continue;
     stale.push_back(stale_ignore(ignore, policy, rules));
   }
   for (const Fault& fault : stale) {

@@ -169,6 +169,20 @@ class SafeFixes(FixCase):
         self.assert_left(files, "files that were not named", "a")
         self.assert_left(files | {"broken.yaml": "kind: Pod\napiVersion: v1\nnvidia.com/gpu: [\n"}, "went unread")
 
+    def test_what_only_live_or_since_can_use_is_not_stale(self):
+        for rule in ("configuration-drift", "isolation-weakened"):
+            policy = f"exceptions: [{{rule: {rule}, object: Node/n1, reason: known}}]\n"
+            self.assert_becomes({".gpulint.yaml": policy, "q.yaml": f"# gpulint: ignore[{rule}]\n" + GOOD_QUOTA}, {})
+            self.assertEqual(findings(check(self.here), "stale-exception"), [])
+
+    def test_an_exception_stays_if_a_live_run_may_use_it(self):
+        policy = "exceptions:\n  - {rule: privileged-gpu-workload, object: Pod/acme/debug, reason: on call}\n"
+        for drift in (
+            "  - {rule: configuration-drift, object: Pod/acme/debug, reason: on call}\n",
+            "rules: {configuration-drift: note}\n",
+        ):
+            self.assert_left({".gpulint.yaml": policy + drift, "q.yaml": GOOD_QUOTA}, "runs with --live", "--unsafe")
+
     def test_rules_can_be_picked(self):
         files = {".gpulint.yaml": EXCEPTIONS, "q.yaml": QUOTA}
         self.assert_becomes(files, {"q.yaml": GOOD_QUOTA}, "--rule", "ineffective-gpu-quota")
