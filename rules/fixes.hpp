@@ -25,7 +25,7 @@ Fix upgrade_of(const kubernetes::Component& component, const kubernetes::Stack& 
 // fixes_of_taints.cpp
 
 /// Taints all the nodes of a pool with `key`, and gives a toleration to each workload and part of the stack that must
-/// still get there. Null if no file makes those nodes in a form that is known.
+/// still get there. It has an obstacle if the place for the taint is not known.
 SharedFix taint_with_tolerations(const Scope& scope, const Pool& pool, const std::string& key);
 
 }  // namespace gpulint

@@ -64,6 +64,8 @@ struct PoolSource {
   Span span;
   /// The taint that keeps ordinary workloads off, if one is written.
   Span fence{};
+  /// The object's API group, which tells apart kinds of one name.
+  std::string group{};
 };
 
 struct Pool {

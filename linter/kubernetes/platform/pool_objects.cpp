@@ -12,6 +12,7 @@ NodeClass pool_class(const Object& object, const char* noun, const Node& labels,
   NodeClass nodes{.name = object.name,
                   .source = {object.cluster_id(), format("{} {}", noun, object.name), object.span},
                   .taints = read_taints(taints)};
+  nodes.source.group = object.group;
   for (auto& [key, value] : read_labels(labels)) nodes.set(key, value);
   // An object with no name is a patch, which says nothing by leaving taints out.
   if (taints.is_placeholder() || object.partial || (object.name == "-" && !taints)) nodes.taints.reset();
