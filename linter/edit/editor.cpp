@@ -33,13 +33,19 @@ std::string_view block_text(std::string_view text, const Node& entry) {
   return text.substr(begin, std::max(member_end(text, entry.key_span().begin), begin) - begin);
 }
 
+/// A Slurm setting's value as YAML. `yes` stays a boolean if it takes the place of one.
+std::string setting_as_yaml(const std::string& value, const Node& old) {
+  return value == "yes" && old.type() == yaml::Type::boolean ? "true" : json_quoted(value);
+}
+
 /// Slurm's settings in YAML are lines of a block scalar, or entries of a map.
 Change change_slurm_in_yaml(const YamlDocument& document, size_t offset, const Edit& edit) {
   Lineage holder = entry_at(document.root, offset);
   if (!holder.empty() && equal_ignoring_case(holder.back()->key(), edit.route.at(0))) {
-    const bool is_boolean = holder.back()->type() == yaml::Type::boolean && edit.value == "yes";
-    const std::string value = yaml::to_json(Node::scalar(edit.value, {}));
-    return document.change_for({Edit::Action::merge, {}, {}, is_boolean ? "true" : value}, offset);
+    return document.change_for({Edit::Action::merge, {}, {}, setting_as_yaml(edit.value, *holder.back())}, offset);
+  }
+  if (!holder.empty() && holder.back()->is_map() && edit.action == Edit::Action::set_setting) {
+    return document.change_for({Edit::Action::merge, {}, edit.route, json_quoted(edit.value)}, offset);
   }
   if (holder.empty()) holder = scalar_before(document.root, offset);
   const std::string_view text = document.file.text;
@@ -47,6 +53,8 @@ Change change_slurm_in_yaml(const YamlDocument& document, size_t offset, const E
     throw Refusal(unknown_form);
   }
   const std::string_view lines = block_text(text, *holder.back());
+  // An empty block does not show how far its lines are indented.
+  if (trim(lines).empty()) throw Refusal(unknown_form);
   const size_t base = Excerpt(document.file).offset(lines);
   Change change = shifted_by(base, change_slurm_text(lines, offset - std::min(offset, base), edit));
   change.places.push_back(holder.back()->key_span().begin);

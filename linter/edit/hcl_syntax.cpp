@@ -46,7 +46,7 @@ Node block_tree(const SourceFile& file, const hcl::Block& block) {
 }
 
 std::string hcl_string(const std::string& text) {
-  return replace_all(replace_all(yaml::to_json(Node::scalar(text, {})), "${", "$${"), "%{", "%%{");
+  return replace_all(replace_all(json_quoted(text), "${", "$${"), "%{", "%%{");
 }
 
 std::string hcl_key(const std::string& key) {

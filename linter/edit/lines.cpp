@@ -13,12 +13,19 @@ Splice new_value_of(std::string_view text, const slurm::Pair& pair, const std::s
   return {old.begin, old.end, text[old.begin] == '"' ? "\"" + value + "\"" : value};
 }
 
+/// Whether a backslash ends it, so that a line put below would become part of it.
+bool runs_on(std::string_view text, const slurm::Line& line) {
+  const std::string_view rest = text.substr(line.span.end, line_end(text, line.span.end) - line.span.end);
+  return trim(before(rest, "#")).ends_with('\\');
+}
+
 /// After the last of the settings that come before any node or partition, where people look for one.
 Splice new_line_among(std::string_view text, const std::vector<slurm::Line>& lines, const std::string& pair) {
   const slurm::Line* last = nullptr;
   for (const slurm::Line& line : lines) {
     if (is_one_of(line.key(), {"nodename", "nodeset", "partitionname", "downnodes"})) break;
-    if (!line.pairs.empty() && line.error.value.empty() && !line.pairs[0].conditional) last = &line;
+    if (line.pairs.empty() || !line.error.value.empty()) continue;
+    if (!line.pairs[0].conditional && !runs_on(text, line)) last = &line;
   }
   if (last != nullptr) {
     const size_t end = line_end(text, last->span.end);
@@ -46,13 +53,16 @@ Change change_slurm_text(std::string_view text, size_t offset, const Edit& edit)
     // Of two on one line, Slurm takes the last.
     const auto written = std::find_if(line->pairs.rbegin(), line->pairs.rend(),
                                       [&](const slurm::Pair& each) { return each.key == key; });
-    if (written != line->pairs.rend())
-      return {{new_value_of(text, *written, edit.value)}, {}, {{line->span.begin, key}}};
+    if (written != line->pairs.rend()) {
+      return {.splices = {new_value_of(text, *written, edit.value)}, .new_keys = {{line->span.begin, key}}};
+    }
   }
-  if (edit.action == Edit::Action::set_setting) return {{new_line_among(text, lines, pair)}, {}, {{0, key}}};
+  if (edit.action == Edit::Action::set_setting) {
+    return {.splices = {new_line_among(text, lines, pair)}, .new_keys = {{0, key}}};
+  }
   if (line == nullptr || line->pairs.empty()) throw Refusal(unknown_form);
   const size_t end = line->pairs.back().span.end;
-  return {{{end, end, " " + pair}}, {}, {{line->span.begin, key}}};
+  return {.splices = {{end, end, " " + pair}}, .new_keys = {{line->span.begin, key}}};
 }
 
 Splice replacement_in(std::string_view text, const Edit& edit) {

@@ -30,6 +30,9 @@ yaml::Node hcl_tree(const SourceFile& file);
 
 inline const yaml::Node& parent_in(const Lineage& lineage) { return *lineage[lineage.size() - 2]; }
 
+/// In double quotes, as JSON and YAML both read it.
+inline std::string json_quoted(const std::string& text) { return yaml::to_json(yaml::Node::scalar(text, {})); }
+
 constexpr const char* unknown_form = "it is written in a form that gpulint does not edit";
 
 }  // namespace gpulint::edit

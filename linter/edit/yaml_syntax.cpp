@@ -22,8 +22,6 @@ bool is_json(std::string_view text, const Lineage& lineage) {
   });
 }
 
-std::string json_quoted(const std::string& text) { return yaml::to_json(Node::scalar(text, {})); }
-
 std::string scalar_text(const Node& scalar, bool as_json) {
   return as_json || !scalar || scalar.style() != yaml::Style::plain ? yaml::to_json(scalar) : scalar.text();
 }

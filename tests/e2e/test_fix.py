@@ -264,6 +264,14 @@ class UnsafeFixes(FixCase):
         self.assertIn('      taints = {\n        gpu = {\n          key    = "nvidia.com/gpu"\n', after["main.tf"])
         self.assertEqual(grave(check(self.here)), Counter())
 
+    def test_devices_are_constrained_though_gres_conf_is_not_in_the_input(self):
+        config = "ClusterName=c\nTaskPlugin=task/cgroup\nNodeName=g1 Gres=gpu:4\nPartitionName=p Nodes=g1\n"
+        self.assert_becomes(
+            {"slurm.conf": config, "cgroup.conf": "ConstrainDevices=no\n"},
+            {"cgroup.conf": "ConstrainDevices=yes\n"},
+            *("--unsafe", "--rule", "slurm-devices-unconstrained"),
+        )
+
     def test_each_rule_with_a_fix_mends_its_kind_of_case(self):
         for name, rule, line in (
             ("admission/no-pod-security", "missing-pod-security", "pod-security.kubernetes.io/enforce: baseline"),

@@ -113,6 +113,9 @@ TEST_CASE("a Slurm setting keeps its spelling, and a new one goes before the nod
   };
   CHECK(set("A=1 key = \"old\" # c\n", "key") == "A=1 key = \"v\" # c\n");
   CHECK(set("A=1 # c\n\n# nodes\nNodeName=n\n", "A") == "A=1 # c\nKey=v\n\n# nodes\nNodeName=n\n");
+  CHECK(set("A=1\nB=2 \\\n\nNodeName=n\n", "A") == "A=1\nKey=v\nB=2 \\\n\nNodeName=n\n");
+  CHECK(edited("a.yaml", "conf:\n  A: 1\n", "conf", Action::set_setting, {"Key"}, "v") ==
+        "conf:\n  A: 1\n  Key: \"v\"\n");
   CHECK(set("# none", "#") == "# none\nKey=v");
   CHECK(set("PartitionName=p \\\n  B=2 # c\n", "Part", Action::set_on_line) == "PartitionName=p \\\n  B=2 Key=v # c\n");
   CHECK(edited("a.yaml", "conf: |\n  A=1\nz: 1\n", "conf", Action::set_setting, {"Key"}, "v") ==

@@ -47,6 +47,11 @@ class ClaimedText {
 /// Edits move lines, but not files.
 std::string standing_key(const Finding& finding) { return identity_of(finding) + "\n" + finding.location.path; }
 
+/// A new setting can make a file matter that the input never had, as ConstrainDevices does gres.conf. That is no loss.
+bool is_loss_of_input(const Diagnostic& skip) {
+  return skip.code == Unread::not_in_input ? skip.bearing == Bearing::unseen : skip.can_bear();
+}
+
 /// How many findings, problems and skips of each sort a run has.
 struct RunTally {
   explicit RunTally(const Outcome& outcome) {
@@ -57,7 +62,9 @@ struct RunTally {
       if (each.severity == Severity::error) ++grave[{identity_of(each), Severity::error}];
     }
     for (const Diagnostic& each : outcome.diagnostics.problems) ++problems[each.path];
-    for (const Diagnostic& each : outcome.diagnostics.skipped) skips[each.path] += each.can_bear() ? 1 : 0;
+    for (const Diagnostic& each : outcome.diagnostics.skipped) {
+      if (is_loss_of_input(each)) ++skips[each.path];
+    }
   }
 
   std::map<std::string, size_t> standing;
@@ -164,8 +171,8 @@ class MendSieve {
     if (!request_.allows_unsafe) return {};
     std::vector<Finding> newcomers;
     for (const Finding& each : run->outcome.findings) {
-      if (each.fix && each.severity > Severity::note && before_.standing[standing_key(each)] == 0)
-        newcomers.push_back(each);
+      if (!each.fix || each.severity == Severity::note) continue;
+      if (before_.standing[standing_key(each)] == 0) newcomers.push_back(each);
     }
     const std::vector<Mend> mends = plan_mends(run->session, newcomers, request_);
     std::vector<const Mend*> made;
@@ -177,19 +184,20 @@ class MendSieve {
       made.push_back(&mend);
       for (const Finding* finding : mend.findings) followers.push_back(*finding);
     }
-    if (!made.empty())
-      run = std::make_unique<const EditedRun>(base_.files, rewrites_with(run->files.rewrites, made), request_);
+    if (made.empty()) return {};
+    run = std::make_unique<const EditedRun>(base_.files, rewrites_with(run->files.rewrites, made), request_);
     return followers;
   }
 
+  /// Notes each problem, unread input, error and warning that the run has gained.
   void note_harms(const Outcome& outcome, RunTally& after, TrialFailure& failure) {
     for (const Diagnostic& each : outcome.diagnostics.problems) {
-      if (after.problems[each.path] > before_.problems[each.path])
-        failure.note("it would bring a problem: " + each.message);
+      if (after.problems[each.path] <= before_.problems[each.path]) continue;
+      failure.note("it would bring a problem: " + each.message);
     }
     for (const Diagnostic& each : outcome.diagnostics.skipped) {
-      if (after.skips[each.path] > before_.skips[each.path])
-        failure.note("it would leave input unread: " + each.message);
+      if (!is_loss_of_input(each) || after.skips[each.path] <= before_.skips[each.path]) continue;
+      failure.note("it would leave input unread: " + each.message);
     }
     for (const Finding& each : outcome.findings) {
       const std::pair key(identity_of(each), each.severity);
@@ -202,11 +210,13 @@ class MendSieve {
     }
   }
 
+  /// `all` are the mends that the run has in it, and `group` those of them that are on trial.
   TrialFailure judge(const Outcome& outcome, const std::vector<const Mend*>& all, const Mends& group) {
     constexpr const char* stays = "the edit would not make the finding go";
     RunTally after(outcome);
     TrialFailure failure;
     note_harms(outcome, after, failure);
+    // With the mended findings counted back in, one that is still there makes its count higher than before.
     for (const Mend* mend : all) {
       for (const Finding* finding : mend->findings) ++after.standing[standing_key(*finding)];
     }
