@@ -27,6 +27,27 @@ Change shifted_by(size_t base, Change change) {
   return change;
 }
 
+/// The documents of YAML, and the items of large Lists, in order.
+std::vector<std::string_view> pieces_of(std::string_view text) {
+  std::vector<std::string_view> pieces;
+  for (const yaml::Piece& piece : yaml::split_documents(text)) {
+    const std::vector<yaml::Piece> items = yaml::split_items(piece);
+    if (items.empty()) pieces.push_back(piece.text);
+    for (const yaml::Piece& item : items) pieces.push_back(item.text);
+  }
+  return pieces;
+}
+
+/// Whether the document would mean something else without what looks like a comment at the offset.
+bool is_part_of_a_value(std::string_view document, size_t offset) {
+  const std::string without = spliced(document, {removal_of_comment(document, offset)});
+  try {
+    return !mean_the_same(YamlDocument(document).root, YamlDocument(without).root);
+  } catch (const InputError&) {
+    return false;  // A chart's template is no YAML, and has comments all the same.
+  }
+}
+
 /// The lines of a block scalar.
 std::string_view block_text(std::string_view text, const Node& entry) {
   const size_t begin = std::min(line_end(text, entry.value_span().begin) + 1, text.size());
@@ -67,7 +88,6 @@ struct Editor::Parts {
   const SourceFile& file;
   bool is_hcl = has_extension(file.path, {"tf", "tfvars", "tofu", "hcl"});
   std::optional<Node> hcl{};
-  /// The documents of YAML, and the items of large Lists, in order.
   std::vector<std::string_view> pieces{};
   /// By where they start.
   std::map<size_t, YamlDocument> documents{};
@@ -91,20 +111,28 @@ struct Editor::Parts {
     return begin <= offset && offset < end ? text.substr(begin, end - begin) : std::string_view();
   }
 
-  /// With the offset at which it starts.
-  const std::pair<const size_t, YamlDocument>& document_at(size_t offset) {
-    if (is_hcl || pieces.empty()) {
-      pieces.clear();
-      for (const yaml::Piece& piece : yaml::split_documents(yaml_around(offset))) {
-        const std::vector<yaml::Piece> items = yaml::split_items(piece);
-        if (items.empty()) pieces.push_back(piece.text);
-        for (const yaml::Piece& item : items) pieces.push_back(item.text);
-      }
-    }
+  /// The text of the document or item that holds the offset; empty if none does.
+  std::string_view piece_at(size_t offset) {
+    if (is_hcl || pieces.empty()) pieces = pieces_of(yaml_around(offset));
     const auto piece = std::ranges::partition_point(
         pieces, [&](std::string_view each) { return offset_of(each) + each.size() <= offset; });
-    if (piece == pieces.end() || offset < offset_of(*piece)) throw Refusal(unknown_form);
-    return *documents.try_emplace(offset_of(*piece), *piece).first;
+    return piece == pieces.end() || offset < offset_of(*piece) ? std::string_view() : *piece;
+  }
+
+  /// With the offset at which it starts.
+  const std::pair<const size_t, YamlDocument>& document_at(size_t offset) {
+    const std::string_view piece = piece_at(offset);
+    if (piece.empty()) throw Refusal(unknown_form);
+    return *documents.try_emplace(offset_of(piece), piece).first;
+  }
+
+  Change remove_comment(const Edit& edit) {
+    const size_t offset = edit.start.begin;
+    const std::string_view piece = has_extension(file.path, {"yaml", "yml"}) ? piece_at(offset) : "";
+    if (!piece.empty() && is_part_of_a_value(piece, offset - offset_of(piece))) {
+      throw Refusal("it stands inside a string, whose value would change");
+    }
+    return {{removal_of_comment(file.text, offset)}};
   }
 
   Change change_hcl(const Edit& edit) {
@@ -134,7 +162,7 @@ struct Editor::Parts {
   Change change_for(const Edit& edit) {
     switch (edit.action) {
       case Edit::Action::replace: return replace_text(edit);
-      case Edit::Action::remove_comment: return {{removal_of_comment(file.text, edit.start.begin)}};
+      case Edit::Action::remove_comment: return remove_comment(edit);
       case Edit::Action::set_setting:
       case Edit::Action::set_on_line: return change_slurm(edit);
       default: break;

@@ -39,7 +39,8 @@ size_t flow_token_end(std::string_view text, size_t at, char previous) {
 }  // namespace
 
 size_t content_at(std::string_view text, size_t at) {
-  for (at = past_comments(text, at); at < text.size() && (text[at] == '&' || text[at] == '!');) {
+  at = past_comments(text, at);
+  while (at < text.size() && (text[at] == '&' || text[at] == '!')) {
     at = past_comments(text, std::min(text.find_first_of(" \t\n", at), text.size()));
   }
   return at;
@@ -55,6 +56,17 @@ size_t member_end(std::string_view text, size_t start) {
   // An entry's list may stand at the column of its key.
   if (!starts_with_dash(before(text.substr(start), "\n"))) return indented_end(text, start, column, starts_with_dash);
   return indented_end(text, start, column, [](std::string_view /*content*/) { return false; });
+}
+
+size_t dash_before(std::string_view text, size_t item) {
+  size_t end = item;
+  while (true) {
+    const size_t start = line_start(text, end);
+    const size_t dash = before(text.substr(start, end - start), "#").rfind('-');
+    if (dash != std::string::npos) return start + dash;
+    if (start == 0) throw Refusal(unknown_form);
+    end = start - 1;
+  }
 }
 
 FlowParts flow_parts(std::string_view text, size_t open) {

@@ -13,6 +13,9 @@ size_t collection_end(std::string_view text, size_t from, size_t column, bool is
 /// The end of the last line of the one entry or item whose key or dash is at `start`.
 size_t member_end(std::string_view text, size_t start);
 
+/// The dash of the item of a block list that starts at `item`. Throws Refusal if there is none.
+size_t dash_before(std::string_view text, size_t item);
+
 /// The text between a pair of brackets.
 struct FlowParts {
   /// Where each entry or item begins and ends.

@@ -227,8 +227,7 @@ Splices remove_yaml(const SourceFile& file, const Lineage& lineage) {
   size_t start = lineage.back()->key_span().begin;
   if (container.is_list()) start = lineage.back()->value_span().begin;
   if (is_flow(text, container)) return remove_from_flow(text, container, start);
-  if (container.is_list()) start = text.rfind('-', start - 1);
-  if (start == std::string::npos) throw Refusal(unknown_form);
+  if (container.is_list()) start = dash_before(text, start);
 
   const size_t end = member_end(text, start);
   const std::string nothing = container.is_map() ? "{}" : "[]";

@@ -76,6 +76,7 @@ TEST_CASE("a key is renamed within its quotes, and never to one that is there") 
 TEST_CASE("what is removed takes its lines, and leaves a collection of the same type") {
   CHECK(without("l:\n  # kept\n  - here: 1\n    b: 2  # goes\n  - c: 3\n", {step_up}) == "l:\n  # kept\n  - c: 3\n");
   CHECK(without("l:  # c\n- {here: 1}\nz: 1\n", {step_up}) == "l: []  # c\nz: 1\n");
+  CHECK(without("l:\n- # OPS-12\n  here: 1\n- c: 3\n", {step_up}) == "l:\n- c: 3\n");
   CHECK(without("- here: 1\n  b: 2\n") == "- b: 2\n");
   CHECK(without("l: [{a: 1}, {here: 1}]\n", {step_up}) == "l: [{a: 1}]\n");
   CHECK(without("{here: 1, b: 2}") == "{b: 2}");
@@ -125,6 +126,12 @@ TEST_CASE("a Slurm setting keeps its spelling, and a new one goes before the nod
 TEST_CASE("a comment goes with its line only if it is alone there") {
   CHECK(edited("a.yaml", "a: 1  # here\n", "here", Action::remove_comment) == "a: 1\n");
   CHECK(edited("a.yaml", "a:\n  # here\n  b: 1\n", "here", Action::remove_comment) == "a:\n  b: 1\n");
+}
+
+TEST_CASE("what looks like a comment inside a string stays") {
+  for (const char* text : {"a: |\n  b\n  # here\n", "a: \"b\n  # here\n  c\"\n"}) {
+    CHECK(edited("a.yaml", text, "here", Action::remove_comment).starts_with("refused: it stands inside a string"));
+  }
 }
 
 TEST_CASE("no other byte changes, however the file was saved") {
