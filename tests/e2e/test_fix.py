@@ -325,6 +325,7 @@ class WhatIsLeft(FixCase):
 
     def test_what_a_program_wrote_is_left(self):
         self.assert_left({"q.yaml": "---\n# Source: quota/templates/q.yaml\n" + QUOTA}, "generated")
+        self.assert_left({"q.yaml": QUOTA, "q.yaml.j2": QUOTA.replace("2 ", "{{ gpus }} ")}, "generated")
         live = "acme, uid: 6f1c, resourceVersion: '7', creationTimestamp: '2026-01-01T00:00:00Z'"
         self.assert_left({"q.yaml": QUOTA.replace("acme", live)}, "a dump of a cluster")
         done = gpulint("fix", "-", cwd=self.folder(), stdin=QUOTA)

@@ -1,5 +1,7 @@
 #include "engine/fix/plan.hpp"
 
+#include <array>
+
 #include "engine/fix/uses.hpp"
 #include "source/path.hpp"
 
@@ -20,6 +22,16 @@ bool is_marked_generated(const SourceFile& file) {
     }
   }
   return false;
+}
+
+bool has_template_beside(const Workspace& workspace, const std::string& path) {
+  constexpr std::array endings{".j2", ".jinja", ".tpl", ".tmpl", ".gotmpl", ".erb", ".envsubst", ".in"};
+  return any_of(endings, [&](const char* each) { return workspace.files.type(path + each) == FileType::file; });
+}
+
+bool is_generated(const Workspace& workspace, const SourceFile& file, size_t offset) {
+  if (!file.template_at(offset).empty() || contains(file.path, "/.terraform/")) return true;
+  return is_marked_generated(file) || has_template_beside(workspace, file.path);
 }
 
 bool is_chart_default(const Workspace& workspace, const std::string& path) {
@@ -111,11 +123,10 @@ class MendPlanner {
       throw edit::Refusal("no file holds the value");
     }
     const SourceFile& file = **found;
-    if (is_chart_default(workspace, file.path))
+    if (is_chart_default(workspace, file.path)) {
       throw edit::Refusal("that is a chart's default, for every release of it");
-    if (!file.template_at(start.begin).empty() || is_marked_generated(file) || contains(file.path, "/.terraform/")) {
-      throw edit::Refusal("that file is generated; change its source");
     }
+    if (is_generated(workspace, file, start.begin)) throw edit::Refusal("that file is generated; change its source");
     return file;
   }
 
