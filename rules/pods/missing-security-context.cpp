@@ -30,10 +30,13 @@ Fix hardening_of(const kubernetes::Container& container) {
       fix.obstacle = "it is set to run as root, and only its image can say which user would do";
     }
   }
-  fix.edits.push_back({Edit::Action::merge,
-                       container.security_context.otherwise(container.span),
-                       {step_up, "securityContext"},
-                       "{" + join(settings, ", ") + "}"});
+  const std::string map = "{" + join(settings, ", ") + "}";
+  if (container.security_context) {
+    // A JSON patch has it under another key.
+    fix.edits = {{Edit::Action::merge, container.security_context, {}, map}};
+  } else {
+    fix.edits = {{Edit::Action::merge, container.span, {step_up, "securityContext"}, map}};
+  }
   return fix;
 }
 

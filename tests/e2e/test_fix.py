@@ -198,6 +198,15 @@ class UnsafeFixes(FixCase):
         self.assertIn("--unsafe may mend up to 1 more", self.done.stdout)
         self.assert_becomes(files, {"p.yaml": dump(pod(context=HARDENED))}, "--unsafe")
 
+    def test_a_context_that_a_json_patch_adds_is_hardened_there(self):
+        def patching(context):
+            operation = {"op": "add", "path": "/spec/containers/0/securityContext", "value": context}
+            patches = [{"target": {"kind": "Pod"}, "path": "patch.yaml"}]
+            kustomization = {"resources": ["p.yaml"], "patches": patches}
+            return {"p.yaml": dump(pod()), "kustomization.yaml": dump(kustomization), "patch.yaml": dump([operation])}
+
+        self.assert_becomes(patching({"runAsNonRoot": True}), patching(HARDENED), "--unsafe")
+
     def test_a_fix_brings_with_it_the_fix_of_what_it_shows_up(self):
         files = {"p.yaml": dump(pod("nvidia.com/gpus"))}
         self.assert_left(files, r"without --unsafe it would bring warning\[missing-security-context\]")
