@@ -18,8 +18,11 @@ std::string later_fix_of(std::string_view component, const std::string& written)
 }
 
 std::string first_safe_version(std::string_view component, std::string version) {
-  for (std::string next = version; !next.empty(); next = later_fix_of(component, version)) version = next;
-  return version;
+  while (true) {
+    std::string next = later_fix_of(component, version);
+    if (next.empty()) return version;
+    version = std::move(next);
+  }
 }
 
 /// One release for all the components that it ships here, so that their findings have one fix. Empty if none is safe.
@@ -36,6 +39,15 @@ std::string first_safe_operator(const std::string& present, const kubernetes::St
   return "";
 }
 
+/// The version as `written` spells one: with its `v`, and with a suffix such as `-ubuntu22.04`.
+std::string tag_like(const std::string& written, const std::string& version, std::string_view component) {
+  std::string tag = written.starts_with('v') ? "v" + version : version;
+  const size_t suffix = written.find_first_of("-+");
+  // The toolkit's later images have no variant for each operating system, and so no suffix.
+  if (suffix != std::string::npos && component != "toolkit") tag += written.substr(suffix);
+  return tag;
+}
+
 }  // namespace
 
 Fix upgrade_of(const kubernetes::Component& component, const kubernetes::Stack& stack) {
@@ -43,10 +55,7 @@ Fix upgrade_of(const kubernetes::Component& component, const kubernetes::Stack& 
   const std::string& written = is_shipped ? component.shipped_by : component.version.value;
   const std::string safe =
       is_shipped ? first_safe_operator(written, stack) : first_safe_version(component.name, written);
-  // The toolkit's later images have no variant for each operating system, and so no suffix.
-  const size_t suffix =
-      component.name == "toolkit" ? written.size() : std::min(written.find_first_of("-+"), written.size());
-  const std::string tag = (written.starts_with('v') ? "v" : "") + safe + written.substr(suffix);
+  const std::string tag = tag_like(written, safe, component.name);
   Fix fix{.title = format("upgrade the {} to {}", is_shipped ? "operator" : component.name, tag),
           .edits = {{.action = Edit::Action::replace, .start = component.version.span, .value = tag, .old = written}},
           .is_unsafe = true};

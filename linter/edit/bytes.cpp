@@ -41,8 +41,7 @@ Storage storage_of(std::string_view bytes, Encoding encoding) {
 /// Goes through the decoded text and the saved bytes side by side, a character at a time.
 class SavedText {
  public:
-  explicit SavedText(std::string_view bytes)
-      : bytes_(bytes), text_(bytes), storage_(storage_of(bytes, decode(text_))), crlf_(storage_.encoded("\r\n")) {
+  explicit SavedText(std::string_view bytes) : bytes_(bytes), text_(bytes), storage_(storage_of(bytes, decode(text_))) {
     const std::string mark = storage_.encoded("\xEF\xBB\xBF");
     if (bytes.starts_with(mark)) saved_ = mark.size();
   }
@@ -53,7 +52,7 @@ class SavedText {
     return saved_;
   }
 
-  /// The line end of the present line or, for a last line that has none, of the one above.
+  /// `text` as the file would store it, with the line end of the present line or, if that has none, of the one above.
   std::string encoded_here(const std::string& text) {
     if (!contains(text, "\n")) return storage_.encoded(text);
     const std::pair here(decoded_, saved_);
@@ -63,14 +62,18 @@ class SavedText {
   }
 
  private:
+  const char* line_end_starting(std::string_view bytes) const {
+    if (bytes.starts_with(storage_.encoded("\r\n"))) return "\r\n";
+    return bytes.starts_with(storage_.encoded("\n")) ? "\n" : "\r";
+  }
+
   void step() {
     constexpr size_t longest_sequence = 4;
     const auto [code, length] = first_code_point(std::string_view(text_).substr(decoded_));
     const std::string_view rest = bytes_.substr(saved_);
     size_t size = storage_.width;
     if (code == '\n') {
-      line_end_ = rest.starts_with(storage_.encoded("\n")) ? "\n" : "\r";
-      if (rest.starts_with(crlf_)) line_end_ = "\r\n";
+      line_end_ = line_end_starting(rest);
       size *= line_end_.size();
     } else if (storage_.width == 1) {
       // A byte that is no character has become a whole one.
@@ -85,7 +88,6 @@ class SavedText {
   std::string_view bytes_;
   std::string text_;
   Storage storage_;
-  std::string crlf_;
   std::string line_end_ = "\n";
   size_t decoded_ = 0;
   size_t saved_ = 0;

@@ -100,22 +100,43 @@ std::string patch_name(const std::string& name) {
   return escaped == name ? name : "\"" + escaped + "\"";
 }
 
-/// `old_above` and `new_above` count the lines before it, and then those in it too.
-std::string hunk_text(std::span<const DiffLine> lines, size_t& old_above, size_t& new_above) {
-  std::string body;
-  size_t old_count = 0;
-  size_t new_count = 0;
-  for (const DiffLine& line : lines) {
-    if (line.sign != '+') ++old_count;
-    if (line.sign != '-') ++new_count;
-    body.append(1, line.sign).append(line.text);
-    if (!line.text.ends_with('\n')) body += "\n\\ No newline at end of file\n";
+/// How many lines a stretch of the comparison has in each text.
+struct LineCounts {
+  size_t before = 0;
+  size_t after = 0;
+
+  void add(std::span<const DiffLine> lines) {
+    for (const DiffLine& line : lines) {
+      if (line.sign != '+') ++before;
+      if (line.sign != '-') ++after;
+    }
   }
-  const std::string head = format("@@ -{},{} +{},{} @@\n", old_above + std::min<size_t>(old_count, 1), old_count,
-                                  new_above + std::min<size_t>(new_count, 1), new_count);
-  old_above += old_count;
-  new_above += new_count;
-  return head + body;
+};
+
+/// An empty range is named by the line above it.
+std::string hunk_range(size_t above, size_t count) { return format("{},{}", count == 0 ? above : above + 1, count); }
+
+std::string hunk_text(std::span<const DiffLine> lines, LineCounts above) {
+  LineCounts own;
+  own.add(lines);
+  std::string hunk =
+      format("@@ -{} +{} @@\n", hunk_range(above.before, own.before), hunk_range(above.after, own.after));
+  for (const DiffLine& line : lines) {
+    hunk.append(1, line.sign).append(line.text);
+    if (!line.text.ends_with('\n')) hunk += "\n\\ No newline at end of file\n";
+  }
+  return hunk;
+}
+
+/// For each line, whether it is a change or near one.
+std::vector<bool> lines_to_show(const std::vector<DiffLine>& lines) {
+  std::vector<bool> is_shown(lines.size());
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (lines[i].sign == ' ') continue;
+    const size_t end = std::min(i + context_lines + 1, lines.size());
+    for (size_t near = i - std::min(i, context_lines); near < end; ++near) is_shown[near] = true;
+  }
+  return is_shown;
 }
 
 }  // namespace
@@ -123,25 +144,15 @@ std::string hunk_text(std::span<const DiffLine> lines, size_t& old_above, size_t
 std::string unified_diff(std::string_view path, std::string_view before, std::string_view after) {
   if (before == after) return "";
   const std::vector<DiffLine> lines = compared(saved_lines(before), saved_lines(after));
-  std::vector<bool> is_shown(lines.size());
-  for (size_t i = 0; i < lines.size(); ++i) {
-    if (lines[i].sign == ' ') continue;
-    const size_t end = std::min(i + context_lines + 1, lines.size());
-    for (size_t near = i - std::min(i, context_lines); near < end; ++near) is_shown[near] = true;
-  }
-
+  const std::vector<bool> is_shown = lines_to_show(lines);
   std::string patch = format("diff --git {0} {1}\n--- {0}{2}\n+++ {1}{2}\n", patch_name(format("a/{}", path)),
                              patch_name(format("b/{}", path)), contains(path, " ") ? "\t" : "");
-  size_t old_above = 0;
-  size_t new_above = 0;
+  LineCounts above;
   for (size_t begin = 0, end = 0; begin < lines.size(); begin = end) {
     while (end < lines.size() && is_shown[end] == is_shown[begin]) ++end;
-    if (is_shown[begin]) {
-      patch += hunk_text(std::span(lines).subspan(begin, end - begin), old_above, new_above);
-    } else {
-      old_above += end - begin;
-      new_above += end - begin;
-    }
+    const std::span<const DiffLine> stretch = std::span(lines).subspan(begin, end - begin);
+    if (is_shown[begin]) patch += hunk_text(stretch, above);
+    above.add(stretch);
   }
   return patch;
 }

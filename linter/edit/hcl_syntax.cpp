@@ -45,6 +45,12 @@ Node block_tree(const SourceFile& file, const hcl::Block& block) {
   return Node::map(std::move(children), Excerpt(file).span(block.text));
 }
 
+/// Whether it stands for an expression that is no literal, which `hcl_tree` gives an empty span.
+bool is_worked_out(const Node& node) {
+  const Span span = node.value_span();
+  return node.is_list() && span && span.begin == span.end;
+}
+
 std::string hcl_string(const std::string& text) {
   return replace_all(replace_all(json_quoted(text), "${", "$${"), "%{", "%%{");
 }
@@ -53,34 +59,32 @@ std::string hcl_key(const std::string& key) {
   return !key.empty() && is_letter(key[0]) && all_of(key, is_word) ? key : hcl_string(key);
 }
 
-std::string hcl_value(const Node& node, const std::optional<std::string>& margin);
+/// The blanks before the line on which a value starts. With none, all of the value goes on that line.
+using HclMargin = std::optional<std::string>;
 
-/// With a margin each entry takes a line, and their signs line up as `terraform fmt` has them.
-Strings hcl_members(std::span<const Node> children, bool are_entries, const std::optional<std::string>& margin) {
-  size_t width = 0;
+std::string hcl_value(const Node& node, const HclMargin& margin);
+
+/// Each of `children` as it would stand in `container`. On lines of their own, signs line up as in `terraform fmt`.
+Strings hcl_members(const Node& container, std::span<const Node> children, const HclMargin& margin) {
+  size_t width = 1;
   if (margin && all_of(children, [](const Node& each) { return each.children().empty(); })) {
     for (const Node& child : children) width = std::max(width, hcl_key(child.key()).size());
   }
   Strings members;
   for (const Node& child : children) {
     const std::string value = hcl_value(child, margin);
-    members.push_back(are_entries ? format("{:{}} = {}", hcl_key(child.key()), std::max<size_t>(width, 1), value)
-                                  : value);
+    members.push_back(container.is_map() ? format("{:{}} = {}", hcl_key(child.key()), width, value) : value);
   }
   return members;
 }
 
-std::string hcl_value(const Node& node, const std::optional<std::string>& margin) {
-  const Span span = node.value_span();
-  if (node.is_placeholder() || node.style() == yaml::Style::block ||
-      (node.is_list() && span && span.begin == span.end)) {
-    throw Refusal(unknown_form);
-  }
-  if (node.is_list()) return "[" + join(hcl_members(node.items(), false, margin), ", ") + "]";
+std::string hcl_value(const Node& node, const HclMargin& margin) {
+  if (node.is_placeholder() || node.style() == yaml::Style::block || is_worked_out(node)) throw Refusal(unknown_form);
+  if (node.is_list()) return "[" + join(hcl_members(node, node.items(), margin), ", ") + "]";
   if (!node.is_map()) return node.type() == yaml::Type::string ? hcl_string(node.text()) : yaml::to_json(node);
-  if (!margin) return "{ " + join(hcl_members(node.entries(), true, {}), ", ") + " }";
+  if (!margin) return "{ " + join(hcl_members(node, node.entries(), {}), ", ") + " }";
   const std::string inner = *margin + std::string(hcl_step);
-  return "{\n" + inner + join(hcl_members(node.entries(), true, inner), "\n" + inner) + "\n" + *margin + "}";
+  return "{\n" + inner + join(hcl_members(node, node.entries(), inner), "\n" + inner) + "\n" + *margin + "}";
 }
 
 /// A block has a schema of its own, which is not that of Kubernetes. These are all that fixes know of such schemas.
@@ -92,34 +96,47 @@ std::string block_member(const Node& entry, const std::string& margin) {
   return margin + entry.key() + " = " + hcl_value(entry, margin);
 }
 
+/// The end of what is written before the bracket that closes the container.
+size_t end_of_contents(std::string_view text, const Node& container) {
+  return text.find_last_not_of(" \t\n", container.value_span().end - 2) + 1;
+}
+
+/// For an object or a tuple whose closing bracket shares its line.
+Splices add_on_hcl_line(std::string_view text, const Lineage& lineage, std::span<const Node> children) {
+  const Node& container = *lineage.back();
+  const std::string members = join(hcl_members(container, children, {}), ", ");
+  const size_t close = container.value_span().end - 1;
+  if (container.children().empty()) return {{close, close, container.is_map() ? " " + members + " " : members}};
+  const size_t end = end_of_contents(text, container);
+  return {{end, end, (text[end - 1] == ',' ? " " : ", ") + members, lineage.size()}};
+}
+
 Splices add_hcl(const SourceFile& file, const Lineage& lineage, std::span<const Node> children) {
   const std::string_view text = file.text;
   const Node& container = *lineage.back();
+  if (lineage.size() == 1 || is_worked_out(container)) throw Refusal("an expression works the value out");
   const Span span = container.value_span();
-  if (lineage.size() == 1 || span.begin == span.end) throw Refusal("an expression works the value out");
   const bool is_block = container.is_map() && text[span.begin] != '{';
   const size_t close = span.end - 1;
-  size_t last = text.find_last_not_of(" \t\n", close - 1) + 1;
   if (!starts_its_line(text, close)) {
     if (is_block) throw Refusal(unknown_form);
-    const std::string members = join(hcl_members(children, container.is_map(), {}), ", ");
-    if (container.children().empty()) return {{close, close, container.is_map() ? " " + members + " " : members}};
-    return {{last, last, (text[last - 1] == ',' ? " " : ", ") + members, lineage.size()}};
+    return add_on_hcl_line(text, lineage, children);
   }
 
   const std::string margin = indentation_at(text, close) + std::string(hcl_step);
-  Splice lines{last, last, "", lineage.size()};
+  const size_t end = end_of_contents(text, container);
+  Splice lines{end, end, "", lineage.size()};
   if (is_block) {
     for (const Node& child : children) lines.text += "\n" + block_member(child, margin);
     return {lines};
   }
-  for (const std::string& member : hcl_members(children, container.is_map(), margin)) {
+  for (const std::string& member : hcl_members(container, children, margin)) {
     lines.text += "\n" + margin + member + (container.is_list() ? "," : "");
   }
   if (container.items().empty()) return {lines};
-  last = container.items().back().value_span().end;
-  if (text[after_spaces(text, last)] == ',') return {lines};
-  return {{last, last, ",", lineage.size()}, lines};
+  const size_t last_item_end = container.items().back().value_span().end;
+  if (text[after_spaces(text, last_item_end)] == ',') return {lines};
+  return {{last_item_end, last_item_end, ",", lineage.size()}, lines};
 }
 
 Splices set_hcl(const SourceFile& /*file*/, const Lineage& lineage, const Node& value) {
@@ -137,7 +154,7 @@ Splices rename_hcl(const SourceFile& file, const Lineage& lineage, const std::st
 Splices remove_hcl(const SourceFile& file, const Lineage& lineage) {
   const std::string_view text = file.text;
   const Span value = lineage.back()->value_span();
-  if (value.begin == value.end) throw Refusal("an expression works the value out");
+  if (is_worked_out(*lineage.back())) throw Refusal("an expression works the value out");
   const size_t start = lineage.back()->key_span().begin;
   size_t next = after_spaces(text, value.end);
   if (text.substr(next, 1) == ",") next = after_spaces(text, next + 1);

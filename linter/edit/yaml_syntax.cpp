@@ -22,10 +22,6 @@ bool is_json(std::string_view text, const Lineage& lineage) {
   });
 }
 
-std::string scalar_text(const Node& scalar, bool as_json) {
-  return as_json || !scalar || scalar.style() != yaml::Style::plain ? yaml::to_json(scalar) : scalar.text();
-}
-
 /// `text` in the quotes of the scalar that is written at `at`, if it has any.
 std::string quoted_like(std::string_view written, size_t at, const std::string& text) {
   if (written[at] == '"') return json_quoted(text);
@@ -40,19 +36,34 @@ struct FlowStyle {
   std::string step{};
 };
 
-std::string flow_member(const Node& member, bool has_key, const FlowStyle& style) {
-  std::string text;
-  if (has_key) text = (style.as_json ? json_quoted(member.key()) : member.key()) + ": ";
-  if (!member.is_map() && !member.is_list()) return text + scalar_text(member, style.as_json);
-  FlowStyle inner = style;
-  if (style.indentation) inner.indentation = *style.indentation + style.step;
-  Strings parts;
-  for (const Node& child : member.children()) parts.push_back(flow_member(child, member.is_map(), inner));
-  std::string inside = join(parts, ", ");
-  if (style.indentation && !parts.empty()) {
-    inside = "\n" + *inner.indentation + join(parts, ",\n" + *inner.indentation) + "\n" + *style.indentation;
+std::string scalar_text(const Node& scalar, const FlowStyle& style) {
+  const bool stays_plain = !style.as_json && scalar.is_scalar() && scalar.style() == yaml::Style::plain;
+  return stays_plain ? scalar.text() : yaml::to_json(scalar);
+}
+
+std::string flow_value(const Node& node, const FlowStyle& style);
+
+/// Each of `children` as it would stand between the brackets of `container`.
+Strings flow_members(const Node& container, std::span<const Node> children, const FlowStyle& style) {
+  Strings members;
+  for (const Node& child : children) {
+    const std::string key = style.as_json ? json_quoted(child.key()) : child.key();
+    members.push_back((container.is_map() ? key + ": " : "") + flow_value(child, style));
   }
-  return text + (member.is_map() ? "{" + inside + "}" : "[" + inside + "]");
+  return members;
+}
+
+std::string flow_value(const Node& node, const FlowStyle& style) {
+  if (!node.is_map() && !node.is_list()) return scalar_text(node, style);
+  std::string inside;
+  if (style.indentation && !node.children().empty()) {
+    const std::string margin = *style.indentation + style.step;
+    const Strings members = flow_members(node, node.children(), {style.as_json, margin, style.step});
+    inside = "\n" + margin + join(members, ",\n" + margin) + "\n" + *style.indentation;
+  } else {
+    inside = join(flow_members(node, node.children(), style), ", ");
+  }
+  return node.is_map() ? "{" + inside + "}" : "[" + inside + "]";
 }
 
 /// Writes entries and items in block style. Each line comes after a line end, so that it can join the end of another.
@@ -60,18 +71,19 @@ class BlockWriter {
  public:
   explicit BlockWriter(const SourceFile& file) : file_(file), text_(file.text), indents_(indents_of(text_)) {}
 
-  std::string members(std::span<const Node> children, bool are_entries, size_t column) const {
+  /// `children` as they would stand in `container`.
+  std::string members(const Node& container, std::span<const Node> children, size_t column) const {
     std::string lines;
     for (const Node& child : children) {
-      lines += "\n" + std::string(column, ' ') + (are_entries ? entry(child, column) : item(child, column));
+      lines += "\n" + std::string(column, ' ') + (container.is_map() ? entry(child, column) : item(child, column));
     }
     return lines;
   }
 
   /// What follows the colon of a key at `column`.
   std::string value(const Node& node, size_t column) const {
-    if (node.children().empty()) return " " + flow_member(node, false, {});
-    return members(node.children(), node.is_map(), column + (node.is_map() ? indents_.map : indents_.list));
+    if (node.children().empty()) return " " + flow_value(node, {});
+    return members(node, node.children(), column + (node.is_map() ? indents_.map : indents_.list));
   }
 
  private:
@@ -81,8 +93,8 @@ class BlockWriter {
   }
 
   std::string item(const Node& node, size_t column) const {
-    if (node.entries().empty()) return "- " + flow_member(node, false, {});
-    return "- " + std::string(trim(members(node.entries(), true, column + 2)));
+    if (node.entries().empty()) return "- " + flow_value(node, {});
+    return "- " + std::string(trim(members(node, node.entries(), column + 2)));
   }
 
   bool is_written_block_entry(const Node& node) const {
@@ -114,8 +126,7 @@ Splices add_to_flow(std::string_view text, const Lineage& lineage, std::span<con
     style.indentation = margin;
     style.step = margin.substr(std::min(indentation_at(text, parts.close).size(), margin.size()));
   }
-  Strings members;
-  for (const Node& child : children) members.push_back(flow_member(child, lineage.back()->is_map(), style));
+  const Strings members = flow_members(*lineage.back(), children, style);
   if (parts.members.empty()) return {{open + 1, open + 1, join(members, ", "), lineage.size()}};
 
   const size_t end = parts.members.back().second;
@@ -152,51 +163,64 @@ bool ends_in_open_string(std::string_view text, const Node& node, size_t end) {
   return node.style() == yaml::Style::block && (end == text.size() || text.substr(node.value_span().end, 1) == "+");
 }
 
-Splices add_yaml(const SourceFile& file, const Lineage& lineage, std::span<const Node> children) {
+Splices add_to_block(const SourceFile& file, const Lineage& lineage, std::span<const Node> children) {
   const std::string_view text = file.text;
   const Node& container = *lineage.back();
   const size_t start = opening_of(text, container);
-  if (!is_flow(text, container)) {
-    const size_t column = column_of(text, start);
-    size_t end = collection_end(text, start, column, container.is_list());
-    if (container.entries().size() > 1 && ends_in_open_string(text, container, end)) {
-      end = std::max<size_t>(line_start(text, container.entries().back().key_span().begin), 1) - 1;
-    }
-    return {{end, end, BlockWriter(file).members(children, container.is_map(), column), lineage.size()}};
+  const size_t column = column_of(text, start);
+  size_t end = collection_end(text, start, column, container.is_list());
+  if (container.entries().size() > 1 && ends_in_open_string(text, container, end)) {
+    // The new entries go above the last one.
+    end = std::max<size_t>(line_start(text, container.entries().back().key_span().begin), 1) - 1;
   }
-  if (const size_t key = container.key_span().begin; lineage.size() > 1 && container.children().empty() &&
-                                                     key != start && is_json(text, lineage) &&
-                                                     starts_its_line(text, key)) {
-    const std::string margin = indentation_at(text, key);
-    const size_t outer = indentation_at(text, parent_in(lineage).value_span().begin).size();
-    const FlowStyle style{true, margin, margin.substr(std::min(outer, margin.size()))};
-    const Node filled = container.with_children({children.begin(), children.end()});
-    return {{start, flow_parts(text, start).close + 1, flow_member(filled, false, style), lineage.size()}};
+  return {{end, end, BlockWriter(file).members(container, children, column), lineage.size()}};
+}
+
+/// For an entry whose value is `{}` or `[]`, in JSON that gives each entry a line.
+Splices fill_json_entry(std::string_view text, const Lineage& lineage, const Node& value) {
+  const size_t start = opening_of(text, *lineage.back());
+  const std::string margin = indentation_at(text, lineage.back()->key_span().begin);
+  const size_t outer = indentation_at(text, parent_in(lineage).value_span().begin).size();
+  const FlowStyle style{true, margin, margin.substr(std::min(outer, margin.size()))};
+  return {{start, flow_parts(text, start).close + 1, flow_value(value, style), lineage.size()}};
+}
+
+Splices add_yaml(const SourceFile& file, const Lineage& lineage, std::span<const Node> children) {
+  const std::string_view text = file.text;
+  const Node& container = *lineage.back();
+  if (!is_flow(text, container)) return add_to_block(file, lineage, children);
+  const bool is_empty_entry = container.children().empty() && lineage.size() > 1 && parent_in(lineage).is_map();
+  if (!is_empty_entry) return add_to_flow(text, lineage, children);
+
+  // Empty brackets have no layout of their own, so they take that of the map around them.
+  const Node filled = container.with_children({children.begin(), children.end()});
+  if (is_json(text, lineage) && starts_its_line(text, container.key_span().begin)) {
+    return fill_json_entry(text, lineage, filled);
   }
-  const bool is_block_entry = lineage.size() > 1 && parent_in(lineage).is_map() && !is_flow(text, parent_in(lineage));
-  if (is_block_entry && container.children().empty() && after_spaces(text, after_colon(text, container)) == start) {
-    return fill_block_entry(file, lineage, container.with_children({children.begin(), children.end()}));
-  }
-  return add_to_flow(text, lineage, children);
+  if (is_flow(text, parent_in(lineage))) return add_to_flow(text, lineage, children);
+  const bool follows_its_key = after_spaces(text, after_colon(text, container)) == opening_of(text, container);
+  return follows_its_key ? fill_block_entry(file, lineage, filled) : add_to_flow(text, lineage, children);
 }
 
 Splices set_yaml(const SourceFile& file, const Lineage& lineage, const Node& value) {
   const std::string_view text = file.text;
   const Node& entry = *lineage.back();
   const size_t start = after_colon(text, entry);
-  if (text.substr(after_spaces(text, start), 1) == "*")
+  if (text.substr(after_spaces(text, start), 1) == "*") {
     throw Refusal("the value is an anchor's, and serves others too");
-  const bool as_json = is_json(text, lineage);
+  }
+  const FlowStyle style{is_json(text, lineage)};
   if (entry.is_scalar()) {
     const Span old = entry.value_span();
-    const bool keeps_quotes = value.type() == yaml::Type::string && !as_json;
-    return {
-        {old.begin, old.end, keeps_quotes ? quoted_like(text, old.begin, value.text()) : scalar_text(value, as_json)}};
+    const bool keeps_quotes = value.type() == yaml::Type::string && !style.as_json;
+    const std::string written = keeps_quotes ? quoted_like(text, old.begin, value.text()) : flow_value(value, style);
+    return {{old.begin, old.end, written}};
   }
   if (!is_flow(text, parent_in(lineage))) return fill_block_entry(file, lineage, value);
+  // What is there is `null`, `~` or nothing.
   size_t end = after_spaces(text, start);
   while (end < text.size() && (is_letter(text[end]) || text[end] == '~')) ++end;
-  return {{start, end, " " + flow_member(value, false, {as_json})}};
+  return {{start, end, " " + flow_value(value, style)}};
 }
 
 Splices rename_yaml(const SourceFile& file, const Lineage& lineage, const std::string& key) {

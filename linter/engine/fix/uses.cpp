@@ -82,9 +82,9 @@ void count_uses(const Model& model, std::map<const SourceFile*, PlaceUses>& plac
       if (object.span && renderings.insert(object.span.file).second) {
         for (const ChartValue& value : object.span.file->chart_values) note_use(wanted_at(places, value.span), tally);
       }
+      if (tally.empty()) continue;
       for (const auto& [use, count] : tally) use->is_in_object = true;
-      if (!tally.empty())
-        add_tally(tally, object.name_space.empty() ? object.cluster_id() : object.id(), object.live.has_value());
+      add_tally(tally, object.name_space.empty() ? object.cluster_id() : object.id(), object.live.has_value());
     }
   }
   for (const ClusterModel& each : model.clusters) {
