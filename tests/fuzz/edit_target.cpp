@@ -9,10 +9,12 @@ namespace {
 
 std::vector<Edit> edits_at(Span start) {
   using Action = Edit::Action;
+  const std::string_view rest = std::string_view(start.file->text).substr(start.begin);
+  const std::string key = replace_all(rest.substr(0, rest.find_first_of(": \n")), "\"", "");
   return {{Action::merge, start, {step_up, "labels"}, "{a: {b: [c, {d: true}]}}"},
           {Action::merge, start, {}, "[x]"},
           {Action::merge, start, {}, "x"},
-          {Action::rename, start, {}, "a/b"},
+          {Action::rename, start, {}, "a/b", key},
           {Action::remove, start},
           {Action::remove, start, {step_up}},
           {Action::move, start, {step_up, step_up, "labels"}},

@@ -47,14 +47,24 @@ class ClaimedText {
 /// Edits move lines, but not files.
 std::string standing_key(const Finding& finding) { return identity_of(finding) + "\n" + finding.location.path; }
 
-/// A new setting can make a file matter that the input never had, as ConstrainDevices does gres.conf. That is no loss.
-bool is_loss_of_input(const Diagnostic& skip) {
-  return skip.code == Unread::not_in_input ? skip.bearing == Bearing::unseen : skip.can_bear();
+/// The skips that can bear on the answer, but for those about files that Slurm's fence needs and the input lacks.
+/// Putting up the fence brings such a skip, and yet no less is read than before.
+std::vector<const Diagnostic*> losses_of_input(const Model& model) {
+  std::set<std::string> fence_files;
+  for (const ClusterModel& each : model.clusters) {
+    if (const Span fence = each.slurm.controls.cgroup_tasks.span) fence_files.insert(locate(fence).path);
+  }
+  std::vector<const Diagnostic*> losses;
+  for (const Diagnostic& each : model.diagnostics.skipped) {
+    const bool is_about_fence = each.code == Unread::not_in_input && fence_files.contains(each.path);
+    if (each.can_bear() && !is_about_fence) losses.push_back(&each);
+  }
+  return losses;
 }
 
 /// How many findings, problems and skips of each sort a run has.
 struct RunTally {
-  explicit RunTally(const Outcome& outcome) {
+  RunTally(const Model& model, const Outcome& outcome) {
     for (const Finding& each : outcome.suppressed) ++standing[standing_key(each)];
     for (const Finding& each : outcome.findings) {
       ++standing[standing_key(each)];
@@ -62,9 +72,7 @@ struct RunTally {
       if (each.severity == Severity::error) ++grave[{identity_of(each), Severity::error}];
     }
     for (const Diagnostic& each : outcome.diagnostics.problems) ++problems[each.path];
-    for (const Diagnostic& each : outcome.diagnostics.skipped) {
-      if (is_loss_of_input(each)) ++skips[each.path];
-    }
+    for (const Diagnostic* each : losses_of_input(model)) ++skips[each->path];
   }
 
   std::map<std::string, size_t> standing;
@@ -107,7 +115,8 @@ std::pair<Mends, Mends> split_failed(const Mends& group, const TrialFailure& fai
 
 class MendSieve {
  public:
-  MendSieve(const FixBase& base, const FixRequest& request) : base_(base), request_(request), before_(base.outcome) {}
+  MendSieve(const FixBase& base, const FixRequest& request)
+      : base_(base), request_(request), before_(base.session.model, base.outcome) {}
 
   /// A trial costs a whole check. So all are tried at once, and a group is split only if it fails.
   void sift(const Mends& group) {
@@ -116,7 +125,7 @@ class MendSieve {
     all.insert(all.end(), group.begin(), group.end());
     auto run = std::make_unique<const EditedRun>(base_.files, rewrites_with(base_.rewrites, all), request_);
     std::vector<Finding> followers = follow_up(run);
-    const TrialFailure failure = judge(run->outcome, all, group);
+    const TrialFailure failure = judge(*run, all, group);
     if (failure.first.empty()) {
       trial = {std::move(all), std::move(followers), std::move(run)};
       return;
@@ -190,14 +199,15 @@ class MendSieve {
   }
 
   /// Notes each problem, unread input, error and warning that the run has gained.
-  void note_harms(const Outcome& outcome, RunTally& after, TrialFailure& failure) {
+  void note_harms(const EditedRun& run, RunTally& after, TrialFailure& failure) {
+    const Outcome& outcome = run.outcome;
     for (const Diagnostic& each : outcome.diagnostics.problems) {
       if (after.problems[each.path] <= before_.problems[each.path]) continue;
       failure.note("it would bring a problem: " + each.message);
     }
-    for (const Diagnostic& each : outcome.diagnostics.skipped) {
-      if (!is_loss_of_input(each) || after.skips[each.path] <= before_.skips[each.path]) continue;
-      failure.note("it would leave input unread: " + each.message);
+    for (const Diagnostic* each : losses_of_input(run.session.model)) {
+      if (after.skips[each->path] <= before_.skips[each->path]) continue;
+      failure.note("it would leave input unread: " + each->message);
     }
     for (const Finding& each : outcome.findings) {
       const std::pair key(identity_of(each), each.severity);
@@ -211,11 +221,11 @@ class MendSieve {
   }
 
   /// `all` are the mends that the run has in it, and `group` those of them that are on trial.
-  TrialFailure judge(const Outcome& outcome, const std::vector<const Mend*>& all, const Mends& group) {
+  TrialFailure judge(const EditedRun& run, const std::vector<const Mend*>& all, const Mends& group) {
     constexpr const char* stays = "the edit would not make the finding go";
-    RunTally after(outcome);
+    RunTally after(run.session.model, run.outcome);
     TrialFailure failure;
-    note_harms(outcome, after, failure);
+    note_harms(run, after, failure);
     // With the mended findings counted back in, one that is still there makes its count higher than before.
     for (const Mend* mend : all) {
       for (const Finding* finding : mend->findings) ++after.standing[standing_key(*finding)];
