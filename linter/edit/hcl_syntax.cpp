@@ -146,9 +146,7 @@ Splices set_hcl(const SourceFile& /*file*/, const Lineage& lineage, const Node& 
 
 Splices rename_hcl(const SourceFile& file, const Lineage& lineage, const std::string& key) {
   const Span old = lineage.back()->key_span();
-  const std::string_view written = std::string_view(file.text).substr(old.begin, old.end - old.begin);
-  if (!contains(written, lineage.back()->key())) throw Refusal("an expression works the key out");
-  return {{old.begin, old.end, written.starts_with('"') ? hcl_string(key) : hcl_key(key)}};
+  return {{old.begin, old.end, file.text[old.begin] == '"' ? hcl_string(key) : hcl_key(key)}};
 }
 
 Splices remove_hcl(const SourceFile& file, const Lineage& lineage) {

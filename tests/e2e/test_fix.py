@@ -205,7 +205,9 @@ class UnsafeFixes(FixCase):
             kustomization = {"resources": ["p.yaml"], "patches": patches}
             return {"p.yaml": dump(pod()), "kustomization.yaml": dump(kustomization), "patch.yaml": dump([operation])}
 
-        self.assert_becomes(patching({"runAsNonRoot": True}), patching(HARDENED), "--unsafe")
+        after = self.fixed(patching({"runAsNonRoot": True}), "--unsafe")
+        self.assertEqual(yaml.safe_load(after["patch.yaml"])[0]["value"], HARDENED)
+        self.assertEqual(after["p.yaml"], dump(pod()))
 
     def test_a_fix_brings_with_it_the_fix_of_what_it_shows_up(self):
         files = {"p.yaml": dump(pod("nvidia.com/gpus"))}
@@ -274,7 +276,10 @@ class UnsafeFixes(FixCase):
         self.assertEqual(grave(check(self.here)), Counter())
 
     def test_devices_are_constrained_though_gres_conf_is_not_in_the_input(self):
-        config = "ClusterName=c\nTaskPlugin=task/cgroup\nNodeName=g1 Gres=gpu:4\nPartitionName=p Nodes=g1\n"
+        config = (
+            "ClusterName=c\nSelectType=select/cons_tres\nTaskPlugin=task/cgroup\nGresTypes=gpu\n"
+            "NodeName=g1 Gres=gpu:4\nPartitionName=p Nodes=g1\n"
+        )
         self.assert_becomes(
             {"slurm.conf": config, "cgroup.conf": "ConstrainDevices=no\n"},
             {"cgroup.conf": "ConstrainDevices=yes\n"},
