@@ -1,8 +1,8 @@
 #include "kubernetes/resources.hpp"
 
 #include <cmath>
-#include <cstdlib>
 
+#include "source/decimal.hpp"
 #include "source/glob.hpp"
 #include "source/spelling.hpp"
 
@@ -59,8 +59,9 @@ std::string intended_resource(std::string_view name) {
   if (name.size() < 3 || is_one_of(name, {"cpu", "memory"}) || gpu_vendor(name) || is_share_size(name)) return "";
   std::string plain = lower(name);
   if (gpu_vendor(plain)) return plain;
-  if (is_one_of(plain, {"gpu", "gpus", "nvidia/gpu", "nvidia.gpu", "nvidia-gpu", "nvidia_com_gpu", "nvidia.io/gpu"}))
+  if (is_one_of(plain, {"gpu", "gpus", "nvidia/gpu", "nvidia.gpu", "nvidia-gpu", "nvidia_com_gpu", "nvidia.io/gpu"})) {
     return std::string(nvidia_gpu);
+  }
   if (const std::string profile = catalog::mig_profile_in(replace_all(plain, "-", ".") + "b");
       !profile.empty() && contains(plain, "nvidia")) {
     return std::string(mig_prefix) + profile;
@@ -74,29 +75,30 @@ bool is_plugin_resource(std::string_view resource) {
 }
 
 std::vector<Layer> layers_in_name(std::string_view resource, Span span) {
-  if (resource.starts_with(mig_prefix) || resource == "mig.nvidia.com")
+  if (resource.starts_with(mig_prefix) || resource == "mig.nvidia.com") {
     return {{Mechanism::mig, {span, "each GPU there is cut into MIG instances"}}};
+  }
   const std::string_view name = after(resource, "/");
   if (!glob_match("NVIDIA_*-[0-9]*[ABCQ]", name) && !glob_match("GRID_*-[0-9]*[ABCQ]", name)) return {};
   // A MIG-backed type has a count of slices before its memory size, as in A100-3-20C.
-  if (glob_match("*-[1-7]-[0-9]*", name))
+  if (glob_match("*-[1-7]-[0-9]*", name)) {
     return {{Mechanism::mig, {span, "this vGPU type is backed by a MIG instance"}}};
+  }
   return {{Mechanism::vgpu, {span, "this vGPU type takes turns on a card with other guests"}}};
 }
 
 std::optional<double> parse_quantity(std::string_view text) {
   using Unit = std::pair<std::string_view, double>;
   // The last is the end of any text.
-  static constexpr std::array units{
-      Unit{"Ki", 1024}, Unit{"Mi", 1048576}, Unit{"Gi", 1073741824}, Unit{"Ti", 1099511627776},
-      Unit{"m", 1e-3},  Unit{"k", 1e3},      Unit{"M", 1e6},         Unit{"G", 1e9},
-      Unit{"", 1}};
+  static constexpr std::array units{Unit{"Ki", 0x1p10}, Unit{"Mi", 0x1p20}, Unit{"Gi", 0x1p30}, Unit{"Ti", 0x1p40},
+                                    Unit{"m", 1e-3},    Unit{"k", 1e3},     Unit{"M", 1e6},     Unit{"G", 1e9},
+                                    Unit{"T", 1e12},    Unit{"", 1}};
+  // A double holds every integer up to this exactly.
+  constexpr double largest = 1e15;
   const auto& [suffix, factor] = *first_where(units, [&](const auto& unit) { return text.ends_with(unit.first); });
-  const std::string digits(text.substr(0, text.size() - suffix.size()));
-  if (digits.empty() || digits.find_first_not_of("0123456789+-.eE") != std::string::npos) return std::nullopt;
-  char* end = nullptr;
-  const double value = std::strtod(digits.c_str(), &end) * factor;
-  if (*end != '\0' || std::abs(value) > 1e15) return std::nullopt;
+  const std::optional<double> number = parse_decimal(text.substr(0, text.size() - suffix.size()));
+  if (!number || std::abs(*number * factor) > largest) return std::nullopt;
+  const double value = *number * factor;
   // Adding 0 turns -0 into 0.
   return std::ceil(value * 1000 - 1e-6) / 1000 + 0.0;
 }

@@ -1,4 +1,5 @@
 #include "bare_platform.hpp"
+#include "kubernetes/resources.hpp"
 
 namespace gpulint::test::platform_test {
 namespace {
@@ -119,6 +120,15 @@ TEST_CASE("platform: admission leaves the submitted pod alone, and remembers not
   CHECK(to_json(second.pod.spec) == first);
   CHECK(second.refusal.cause.text == "");
   CHECK(to_json(pod.spec) == written);
+}
+
+TEST_CASE("platform: a quantity is read with its unit, and rounded up to thousandths") {
+  using kubernetes::parse_quantity;
+  CHECK(parse_quantity("2Ki") == 2048);
+  CHECK(parse_quantity("1.5T") == 1.5e12);
+  CHECK(parse_quantity("1e3") == 1000);
+  CHECK(parse_quantity("0.1m") == 0.001);
+  for (const char* text : {"", "Gi", "1GB", "two", "1e16"}) CHECK_FALSE(parse_quantity(text));
 }
 
 }  // namespace

@@ -5,13 +5,20 @@ namespace gpulint::kubernetes {
 
 using yaml::Node;
 
+const Object* default_priority_class(const Inventory& inventory) {
+  const Object* lowest = nullptr;
+  for (const Object* each : inventory.of("PriorityClass")) {
+    if (each->root["globalDefault"].boolean() != true) continue;
+    if (lowest == nullptr || each->root["value"].integer() < lowest->root["value"].integer()) lowest = each;
+  }
+  return lowest;
+}
+
 std::string priority_class_of(const PodReview& review) {
   const Node& named = review.spec()["priorityClassName"];
   if (!named.text().empty()) return named.text();
-  for (const Object* each : review.platform.inventory().of("PriorityClass")) {
-    if (each->root["globalDefault"].boolean() == true) return each->name;
-  }
-  return "";
+  const Object* fallback = default_priority_class(review.platform.inventory());
+  return fallback != nullptr ? fallback->name : "";
 }
 
 Node with_priority(const Node& spec, const PodReview& review) {

@@ -67,6 +67,8 @@ std::string priority_class_of(const PodReview& review);
 yaml::Node with_priority(const yaml::Node& spec, const PodReview& review);
 /// The priority classes that every cluster has.
 constexpr std::array system_priority_classes{"system-cluster-critical", "system-node-critical"};
+/// The class of a pod that names none; null if there is no default. Of several, the API server takes the lowest.
+const Object* default_priority_class(const Inventory& inventory);
 
 /// The spec with the volume and the mounts that the ServiceAccount plugin adds.
 yaml::Node with_account_token(const yaml::Node& spec);

@@ -19,10 +19,13 @@ std::string device_class_of(const std::string& name, const Inventory& inventory)
   return "";
 }
 
-std::optional<Layer> claim_sharing(const Node& devices, const std::string& request, const std::string& claim) {
+/// `names` are those by which a config can refer to the request.
+std::optional<Layer> claim_sharing(const Node& devices, const Strings& names, const std::string& claim) {
+  const auto is_its_name = [&](const std::string& each) { return has(names, each); };
   for (const Node& config : devices["config"].items()) {
     const Node& strategy = config.at("opaque.parameters.sharing.strategy");
-    if (!strategy || (config["requests"] && !has(config["requests"].texts(), request))) continue;
+    const Strings requests = config["requests"].texts();
+    if (!strategy || (!requests.empty() && !any_of(requests, is_its_name))) continue;
     const Mechanism mechanism = strategy.text() == "MPS" ? Mechanism::mps : Mechanism::time_slicing;
     return Layer{mechanism,
                  {strategy.span(), format("the claim shares its device through {}", in_words(mechanism))},
@@ -53,8 +56,9 @@ void add_class_resources(const Platform& platform, const Pod& pod, GpuUse& use) 
   Strings seen;
   for (const Container& container : pod.containers) {
     for (const Amount& amount : container.amounts) {
-      if (!amount.resource.starts_with(class_resource_prefix) || amount.value == 0.0 || has(seen, amount.resource))
+      if (!amount.resource.starts_with(class_resource_prefix) || amount.value == 0.0 || has(seen, amount.resource)) {
         continue;
+      }
       seen.push_back(amount.resource);
       const std::string device_class = device_class_of(std::string(after(amount.resource, "/")), platform.inventory());
       if (device_class.empty()) continue;
@@ -68,16 +72,51 @@ void add_class_resources(const Platform& platform, const Pod& pod, GpuUse& use) 
   }
 }
 
+/// One way to meet a request of a claim with a GPU.
+struct DeviceChoice {
+  Node wanted;
+  std::string device_class;
+  std::optional<Layer> sharing;
+
+  Mechanism mechanism() const { return sharing ? sharing->mechanism : Mechanism::whole; }
+};
+
+/// In the order in which the scheduler tries them. Only `firstAvailable` gives more than one.
+std::vector<DeviceChoice> gpu_choices(const Node& request, const Node& devices, const std::string& claim,
+                                      const Inventory& inventory) {
+  const std::string& name = request["name"].text();
+  const Node& alternatives = request["firstAvailable"];
+  const Node& listed = alternatives.items().empty() ? request["exactly"].otherwise(request) : alternatives;
+  std::vector<DeviceChoice> choices;
+  for (const Node& wanted : listed.items_or_self()) {
+    std::string device_class = device_class_of(wanted["deviceClassName"].text(), inventory);
+    if (device_class.empty()) continue;
+    const Strings names{name, name + "/" + wanted["name"].text()};
+    choices.push_back({wanted, std::move(device_class), claim_sharing(devices, names, claim)});
+  }
+  return choices;
+}
+
+/// The first choice stands for all, so one that would put the pod elsewhere, or behind another wall, goes unread.
+void list_other_choices(const std::vector<DeviceChoice>& choices, GpuUse& use) {
+  const DeviceChoice* other = first_where(choices, [&](const DeviceChoice& each) {
+    return each.device_class != choices[0].device_class || each.mechanism() != choices[0].mechanism();
+  });
+  if (other == nullptr) return;
+  use.unread.skip(Unread::unsupported, other->wanted.span(),
+                  "only the first GPU choice of `firstAvailable` is judged, and this one has another class or sharing");
+}
+
 void add_claim(const Platform& platform, const Pod& pod, const ClaimReference& reference, const Object& claim,
                GpuUse& use) {
   const Node& devices = claim.spec()["spec"].otherwise(claim.spec())["devices"];
   // A pod can name only claims of its own namespace, and a template makes a claim for each pod.
   const std::string name = reference.is_template ? pod.origin.name.id() : pod.name_space() + "/" + claim.name;
   for (const Node& item : devices["requests"].items()) {
-    const std::span<const Node> choices = item["firstAvailable"].items();
-    const Node& wanted = choices.empty() ? item["exactly"].otherwise(item) : choices[0];
-    const std::string device_class = device_class_of(wanted["deviceClassName"].text(), platform.inventory());
-    if (device_class.empty()) continue;
+    const std::vector<DeviceChoice> choices = gpu_choices(item, devices, name, platform.inventory());
+    if (choices.empty()) continue;
+    list_other_choices(choices, use);
+    const auto& [wanted, device_class, sharing] = choices[0];
     if (const Node& admin = wanted["adminAccess"]; admin.boolean() == true) {
       use.accesses.push_back(
           {.detail = claim.name,
@@ -91,8 +130,7 @@ void add_claim(const Platform& platform, const Pod& pod, const ClaimReference& r
                     .span = reference.span,
                     .layers = layers_in_name(device_class, wanted["deviceClassName"].span()),
                     .claim = reference.is_template ? "" : name};
-    if (const std::optional<Layer> own = claim_sharing(devices, item["name"].text(), name))
-      request.layers.push_back(*own);
+    if (sharing) request.layers.push_back(*sharing);
     const bool names_capacity = !wanted.at("capacity.requests").entries().empty();
     add_driver_sharing(platform, pod, names_capacity, request);
     use.requests.push_back(std::move(request));

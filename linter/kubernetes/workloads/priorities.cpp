@@ -1,3 +1,4 @@
+#include "kubernetes/admission/steps.hpp"
 #include "kubernetes/workloads/scheduling.hpp"
 
 namespace gpulint::kubernetes {
@@ -37,10 +38,10 @@ Evidence spot_choice(const Pod& pod, const Workload& workload, const Cluster& cl
 
 }  // namespace
 
-Priorities::Priorities(const Platform& platform) : platform_(platform) {
+Priorities::Priorities(const Platform& platform)
+    : platform_(platform), default_class_(default_priority_class(platform.inventory())) {
   for (const char* kind : {"PriorityClass", "WorkloadPriorityClass"}) {
     for (const Object* each : platform.inventory().of(kind)) {
-      if (each->root["globalDefault"].boolean() == true) default_class_ = each;
       const std::optional<int64_t> value = each->root["value"].integer();
       if (value && !each->name.starts_with("system-")) values_.push_back(*value);
     }
