@@ -170,8 +170,9 @@ SharedFix taint_with_tolerations(const Scope& scope, const Pool& pool, const std
   const size_t taints = fix.edits.size();
   add_pod_tolerations(scope, pool, taint, fix);
   if (pool.vendor == Vendor::nvidia) add_stack_tolerations(scope, taint, fix);
-  if (fix.edits.size() > taints)
+  if (fix.edits.size() > taints) {
     fix.title += format(", and {} of it", counted(fix.edits.size() - taints, "toleration"));
+  }
   return std::make_shared<const Fix>(std::move(fix));
 }
 

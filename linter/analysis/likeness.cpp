@@ -34,8 +34,9 @@ std::string Exposures::likeness(std::span<const Workload* const> workloads) cons
   for (const Workload* workload : workloads) {
     if (!cohort_of(workload->index).members) continue;
     std::string key = format("crowd {}", cohort_numbers_[workload->index.number]);
-    for (const Request& request : workload->requests)
+    for (const Request& request : workload->requests) {
       key += format(" {} {}", request.resource, request.amount.value_or(0));
+    }
     if (has(keys, key)) continue;
     keys.push_back(std::move(key));
     in_crowds.push_back(workload);
@@ -44,8 +45,9 @@ std::string Exposures::likeness(std::span<const Workload* const> workloads) cons
     const Cohort& cohort = cohort_of(workload->index);
     if (cohort.members) continue;
     for (const Attendance each : cohort.attendances) {
-      if (!is_matched_by_crowd(each, in_crowds))
+      if (!is_matched_by_crowd(each, in_crowds)) {
         keys.push_back(format("{} {}", each.venue, traits_of(presence_of(each))));
+      }
     }
   }
   sort_unique(keys);

@@ -138,8 +138,9 @@ std::vector<ReachRow> find_reach(const Analysis& analysis, const std::vector<con
   for (const Tenant* tenant : tenants) {
     const std::shared_ptr<const PoolUses> uses = usage.of(*tenant);
     size_t row = rows.size();
-    if (are_grouped)
+    if (are_grouped) {
       row = row_of.try_emplace({uses, analysis.entries.likeness(*tenant), tenant->spaces.empty()}, row).first->second;
+    }
     if (row == rows.size()) rows.push_back({{}, pool_access(analysis, *tenant, *uses)});
     rows[row].group.tenants.push_back(tenant);
   }

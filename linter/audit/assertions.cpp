@@ -77,8 +77,9 @@ class AssertionList {
       stated.push_back(entry.key());
       if (first == nullptr) first = &entry;
     }
-    if (first != nullptr)
+    if (first != nullptr) {
       add(*first, format("{} has the {} that the policy states", title, prose_list(stated)), "the nodes of that pool");
+    }
   }
 
   static constexpr size_t most_named = 20;

@@ -29,8 +29,9 @@ const char* sources_of_exceptions(const Audit& audit) {
 std::vector<std::pair<std::string, std::string>> list_settings(const Audit& audit) {
   const Policy& policy = audit.session.policy;
   Strings changed;
-  for (const auto& [rule, severity] : policy.rules)
+  for (const auto& [rule, severity] : policy.rules) {
     changed.push_back(format("{}: {}", rule, severity ? name_of(*severity) : "off"));
+  }
   Strings exempt{"kube-system"};
   for (const Pattern& pattern : policy.system_namespaces) add_once(exempt, pattern.text);
   const auto listed = [](const Strings& values) { return values.empty() ? "none" : join(values, ", "); };

@@ -33,8 +33,9 @@ CheckResult check_of_rule(const RuleResult& rule, const Audit& audit) {
     }
   };
   const auto add_subject = [&](const Subject& subject, Status status, const std::string& text) {
-    if (seen.insert(subject.object).second)
+    if (seen.insert(subject.object).second) {
       check.observations.push_back({subject.object, status, {subject.span, text}});
+    }
   };
   add_findings(rule.failures);
   add_findings(rule.possible);

@@ -11,8 +11,9 @@ namespace {
 void gather_checks(const Audit& audit, ControlResult& result) {
   const catalog::Control& control = *result.control;
   for (const CheckResult& check : audit.checks) {
-    if (any_of(control.needs, [&](const Strings& choice) { return has(choice, check.id); }))
+    if (any_of(control.needs, [&](const Strings& choice) { return has(choice, check.id); })) {
       result.checks.push_back(&check);
+    }
   }
   result.own_checks = result.checks.size();
   for (const CheckResult& check : audit.checks) {
@@ -64,19 +65,41 @@ Strings uncovered_clusters(const Audit& audit, const ControlResult& result) {
   return titles;
 }
 
-/// Only its own checks count, so that the numbers are of its subject. Namesakes in two clusters are two objects.
-void count_objects(ControlResult& result) {
+struct ObjectCount {
+  size_t population = 0;
+  size_t examined = 0;
+};
+
+using CheckList = std::vector<const CheckResult*>;
+/// Many controls have the same checks.
+using ObjectCounts = std::map<CheckList, ObjectCount>;
+
+/// Namesakes in two clusters are two objects.
+ObjectCount count_objects(const CheckList& checks) {
   std::map<std::string_view, std::unordered_map<std::string_view, bool>> by_cluster;
-  for (const CheckResult* check : std::span(result.checks).first(result.own_checks)) {
+  for (const CheckResult* check : checks) {
     for (const Observation& each : check->observations) {
       bool& is_examined = by_cluster[each.cluster].try_emplace(each.object, true).first->second;
       if (each.status == Status::not_assessed) is_examined = false;
     }
   }
+  ObjectCount count;
   for (const auto& [cluster, objects] : by_cluster) {
-    result.population += objects.size();
-    for (const auto& [object, is_examined] : objects) result.examined += is_examined ? 1 : 0;
+    count.population += objects.size();
+    for (const auto& [object, is_examined] : objects) count.examined += is_examined ? 1 : 0;
   }
+  return count;
+}
+
+/// Only its own checks count, so that the numbers are of its subject.
+void add_object_count(ObjectCounts& known, ControlResult& result) {
+  CheckList own = result.checks;
+  own.resize(result.own_checks);
+  std::erase_if(own, [](const CheckResult* each) { return each->observations.empty(); });
+  const auto [count, is_new] = known.try_emplace(own);
+  if (is_new) count->second = count_objects(own);
+  result.population = count->second.population;
+  result.examined = count->second.examined;
 }
 
 /// A remark fails nothing, but one on the control's own subject leaves no ground for a pass.
@@ -93,17 +116,19 @@ void weigh_check(const CheckResult& check, bool is_own, std::set<std::string_vie
   }
 }
 
-ControlResult judge_control(const Audit& audit, const catalog::Framework& framework, const catalog::Control& control) {
+ControlResult judge_control(const Audit& audit, const catalog::Framework& framework, const catalog::Control& control,
+                            ObjectCounts& counts) {
   ControlResult result{.control = &control, .status = Status::not_applicable};
   gather_checks(audit, result);
   if (is_of_absent_scheduler(audit, framework)) return result;
-  count_objects(result);
+  add_object_count(counts, result);
   result.missing = unmet_needs(result);
   result.status = result.missing.empty() ? Status::pass : Status::not_assessed;
   std::set<std::string_view> said;
   for (size_t i = 0; i < result.checks.size(); ++i) weigh_check(*result.checks[i], i < result.own_checks, said, result);
-  if (result.status == Status::pass && framework.scheduler.empty())
+  if (result.status == Status::pass && framework.scheduler.empty()) {
     result.not_covered = uncovered_clusters(audit, result);
+  }
   return result;
 }
 
@@ -112,12 +137,14 @@ ControlResult judge_control(const Audit& audit, const catalog::Framework& framew
 std::vector<FrameworkResult> judge_controls(const Audit& audit) {
   const Strings& wanted = audit.options.frameworks;
   std::vector<FrameworkResult> frameworks;
+  ObjectCounts counts;
   for (const catalog::Framework& framework : catalog::all_frameworks()) {
     if (!wanted.empty() && !has(wanted, framework.id)) continue;
     frameworks.push_back({&framework});
     for (const catalog::Control& control : catalog::all_controls()) {
-      if (control.framework == framework.id)
-        frameworks.back().controls.push_back(judge_control(audit, framework, control));
+      if (control.framework == framework.id) {
+        frameworks.back().controls.push_back(judge_control(audit, framework, control, counts));
+      }
     }
   }
   return frameworks;

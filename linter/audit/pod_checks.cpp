@@ -181,8 +181,9 @@ class PodObserver {
         if (status != Status::remark) return {workload.id, status, {{}, sighting.shows}, finding};
       }
     }
-    if (sighting.value.is_placeholder())
+    if (sighting.value.is_placeholder()) {
       return {workload.id, Status::not_assessed, {{}, "a placeholder stands for it"}};
+    }
     if (!is_whole) return {workload.id, Status::not_assessed, {{}, "a chart or an operator completes its pods"}};
     return {workload.id, sighting.is_sound ? Status::pass : Status::fail, {{}, sighting.shows}};
   }

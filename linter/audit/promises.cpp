@@ -28,8 +28,9 @@ PromiseResult promise_result(const ClusterProof& proof, const SeparationPromise&
 void add_promises(Audit& audit) {
   Proof proof = prove(audit.session.model, audit.session.policy, "");
   for (const ClusterProof& cluster : proof.clusters) {
-    for (const SeparationPromise& promise : cluster.promises)
+    for (const SeparationPromise& promise : cluster.promises) {
       audit.promises.push_back(promise_result(cluster, promise));
+    }
     for (const std::string& each : cluster.model.cluster.assumptions) add_once(audit.assumptions, each);
   }
   sort_stably(audit.promises, [](const PromiseResult& left, const PromiseResult& right) {

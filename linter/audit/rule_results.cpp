@@ -55,8 +55,9 @@ Strings missing_input(const RuleResult& rule, const Diagnostics& diagnostics) {
   }
   for (const Subject* subject : rule.unjudged) missing.push_back(subject->gap);
   sort_unique(missing);
-  if (!rule.possible.empty())
+  if (!rule.possible.empty()) {
     missing.push_back(format("{} has {} to settle", rule.id, counted(rule.possible.size(), "possible finding")));
+  }
   append(missing, unread_input(diagnostics));
   return missing;
 }
@@ -111,8 +112,9 @@ Status status_by(const Finding& finding) {
 
 Strings unread_input(const Diagnostics& diagnostics) {
   Strings unread;
-  if (!diagnostics.problems.empty())
+  if (!diagnostics.problems.empty()) {
     unread.push_back(counted(diagnostics.problems.size(), "input") + " could not be read");
+  }
   if (const size_t skipped = diagnostics.count_bearing_skips(); skipped > 0) {
     unread.push_back(counted(skipped, "input") + " had to be skipped");
   }

@@ -149,8 +149,9 @@ Promise tier_promise(const Tenant& tenant, const Holdings& holdings) {
 
 Promise quota_promise(const std::vector<const Quota*>& quotas, const Holdings& holdings) {
   Strings limits;
-  for (const Quota* quota : quotas)
+  for (const Quota* quota : quotas) {
     add_once(limits, quota->amount ? format("{}\u00a0×\u00a0{}", *quota->amount, quota->resource) : quota->resource);
+  }
   Promise promise{join(limits, ", ")};
   if (holdings.tiers.empty()) return promise;
   promise.found = holdings.all_capped ? "capped" : "unknown";
@@ -202,8 +203,9 @@ TenantResult judge_tenant(const Cluster& cluster, const Tenant& tenant, const st
                                  holdings.is_known() && !holdings.hard_slo_is_soft);
   // A soft mechanism under a hard SLO is reported once, but breaks both promises.
   if (!allowed.empty() && !is_allowed && holdings.hard_slo_is_soft) take_worse(result.mechanism, result.slo);
-  if (holdings.mechanisms.contains(Mechanism::unmanaged))
+  if (holdings.mechanisms.contains(Mechanism::unmanaged)) {
     take_worse(result.mechanism, watches.mechanism.shared_fault());
+  }
   if (!holdings.all_capped) take_worse(result.quota, watches.quota.shared_fault());
   return result;
 }

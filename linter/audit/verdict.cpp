@@ -186,8 +186,9 @@ std::string control_tally(const Audit& audit) {
   // In the order of Status.
   constexpr std::array outcomes{"failed", "excepted", "not assessed", "remarked on", "passed", "not applicable"};
   Strings parts;
-  for (const auto& [status, count] : counts)
+  for (const auto& [status, count] : counts) {
     parts.push_back(format("{} {}", count, outcomes[static_cast<size_t>(status)]));
+  }
   return format("Of {}: {}.", counted(total, "compliance control"), prose_list(parts));
 }
 
@@ -225,8 +226,9 @@ Strings open_questions(const Audit& audit) {
     possible += rule.possible.size();
     if (rule.switched_off) switched_off.push_back(rule.id);
   }
-  if (!any_of(audit.clusters, [](const ClusterResult& each) { return !each.tenants.empty(); }))
+  if (!any_of(audit.clusters, [](const ClusterResult& each) { return !each.tenants.empty(); })) {
     open.emplace_back("The files show no tenant that uses a GPU.");
+  }
   for (const std::string& unread : unread_input(audit.outcome.diagnostics)) open.push_back(unread + ".");
   for (const ClusterResult& cluster : audit.clusters) {
     const PairCount unsettled =
@@ -244,8 +246,9 @@ Strings open_questions(const Audit& audit) {
     open.push_back(format("Known flaws could not be judged: {}.", stale));
   }
   if (!switched_off.empty()) open.push_back(format("The policy switches off {}.", prose_list(switched_off, 3)));
-  if (!audit.outcome.guessed_clusters.empty())
+  if (!audit.outcome.guessed_clusters.empty()) {
     open.emplace_back("Which files belong to which cluster is inferred from the folders.");
+  }
   return open;
 }
 

@@ -24,9 +24,15 @@ const std::vector<StackComponent>& all_stack_components() {
   return components;
 }
 
-std::string_view stack_component(std::string_view type, std::string_view name) {
-  for (const StackComponent& each : all_stack_components()) {
-    if (each.type == type && glob_match(each.pattern, name)) return each.component;
+std::vector<StackComponent> stack_components_of(std::string_view type) {
+  std::vector<StackComponent> components = all_stack_components();
+  std::erase_if(components, [&](const StackComponent& each) { return each.type != type; });
+  return components;
+}
+
+std::string_view stack_component(const std::vector<StackComponent>& components, std::string_view name) {
+  for (const StackComponent& each : components) {
+    if (glob_match(each.pattern, name)) return each.component;
   }
   return {};
 }
@@ -78,7 +84,8 @@ std::string_view stack_component_of_image(std::string_view image) {
   image = before(image, "@");
   if (contains(after_last(image, '/'), ":")) image = image.substr(0, image.rfind(':'));
   if (image.starts_with("docker.io/")) image = after(image, "/");
-  return stack_component("image", image);
+  static const std::vector<StackComponent> images = stack_components_of("image");
+  return stack_component(images, image);
 }
 
 bool is_rebuild_of_stack_image(std::string_view image) {
@@ -98,6 +105,9 @@ bool is_cuda_image(std::string_view image) {
   return false;
 }
 
-std::string_view stack_component_of_chart(std::string_view chart) { return stack_component("chart", chart); }
+std::string_view stack_component_of_chart(std::string_view chart) {
+  static const std::vector<StackComponent> charts = stack_components_of("chart");
+  return stack_component(charts, chart);
+}
 
 }  // namespace gpulint::catalog

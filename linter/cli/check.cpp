@@ -159,7 +159,7 @@ ExitStatus run_check(const Options& options, Input& input) {
   const Reading& reading = input.read(options);
   check_output_paths(reading, options, outputs);
 
-  Outcome outcome = check(reading.model(), reading.policy(), all_rules(), reading.check_options);
+  Outcome& outcome = input.keep(check(reading.model(), reading.policy(), all_rules(), reading.check_options));
   const FixOffers fixes = fixes_for(outputs, reading, options, outcome);
   std::optional<Baseline> baseline_of_base;
   if (!options.since.empty()) {

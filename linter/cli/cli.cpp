@@ -244,7 +244,7 @@ int run(int count, const char* const* arguments, Input& input) {
 
 void run_and_exit(int count, const char* const* arguments) {
   Input input;
-  // `exit` leaves the input to the system, since freeing a large model piece by piece would only cost time.
+  // Unlike a return, `exit` does not destroy it.
   std::exit(run(count, arguments, input));
 }
 

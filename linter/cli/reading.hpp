@@ -47,14 +47,16 @@ class Reading {
 /// The exit status of `check`.
 ExitStatus status_of(const Outcome& outcome, const Options& options, const Policy& policy);
 
-/// Holds the reading for `main`, so that a command can check its options before anything is read.
+/// Holds what a command reads and concludes until the process ends, since freeing it piece by piece only costs time.
 class Input {
  public:
   const Reading& read(const Options& options) { return reading_.emplace(options, false); }
   const Reading& read_with_digests(const Options& options) { return reading_.emplace(options, true); }
+  Outcome& keep(Outcome outcome) { return outcome_.emplace(std::move(outcome)); }
 
  private:
   std::optional<Reading> reading_;
+  std::optional<Outcome> outcome_;
 };
 
 }  // namespace gpulint::cli

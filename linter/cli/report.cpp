@@ -59,7 +59,7 @@ ExitStatus run_report(const Options& options, Input& input) {
   reading.refuse_to_overwrite(options.output);
   CheckOptions check_options = reading.check_options;
   check_options.audits = true;
-  Outcome outcome = check(reading.model(), reading.policy(), all_rules(), check_options);
+  Outcome& outcome = input.keep(check(reading.model(), reading.policy(), all_rules(), check_options));
   if (!options.since.empty()) {
     const Comparison comparison{options.since, all_rules(), reading.session_options, check_options,
                                 reading.as_written(options.policy)};

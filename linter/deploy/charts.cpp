@@ -65,7 +65,7 @@ void skip_chart(const Workspace& workspace, const Policy& policy, const std::str
   std::erase_if(files, [](const ChartFile& each) { return !each.is_template; });
   if (files.empty()) return;
   // The entry stands at a template that yields objects, rather than at a file of helpers.
-  std::ranges::stable_partition(files, [](const ChartFile& each) { return !file_name(each.path).starts_with('_'); });
+  put_first(files, [](const ChartFile& each) { return !file_name(each.path).starts_with('_'); });
 
   const ChartFile* shown = first_where(files, names_gpus);
   std::vector<UnreadPart> parts;

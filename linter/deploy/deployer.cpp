@@ -102,7 +102,7 @@ Node Deployer::embedded_values(const Node& text) {
 }
 
 Deployer::Concern Deployer::concern_of(const std::string& path) const {
-  const Manifest* manifest = lookup(manifests_.all(), path);
+  const Manifest* manifest = manifests_.known(path);
   const bool is_damaged_dump = manifest != nullptr && !manifest->failures.empty() && holds_list(manifest->file->text);
   if (is_damaged_dump || (manifest != nullptr && manifest->named)) return Concern::gpus;
   if (mentions_gpus(relative_path(path, workspace_.root_of(path)))) return Concern::gpus;
@@ -217,18 +217,12 @@ std::string Deployer::local_folder(const Object& from, const Node& path) {
 }
 
 const Object* Deployer::source_object(const std::string& kind, const std::string& name, const Object& from,
-                                      const std::vector<Object>& deployed) {
-  const Object* best = nullptr;
-  const auto rank = [&](const Object& each) {
-    return std::pair(each.name_space == from.name_space, shared_depth(each.path(), from.path()));
-  };
-  for (const Object& each : deployed) {
-    if (each.kind == kind && each.is_called(name) && (best == nullptr || rank(each) > rank(*best))) best = &each;
-  }
+                                      DeployedObjects& deployed) {
+  const Object* best = deployed.find(kind, name, from);
   return best != nullptr ? best : manifests_.find(kind, name, from.path());
 }
 
-std::vector<Object> Deployer::deployed_by(const Object& deployer, const std::vector<Object>& deployed) {
+std::vector<Object> Deployer::deployed_by(const Object& deployer, DeployedObjects& deployed) {
   if (deployer.kind == "Kustomization") return flux_kustomization(deployer, deployed);
   if (deployer.kind == "Application") return argo_application(deployer);
   if (is_managed_policy(deployer)) return managed_policy(deployer);
@@ -240,6 +234,7 @@ std::vector<Object> Deployer::deployed_by(const Object& deployer, const std::vec
 void Deployer::follow(std::vector<Object>& objects) {
   constexpr size_t most_deployers = limits::includes / 10;
   Followed followed;
+  DeployedObjects deployed(objects);
   std::set<std::string> own_files = std::exchange(record_.files, {});
   size_t searched = 0;
   for (size_t i = 0; i < objects.size(); ++i) {
@@ -254,7 +249,7 @@ void Deployer::follow(std::vector<Object>& objects) {
       if (objects[searched].kind == "Secret") made_secrets_.push_back(objects[searched]);
     }
     record_.gaps = 0;
-    for (Object& each : deployed_by(object, objects)) {
+    for (Object& each : deployed_by(object, deployed)) {
       if (each.destination.empty()) each.destination = object.destination;
       objects.push_back(std::move(each));
     }
@@ -268,10 +263,11 @@ void Deployer::follow(std::vector<Object>& objects) {
 
 /// This comes last, because a release's values may be in any object that is deployed with it.
 void Deployer::resolve_releases(std::vector<Object>& objects) {
+  DeployedObjects deployed(objects);
   std::vector<Object> releases;
   for (const Object& object : objects) {
     if (!is_release_object(object)) continue;
-    append(releases, object.kind == "HelmRelease" ? flux_release(object, objects) : k3s_chart(object));
+    append(releases, object.kind == "HelmRelease" ? flux_release(object, deployed) : k3s_chart(object));
   }
   std::erase_if(objects,
                 [](const Object& each) { return is_release_object(each) || (is_deployer(each) && !each.release); });

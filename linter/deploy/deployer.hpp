@@ -2,6 +2,7 @@
 #pragma once
 
 #include "deploy/argo/known_clusters.hpp"
+#include "deploy/deployed_objects.hpp"
 #include "deploy/globs.hpp"
 #include "deploy/kustomize/kustomize.hpp"
 #include "deploy/kustomize/substitute.hpp"
@@ -64,19 +65,19 @@ class Deployer {
   Strings possible_roots(const Object& from) const;
   std::string local_folder(const Object& from, const yaml::Node& path);
   const Object* source_object(const std::string& kind, const std::string& name, const Object& from,
-                              const std::vector<Object>& deployed);
-  std::vector<Object> deployed_by(const Object& deployer, const std::vector<Object>& deployed);
+                              DeployedObjects& deployed);
+  std::vector<Object> deployed_by(const Object& deployer, DeployedObjects& deployed);
   void resolve_releases(std::vector<Object>& objects);
   std::vector<Object> k3s_chart(const Object& object);
   yaml::Node embedded_values(const yaml::Node& text);
 
   // flux.cpp
-  Variables variables_of(const Object& kustomization, const std::vector<Object>& deployed);
+  Variables variables_of(const Object& kustomization, DeployedObjects& deployed);
   yaml::Node flux_overrides(const Object& object, const std::string& folder);
   yaml::Node flux_chart_files(const Object& object);
-  yaml::Node flux_values(const Object& object, const std::vector<Object>& deployed);
-  std::vector<Object> flux_kustomization(const Object& object, const std::vector<Object>& deployed);
-  std::vector<Object> flux_release(const Object& object, const std::vector<Object>& deployed);
+  yaml::Node flux_values(const Object& object, DeployedObjects& deployed);
+  std::vector<Object> flux_kustomization(const Object& object, DeployedObjects& deployed);
+  std::vector<Object> flux_release(const Object& object, DeployedObjects& deployed);
 
   // argo/application.cpp
   const std::vector<KnownCluster>& known_clusters();

@@ -50,7 +50,7 @@ bool opts_out_of_substitution(const Node& metadata) {
 
 }  // namespace
 
-Variables Deployer::variables_of(const Object& kustomization, const std::vector<Object>& deployed) {
+Variables Deployer::variables_of(const Object& kustomization, DeployedObjects& deployed) {
   Variables variables;
   const auto take = [&](const Node& map) {
     for (const Node& entry : map.entries()) {
@@ -98,7 +98,7 @@ Node Deployer::flux_overrides(const Object& object, const std::string& folder) {
 
 /// Builds the folder, then adds the common metadata and fills in the variables that are set. Defaults wait for
 /// `gather_units`, which applies them alike to what Flux deploys and to what it does not.
-std::vector<Object> Deployer::flux_kustomization(const Object& object, const std::vector<Object>& deployed) {
+std::vector<Object> Deployer::flux_kustomization(const Object& object, DeployedObjects& deployed) {
   const Node& spec = object.spec();
   if (is_another_repository(spec)) {
     if (spec["sourceRef"]) {
@@ -148,7 +148,7 @@ Node Deployer::flux_chart_files(const Object& object) {
 
 /// Merges in Flux's order: the chart's files, `valuesFrom`, `values`, and then the entries of `valuesFrom` that have a
 /// `targetPath`.
-Node Deployer::flux_values(const Object& object, const std::vector<Object>& deployed) {
+Node Deployer::flux_values(const Object& object, DeployedObjects& deployed) {
   const Node& spec = object.spec();
   Node values = flux_chart_files(object);
   std::vector<std::pair<std::string, Node>> targeted;
@@ -170,7 +170,7 @@ Node Deployer::flux_values(const Object& object, const std::vector<Object>& depl
   return values;
 }
 
-std::vector<Object> Deployer::flux_release(const Object& object, const std::vector<Object>& deployed) {
+std::vector<Object> Deployer::flux_release(const Object& object, DeployedObjects& deployed) {
   const Node& spec = object.spec();
   Node chart = spec.at("chart.spec.chart");
   Node version = spec.at("chart.spec.version");

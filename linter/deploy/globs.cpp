@@ -61,7 +61,7 @@ void FileFinder::list(const std::string& folder, Strings& found) const {
   } catch (const FileError&) {
     return;  // The walk reports it.
   }
-  std::ranges::stable_partition(entries, [](const FolderEntry& each) { return each.type != FileType::folder; });
+  put_first(entries, [](const FolderEntry& each) { return each.type != FileType::folder; });
   for (const FolderEntry& entry : entries) {
     if (is_one_of(entry.name, {".git", ".terraform", "node_modules"})) continue;
     std::string path = resolve_path(folder, entry.name);

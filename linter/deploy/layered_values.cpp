@@ -14,7 +14,7 @@ Strings values_under(const std::string& listed, Manifests& manifests, const std:
     if (path == listed) manifests.parse_deferred(manifest, {""});
     if (manifest.objects.size() == 1 && manifest.objects[0].is_values()) files.push_back(path);
   }
-  std::ranges::stable_partition(files, [](const std::string& each) { return file_name(each) == "values.yaml"; });
+  put_first(files, [](const std::string& each) { return file_name(each) == "values.yaml"; });
   return files;
 }
 

@@ -1,47 +1,22 @@
 // The YAML and JSON files of a run, each read once, and parsed as far as the screen says.
 #pragma once
 
-#include "deploy/screen.hpp"
-#include "objects/object.hpp"
+#include <unordered_map>
+
+#include "deploy/manifest.hpp"
 #include "policy/policy.hpp"
 #include "source/workspace.hpp"
 
 namespace gpulint::deploy {
 
-struct Manifest {
-  struct Unparsed {
-    yaml::Piece piece;
-    std::string_view kind{};
-  };
-
-  const SourceFile* file = nullptr;
-  /// Named on the command line.
-  bool named = false;
-  std::vector<Object> objects{};
-  std::vector<Unparsed> unparsed{};
-  std::vector<InputError> failures{};
-  /// It holds a document that is no map, such as a bare list.
-  bool has_other_documents = false;
-
-  /// Reports its failures. They are problems if it must be a manifest (`is_ours`), or is one and can bear on the
-  /// answer. A template is skipped, and broken YAML that is neither goes unmentioned.
-  void report(bool is_ours, Diagnostics& diagnostics) const;
-};
-
-struct ReadOptions {
-  /// The kinds that readers declare.
-  Kinds declared{};
-  /// False parses every document.
-  bool screens = true;
-  unsigned threads = 0;
-};
-
-Manifest read_manifest(const SourceFile& file, bool named, const ReadOptions& options);
-
 class Manifests {
  public:
   Manifests(Workspace& workspace, std::vector<Manifest> found, ReadOptions options);
+  Manifests(const Manifests&) = delete;
+  Manifests& operator=(const Manifests&) = delete;
 
+  /// Null unless the walk met the file, or it has been opened since.
+  const Manifest* known(std::string_view path) const;
   /// Reads a file that the walk did not meet. Throws FileError.
   Manifest& open(const std::string& path);
   /// Parses what the screen left, of these kinds; `*` means any that can be of use.
@@ -59,9 +34,13 @@ class Manifests {
   const ReadOptions& options() const { return options_; }
 
  private:
+  Manifest& add(const std::string& path, Manifest manifest);
+
   Workspace& workspace_;
   ReadOptions options_;
   std::map<std::string, Manifest> by_path_;
+  /// The same by hash, since paths have long starts in common and are looked up often.
+  std::unordered_map<std::string_view, Manifest*> index_;
   std::map<std::pair<std::string, std::string>, std::vector<Object>> sources_;
   std::map<const SourceFile*, std::vector<yaml::Node>> file_documents_;
   /// By where the text starts, and the text, which a substitution may have changed.
@@ -70,8 +49,5 @@ class Manifests {
 
 /// The kinds that say what is deployed where.
 Kinds deployment_kinds();
-
-/// How many folders two paths have in common.
-size_t shared_depth(std::string_view left, std::string_view right);
 
 }  // namespace gpulint::deploy

@@ -74,8 +74,7 @@ void gather_chart_values(const Node& node, const std::string& path, std::vector<
 std::vector<ChartValue> chart_values(const Node& defaults, const Node& given) {
   std::vector<ChartValue> values;
   gather_chart_values(merge_values(defaults, given), ".Values", values);
-  std::ranges::stable_partition(values,
-                                [&](const ChartValue& each) { return each.span.file != defaults.value_span().file; });
+  put_first(values, [&](const ChartValue& each) { return each.span.file != defaults.value_span().file; });
   return values;
 }
 

@@ -90,7 +90,8 @@ std::string_view helm_error_in(std::string_view text) {
 }
 
 std::string_view helm_header_namespace(std::string_view text) {
-  const size_t at = line_starting(before(text, "\n---"), "NAMESPACE: ");
+  if (trim(text).starts_with('{')) return {};
+  const size_t at = line_starting(text.substr(0, search(text, "\n---")), "NAMESPACE: ");
   if (at == std::string::npos || !has_release_header(text)) return {};
   // With several releases in one stream, the first header does not speak for all.
   if (line_starting(text, "NAMESPACE: ", at + 1) != std::string::npos) return {};

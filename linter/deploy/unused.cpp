@@ -30,7 +30,7 @@ class UsedInput {
   /// Empty if the build is in use, as far as the files show.
   std::string_view why_unused(const Build& build) const {
     const std::string& path = build.unit.path;
-    const Manifest* manifest = lookup(sources_.manifests.all(), path);
+    const Manifest* manifest = sources_.manifests.known(path);
     const bool is_live = any_of(build.unit.objects, [](const Object& each) { return each.live.has_value(); });
     if (is_live || !build.unit.cluster.empty() || manifest == nullptr || manifest->named) return "";
     // Terraform deploys by itself, and its objects come with their destinations.

@@ -26,8 +26,9 @@ CelPolicy::CelPolicy(const yaml::Node& spec, std::string title, Engine engine)
     return list.items();
   };
   const auto read = [&](const char* list, const char* label, const char* key, std::vector<Clause>& clauses) {
-    for (const yaml::Node& item : items(list))
+    for (const yaml::Node& item : items(list)) {
       clauses.push_back(compile(item[key].otherwise(item), item[label].text(), list));
+    }
   };
   if (engine == Engine::gatekeeper) {
     variables_.push_back({"anyObject", cel::Program("object"), {}});

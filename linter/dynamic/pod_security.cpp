@@ -62,8 +62,9 @@ class Standard {
 
  private:
   void forbid(const Part& part, std::string what, const cel::Trail& besides = {}) {
-    if (!violation && !part.node.is_placeholder())
+    if (!violation && !part.node.is_placeholder()) {
       violation = {{part.span(), std::move(what)}, part.as_it_is() | besides};
+    }
   }
 
   void check_volume(const Part& volume) {
@@ -128,8 +129,9 @@ class Standard {
       const std::string& name = added.node.items()[i].text();
       const bool is_default = is_one_of(name, {"AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL",
                                                "MKNOD", "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"});
-      if (name != "NET_BIND_SERVICE" && (is_restricted_ || !is_default))
+      if (name != "NET_BIND_SERVICE" && (is_restricted_ || !is_default)) {
         forbid(added.item(i), "adds the capability " + name);
+      }
     }
     const Part dropped = capabilities["drop"];
     const auto is_all = [](const Node& each) { return each.text() == "ALL" || each.is_placeholder(); };

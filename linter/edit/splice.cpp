@@ -5,7 +5,7 @@
 namespace gpulint::edit {
 
 void put_in_order(Splices& splices) {
-  std::ranges::stable_sort(splices, [](const Splice& a, const Splice& b) {
+  sort_stably(splices, [](const Splice& a, const Splice& b) {
     return std::tie(a.begin, a.end, b.depth) < std::tie(b.begin, b.end, a.depth);
   });
   splices.erase(std::unique(splices.begin(), splices.end()), splices.end());

@@ -82,13 +82,15 @@ Baseline read_baseline(const SourceFile& file) {
   const std::vector<yaml::Piece> items = yaml::split_items(pieces[0]);
   const yaml::Node root = items.empty() ? yaml::parse(excerpt, pieces[0]).root : parse_head(file, items[0]);
   if (!root["version"] || !root["items"].is_list()) throw refuse(root.span(), "it needs `version` and `items`");
-  if (root["version"].text() != "1")
+  if (root["version"].text() != "1") {
     throw refuse(root["version"].span(), format("this gpulint reads version 1, not {}", root["version"].text()));
+  }
   Baseline baseline;
   const auto add = [&](const yaml::Node& item) {
     const std::optional<Severity> severity = term_named<Severity>(item["severity"].text());
-    if (item["fingerprint"].text().empty() || !severity)
+    if (item["fingerprint"].text().empty() || !severity) {
       throw refuse(item.span(), "each item needs a `fingerprint` and a `severity`");
+    }
     const Extent extent{item["facets"].texts(), item["amount"].number()};
     const std::string path = item["file"] ? resolve_path(parent_path(file.path), item["file"].text()) : "";
     baseline.emplace(item["fingerprint"].text(), Accepted{*severity, extent, item["tenants"].texts(), path});
@@ -103,8 +105,9 @@ std::vector<bool> find_accepted(const Baseline& baseline, std::span<const Findin
   std::set<std::string> newcomers;
   for (size_t i = 0; i < findings.size(); ++i) {
     const Finding& finding = findings[i];
-    if (matched[i] == nullptr && finding.is_covered_by_object)
+    if (matched[i] == nullptr && finding.is_covered_by_object) {
       matched[i] = lookup(baseline, finding.object_fingerprint);
+    }
     if (matched[i] == nullptr && finding.tenants.size() > 1) newcomers.insert(finding.owner);
   }
   std::vector<bool> accepted(findings.size());

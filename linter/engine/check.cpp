@@ -33,9 +33,11 @@ class Gatherer {
     Findings findings(model.cluster, options_.audits);
     findings.wants_unsafe_fixes = options_.gives_unsafe_fixes;
     check({model.cluster, model.analysis, model.kubernetes, model.slurm}, findings);
+    if (findings.faults.size() > findings_.size()) findings_.reserve(findings_.size() + findings.faults.size());
     // Faults are large, so each is freed as soon as it has become a finding.
-    for (; !findings.faults.empty(); findings.faults.pop_front())
+    for (; !findings.faults.empty(); findings.faults.pop_front()) {
       add(id, usual, findings.faults.front(), model.cluster);
+    }
     if (!options_.audits) return;
     Coverage& coverage = outcome_.coverage[id];
     append(coverage.subjects, std::move(findings.subjects));
@@ -128,10 +130,13 @@ std::set<std::string_view> tenants_at_gpus(const Cluster& cluster) {
 }
 
 Strings sharing_namespaces(const Model& model, const std::vector<Finding>& findings) {
+  const auto has_namespaces = [](const ClusterModel& each) { return each.cluster.scheduler == Scheduler::kubernetes; };
+  if (!any_of(model.clusters, has_namespaces)) return {};
   std::unordered_set<std::string_view> met;
   for (const Finding& finding : findings) {
-    if (finding.tenants.size() > 1 && finding.severity > Severity::note)
+    if (finding.tenants.size() > 1 && finding.severity > Severity::note) {
       met.insert(finding.tenants.begin(), finding.tenants.end());
+    }
   }
   Strings names;
   if (met.empty()) return names;

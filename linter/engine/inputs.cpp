@@ -202,9 +202,11 @@ void drop_by_name(std::vector<InputPath>& paths, const Policy& policy) {
 
 Inputs read_inputs(Workspace& workspace, const Policy& policy, const ModelOptions& options,
                    const deploy::ReadOptions& read_options, Diagnostics& diagnostics) {
-  const WalkFilter filter{[&](const std::string& path) { return policy.excludes(path); },
-                          [](const std::string& path) { return !is_never_input(path) && !is_program_source(path); }};
-  std::vector<InputPath> paths = find_files(workspace, options.paths, filter, diagnostics);
+  const WalkOptions walk{
+      .is_excluded = [&](const std::string& path) { return policy.excludes(path); },
+      .may_be_input = [](const std::string& path) { return !is_never_input(path) && !is_program_source(path); },
+      .threads = options.threads};
+  std::vector<InputPath> paths = find_files(workspace, options.paths, walk, diagnostics);
   drop_by_name(paths, policy);
   std::erase_if(paths, [&](const InputPath& each) {
     return any_of(options.dumps,

@@ -143,8 +143,9 @@ void compare_ends(const PeriodEnd& before, const PeriodEnd& now, const Outcome& 
     add_changed_walls(each.cluster, former != nullptr ? &former->analysis : nullptr, &each.analysis, period);
   }
   for (const ClusterModel& each : before.model.clusters) {
-    if (now.model.namesake_of(each.cluster) == nullptr)
+    if (now.model.namesake_of(each.cluster) == nullptr) {
       add_changed_walls(each.cluster, &each.analysis, nullptr, period);
+    }
   }
   sort_stably(period.walls,
               [](const ChangedWall& left, const ChangedWall& right) { return left.change.trend < right.change.trend; });

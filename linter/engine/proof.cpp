@@ -137,8 +137,9 @@ void ClusterProof::add_requests(const Entry& entry, Pods which, ProvenPair& prov
   }
   append(proven.evidence, probed.probe->evidence);
   const Evidence& restriction = probed.space->restriction;
-  if (!restriction || any_of(proven.evidence, [&](const Evidence& each) { return each.span == restriction.span; }))
+  if (!restriction || any_of(proven.evidence, [&](const Evidence& each) { return each.span == restriction.span; })) {
     return;
+  }
   proven.evidence.push_back({restriction.span, restriction.text + (is_open ? ", which does not stop that" : "")});
 }
 

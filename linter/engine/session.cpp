@@ -45,8 +45,9 @@ Session::Session(const FileSystem& files, Rules rules, const SessionOptions& opt
   workspace.records_digests = options.records_digests;
   policy = policy_in_force(workspace, rules, options, earlier);
   model = build_model(workspace, policy, options.model, std::move(earlier));
-  if (!options.live.empty())
+  if (!options.live.empty()) {
     model = with_live_clusters(workspace, policy, options.model, options.live, std::move(model));
+  }
 }
 
 }  // namespace gpulint

@@ -23,8 +23,9 @@ bool is_same_policy(const Policy& one, const Policy& other) {
 /// The files that the run has looked at, whether or not it could read them, and those that their links lead to.
 std::set<std::string> files_seen(const Session& session) {
   std::set<std::string> seen;
-  for (const auto& [path, file] : session.workspace.opened())
+  for (const auto& [path, file] : session.workspace.opened()) {
     seen.insert({path, session.workspace.files.real_path(path)});
+  }
   for (const Diagnostic& entry : session.model.diagnostics.skipped) {
     for (const UnreadPart& part : entry.parts) seen.insert(part.path);
   }

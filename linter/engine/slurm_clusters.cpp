@@ -33,7 +33,7 @@ slurm::Installation* home_of(const std::string& path, std::vector<SlurmSite>& si
   const auto rank = [&](const SlurmSite& site) {
     const slurm::Config& config = site.installation.config;
     return std::tuple(site.installation.settings == settings, fits(config), !config.partitions.empty(),
-                      deploy::shared_depth(path, site.path));
+                      shared_depth(path, site.path));
   };
   const auto best = std::max_element(sites.begin(), sites.end(), [&](const SlurmSite& left, const SlurmSite& right) {
     return rank(left) < rank(right);
@@ -114,8 +114,7 @@ std::vector<slurm::BuiltCluster> build_slurm_clusters(Workspace& workspace, cons
     sites.push_back({{slurm::read_config(includes, set, version, diagnostics), &settings}, set.first().path});
   }
   // A table of QOS names no cluster, and joins the accounts that are there by then.
-  std::stable_partition(inputs.account_dumps.begin(), inputs.account_dumps.end(),
-                        [](const slurm::Accounts& each) { return !each.shown_qos.span; });
+  put_first(inputs.account_dumps, [](const slurm::Accounts& each) { return !each.shown_qos.span; });
   for (slurm::Accounts& dump : inputs.account_dumps) attach_dump(std::move(dump), sites, policy, diagnostics);
   for (slurm::Script& script : inputs.scripts) attach_script(std::move(script), sites, policy, diagnostics);
 

@@ -107,8 +107,9 @@ Value from_node(const Node& node, const Value& cause) {
   }
   if (const std::optional<bool> truth = node.boolean()) return Value::boolean(*truth, span);
   // Unlike Kubernetes, Terraform takes 010 for ten.
-  if (node.type() == yaml::Type::number)
+  if (node.type() == yaml::Type::number) {
     return Value::number(parse_decimal(node.text()).value_or(*node.number()), span);
+  }
   Text text{node.text(), node.style() == yaml::Style::plain ? yaml::Style::single_quoted : node.style()};
   if (!cause.is_unknown() || !contains(node.text(), hole)) return Value::string(std::move(text), span);
   return node.text() == hole ? Value::unknown(cause.reason(), span) : Value::with_holes(std::move(text), span, cause);
@@ -126,8 +127,9 @@ std::string json_text(const Value& value) {
   if (!value.is_collection()) return scalar_text(value, Dialect::json);
   Strings parts;
   for (const Value& item : value.items()) parts.push_back(json_text(item));
-  for (const Entry& entry : value.entries())
+  for (const Entry& entry : value.entries()) {
     parts.push_back(in_quotes(entry.key, Dialect::json) + ":" + json_text(entry.value));
+  }
   return value.is(Type::map) ? "{" + join(parts, ",") + "}" : "[" + join(parts, ",") + "]";
 }
 

@@ -23,9 +23,10 @@ std::vector<Matcher> positive_matchers(std::string_view inside) {
     if (close == std::string::npos) break;
     const std::string_view head = trim(after_last(inside.substr(0, open), ','));
     const std::string_view whole(head.data(), static_cast<size_t>(inside.data() + close + 1 - head.data()));
-    if (contains(head, "=") && !contains(head, "!"))
+    if (contains(head, "=") && !contains(head, "!")) {
       matchers.push_back(
           {trim(before(head, "=")), head.ends_with('~'), inside.substr(open + 1, close - open - 1), whole});
+    }
     inside.remove_prefix(close + 1);
   }
   return matchers;

@@ -67,8 +67,9 @@ Workload workload_of(const SubmittedPod& submitted, const Platform& platform, co
   if (space.owner && !workload.infrastructure) workload.tenant = cluster.find_tenant(space.owner->name)->index;
   if (workload.is_self_service) return workload;
   workload.slo = slo_of(pod, space, cluster.tenant_of(workload), policy);
-  for (Request& request : workload.requests)
+  for (Request& request : workload.requests) {
     request.cap = platform.quotas().cap_on(pod, request, space, platform.queues());
+  }
   return workload;
 }
 
@@ -175,8 +176,9 @@ Strings assumptions_of(const Platform& platform, Roster& roster, const Cluster& 
     for (const std::string& name : tenant.namespaces()) append(roles, roster.name_space(name).rights.unseen_roles);
   }
   sort_unique(roles);
-  if (!roles.empty())
+  if (!roles.empty()) {
     all.push_back(format("roles that are not in the input give no more than `edit`: {}", prose_list(roles, 5)));
+  }
   return all;
 }
 

@@ -14,8 +14,9 @@ bool governs_ingress(const Object& policy, const Labels& labels) {
     return (types.empty() || has(types, "Ingress")) &&
            (!spec["podSelector"] || selects(read_label_selector(spec["podSelector"]), labels));
   }
-  if (policy.group == "cilium.io")
+  if (policy.group == "cilium.io") {
     return (spec["ingress"] || spec["ingressDeny"]) && selects(read_label_selector(spec["endpointSelector"]), labels);
+  }
   // Calico's selectors are a language of their own, so its policies get the benefit of the doubt.
   return contains(policy.group, "calico") && (spec["ingress"] || has(spec["types"].texts(), "Ingress"));
 }
@@ -23,8 +24,9 @@ bool governs_ingress(const Object& policy, const Labels& labels) {
 bool selects_all(const Node& selector) { return !selector || read_label_selector(selector).empty(); }
 
 bool is_every_source(const Node& peer) {
-  if (const Node& block = peer["ipBlock"])
+  if (const Node& block = peer["ipBlock"]) {
     return block["cidr"].text().ends_with("/0") && block["except"].items().empty();
+  }
   return peer["namespaceSelector"] && selects_all(peer["namespaceSelector"]) && selects_all(peer["podSelector"]);
 }
 
@@ -44,8 +46,9 @@ IngressGuard combine_policies(const std::vector<const Object*>& policies) {
   bool names_sources = false;
   for (const Object* policy : policies) {
     const std::string title = format("{} {}", policy->kind, policy->name);
-    if (contains(policy->group, "calico"))
+    if (contains(policy->group, "calico")) {
       return {State::unread, {policy->span, title + " is Calico's, and is not read"}};
+    }
     const Node& rules = policy->spec()["ingress"];
     const Span place = rules.span().otherwise(policy->spec()["policyTypes"].span()).otherwise(policy->span);
     if (!guard.line) guard = {State::limited, {place, title + " admits no caller"}};

@@ -65,8 +65,9 @@ std::vector<MissingSetting> missing_settings(const Node& own, const Node& pod) {
 Evidence privilege_in(const Node& context) {
   if (context["privileged"].boolean() == true) return {context["privileged"].span(), "is privileged"};
   for (const Node& added : context.at("capabilities.add").items()) {
-    if (is_one_of(lower(added.text()), {"sys_admin", "cap_sys_admin", "all"}))
+    if (is_one_of(lower(added.text()), {"sys_admin", "cap_sys_admin", "all"})) {
       return {added.span(), "adds the capability " + added.text()};
+    }
   }
   return {};
 }
@@ -90,8 +91,9 @@ Container read_container(const Node& node, const Node& spec, Container::Phase ph
                                    variable["valueFrom"] || value.is_placeholder()};
   }
   for (const Node& source : node["envFrom"].items()) {
-    if (source["configMapRef"] && !source["prefix"])
+    if (source["configMapRef"] && !source["prefix"]) {
       container.environment_sources.push_back(source.at("configMapRef.name").located());
+    }
   }
   container.command = node["command"].texts();
   append(container.command, node["args"].texts());

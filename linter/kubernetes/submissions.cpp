@@ -151,8 +151,9 @@ std::string Roster::owner_of(const NamespaceQuota& quota) {
 std::vector<SubmittedPod> submit_all(const Platform& platform, std::vector<Pod> pods, Roster& roster,
                                      unsigned threads) {
   std::vector<SubmittedPod> submitted(pods.size());
-  for (size_t i = 0; i < pods.size(); ++i)
+  for (size_t i = 0; i < pods.size(); ++i) {
     submitted[i].space = &roster.name_space(pods[i].name_space(), pods[i].origin.span);
+  }
   for_each_parallel(pods.size(), threads, [&](size_t i) {
     submitted[i].submission = submit(platform, *submitted[i].space, std::move(pods[i]));
   });

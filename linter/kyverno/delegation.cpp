@@ -19,8 +19,9 @@ std::set<std::string> exception_namespaces(const Inventory& inventory) {
     const yaml::Node& feature = chart->release->values.at("features.policyExceptions");
     const yaml::Node& name = feature["namespace"];
     // Older releases take no namespace for all.
-    if (feature["enabled"] && feature["enabled"].boolean() != false)
+    if (feature["enabled"] && feature["enabled"].boolean() != false) {
       names.insert(name.is_placeholder() ? "*" : name.text_or("*"));
+    }
     return names;
   }
   for (const Object* exception : inventory.of("PolicyException")) names.insert(exception->name_space);

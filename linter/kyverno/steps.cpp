@@ -25,8 +25,9 @@ dynamic::Steps read_steps(const Inventory& inventory, Diagnostics& diagnostics) 
     }
   }
   for (const char* kind : cel_kinds) {
-    for (const Object* policy : inventory.of(kind, "policies.kyverno.io"))
+    for (const Object* policy : inventory.of(kind, "policies.kyverno.io")) {
       add_cel_step(*policy, setting, diagnostics, steps);
+    }
   }
   return steps;
 }

@@ -66,6 +66,17 @@ void add_once(std::vector<T>& to, const T& value) {
   if (!has(to, value)) to.push_back(value);
 }
 
+/// Moves the values that satisfy `predicate` before the others. Both keep their order.
+template <typename T, typename Predicate>
+void put_first(std::vector<T>& values, Predicate predicate) {
+  std::vector<T> rest;
+  for (T& each : std::exchange(values, {})) {
+    std::vector<T>& home = predicate(each) ? values : rest;
+    home.push_back(std::move(each));
+  }
+  append(values, std::move(rest));
+}
+
 template <typename T>
 void sort_unique(std::vector<T>& values) {
   std::sort(values.begin(), values.end());

@@ -33,6 +33,11 @@ bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) && (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
 }
 
+size_t shared_depth(std::string_view left, std::string_view right) {
+  const auto differs = std::mismatch(left.begin(), left.end(), right.begin(), right.end()).first;
+  return static_cast<size_t>(std::count(left.begin(), differs, '/'));
+}
+
 std::string relative_path(std::string_view path, std::string_view base) {
   if (!path.starts_with('/')) return std::string(path);
   std::string up;

@@ -18,6 +18,8 @@ bool has_yaml_suffix(std::string_view path);
 bool has_manifest_suffix(std::string_view path);
 /// Whether `path` is `folder` or lies below it.
 bool is_within(std::string_view path, std::string_view folder);
+/// How many folders two paths have in common.
+size_t shared_depth(std::string_view left, std::string_view right);
 /// The way from `base` to `path`. Names that are not absolute, such as `<stdin>`, stay as they are.
 std::string relative_path(std::string_view path, std::string_view base);
 /// Whether the glob, or a folder that it matches, covers the relative `path`.

@@ -8,9 +8,21 @@ namespace {
 constexpr size_t checkpoint_bytes = 256;
 constexpr std::string_view source_comment = "# Source: ";
 
+/// A block at a time, which the compiler vectorises.
+size_t count_line_ends(std::string_view text) {
+  constexpr size_t block_bytes = 64;
+  size_t count = 0;
+  for (; text.size() >= block_bytes; text.remove_prefix(block_bytes)) {
+    uint8_t in_block = 0;
+    for (size_t i = 0; i < block_bytes; ++i) in_block += text[i] == '\n' ? 1 : 0;
+    count += in_block;
+  }
+  return count + static_cast<size_t>(std::count(text.begin(), text.end(), '\n'));
+}
+
 Position advanced(Position position, std::string_view text) {
   if (const size_t last = text.rfind('\n'); last != std::string::npos) {
-    position = {position.line + static_cast<int>(std::count(text.begin(), text.end(), '\n')), 1};
+    position = {position.line + static_cast<int>(count_line_ends(text)), 1};
     text.remove_prefix(last + 1);
   }
   position.column += static_cast<int>(count_code_points(text));

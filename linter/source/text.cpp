@@ -1,15 +1,15 @@
 #include "source/text.hpp"
 
-#include <array>
-#include <bit>
 #include <charconv>
-#include <cstring>
 
 #include "source/decode.hpp"
 #include "source/format.hpp"
 
 namespace gpulint {
 namespace {
+
+/// The compiler turns a loop over this many bytes into a few vector instructions.
+constexpr size_t block_bytes = 64;
 
 constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
@@ -35,20 +35,20 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
                     [](char a, char b) { return lower_case(a) == lower_case(b); });
 }
 
+/// Many places at a time are tested for the first and the last byte. On short words that beats memmem severalfold.
 size_t search(std::string_view text, std::string_view part, size_t from) {
-  // Sixteen places at a time are tested for the first and the last byte. On short words that beats memmem severalfold.
-  using Block = char __attribute__((vector_size(16)));
-  while (part.size() > 1 && from < text.size() && text.size() - from >= part.size() + sizeof(Block)) {
-    Block firsts;
-    Block lasts;
-    std::memcpy(&firsts, text.data() + from, sizeof(Block));
-    std::memcpy(&lasts, text.data() + from + part.size() - 1, sizeof(Block));
-    const auto hits = std::bit_cast<std::array<uint64_t, 2>>((firsts == part.front()) & (lasts == part.back()));
-    if ((hits[0] | hits[1]) != 0) {
-      const size_t found = text.substr(from, sizeof(Block) + part.size() - 1).find(part);
-      if (found != std::string::npos) return from + found;
-    }
-    from += sizeof(Block);
+  if (part.size() < 2 || text.size() < part.size()) return text.find(part, from);
+  const char first = part.front();
+  const char last = part.back();
+  for (const size_t places = text.size() - part.size() + 1; from < places && places - from >= block_bytes;
+       from += block_bytes) {
+    const char* firsts = text.data() + from;
+    const char* lasts = firsts + part.size() - 1;
+    uint8_t hits = 0;
+    for (size_t i = 0; i < block_bytes; ++i) hits |= static_cast<uint8_t>((firsts[i] == first) & (lasts[i] == last));
+    if (hits == 0) continue;
+    const size_t found = text.substr(from, block_bytes + part.size() - 1).find(part);
+    if (found != std::string::npos) return from + found;
   }
   return text.find(part, from);
 }

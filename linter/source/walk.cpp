@@ -3,6 +3,7 @@
 #include <set>
 
 #include "source/format.hpp"
+#include "source/parallel.hpp"
 #include "source/path.hpp"
 
 namespace gpulint {
@@ -24,8 +25,8 @@ bool is_tool_folder(std::string_view name) {
 
 class Walk {
  public:
-  Walk(Workspace& workspace, const WalkFilter& filter, Diagnostics& diagnostics)
-      : workspace_(workspace), files_(workspace.files), filter_(filter), diagnostics_(diagnostics) {}
+  Walk(Workspace& workspace, const WalkOptions& options, Diagnostics& diagnostics)
+      : workspace_(workspace), files_(workspace.files), options_(options), diagnostics_(diagnostics) {}
 
   void start(const std::string& path) {
     if (path == standard_input || files_.type(path) != FileType::folder) {
@@ -45,7 +46,7 @@ class Walk {
       const FileType type = files_.type(link);
       if (target.empty() || workspace_.escapes(link)) {
         if (!entry.mapped().hidden && (type == FileType::folder || has_input_name(link))) skip_link(link, target);
-      } else if (filter_.is_excluded(target)) {
+      } else if (options_.is_excluded(target)) {
         if (type == FileType::folder || has_input_name(link)) {
           workspace_.excluded_targets.try_emplace(target, Location{.path = link, .line = 1});
         }
@@ -64,7 +65,7 @@ class Walk {
       for (const TrackedPath& each : index) {
         if (each.is_submodule) {
           list_if_absent(each);
-        } else if (each.is_sparse && filter_.may_be_input(each.path) && files_.type(each.path) == FileType::missing) {
+        } else if (each.is_sparse && options_.may_be_input(each.path) && files_.type(each.path) == FileType::missing) {
           std::vector<UnreadPart>& parts = left_out[topmost_missing(each.path)];
           if (is_in_scope(each.path)) parts.push_back({each.path, 1, each.id});
         }
@@ -89,6 +90,13 @@ class Walk {
     bool hidden = false;
   };
 
+  struct Folder {
+    std::string path;
+    Inherited from;
+    std::vector<FolderEntry> entries{};
+    std::optional<FileError> failure{};
+  };
+
   Diagnostic& skip_unseen(Unread code, const std::string& path, std::string message) {
     Diagnostic& entry = diagnostics_.skip(code, path, std::move(message));
     entry.bearing = Bearing::unseen;
@@ -105,7 +113,7 @@ class Walk {
 
   bool is_in_scope(const std::string& path) const {
     return any_of(starts_, [&](const std::string& start) { return is_within(path, start); }) &&
-           !filter_.is_excluded(path);
+           !options_.is_excluded(path);
   }
 
   std::string topmost_missing(std::string path) const {
@@ -152,25 +160,46 @@ class Walk {
     input.hidden = input.hidden && from.hidden;
   }
 
-  void visit(const std::string& folder, Inherited from) {
-    if (!visited_.emplace(folder, from.hidden).second) return;
-    std::vector<FolderEntry> entries;
+  /// Goes down a level at a time, so that the folders of a level can be listed side by side.
+  void visit(const std::string& top, const Inherited& from) {
+    constexpr size_t folders_per_thread = 32;
+    enqueue(top, from);
+    while (!queue_.empty()) {
+      std::vector<Folder> level = std::exchange(queue_, {});
+      const auto list_one = [&](size_t i) { list(level[i]); };
+      for_each_parallel(level.size(), options_.threads, list_one, folders_per_thread);
+      for (const Folder& folder : level) visit_entries(folder);
+    }
+  }
+
+  void enqueue(const std::string& path, const Inherited& from) {
+    if (visited_.emplace(path, from.hidden).second) queue_.push_back({path, from});
+  }
+
+  void list(Folder& folder) const {
     try {
-      entries = files_.list(folder);
+      folder.entries = files_.list(folder.path);
     } catch (const FileError& error) {
-      const std::string message = format("the folder cannot be read: {}", error.what());
+      folder.failure = error;
+    }
+  }
+
+  void visit_entries(const Folder& folder) {
+    Inherited from = folder.from;
+    if (folder.failure) {
+      const std::string message = format("the folder cannot be read: {}", folder.failure->what());
       if (from.hidden) {
-        skip_unseen(error.code, folder, message);
+        skip_unseen(folder.failure->code, folder.path, message);
       } else {
-        diagnostics_.problem(error.code, folder, message);
+        diagnostics_.problem(folder.failure->code, folder.path, message);
       }
     }
-    if (any_of(entries, [](const FolderEntry& entry) { return entry.name == ".git"; })) {
-      from = {.root = folder, .hidden = from.hidden};
+    if (any_of(folder.entries, [](const FolderEntry& entry) { return entry.name == ".git"; })) {
+      from = {.root = folder.path, .hidden = from.hidden};
     }
     index_of(from.root);
-    for (const FolderEntry& entry : entries) {
-      if (entry.name != ".git") visit_entry(resolve_path(folder, entry.name), entry, from);
+    for (const FolderEntry& entry : folder.entries) {
+      if (entry.name != ".git") visit_entry(resolve_path(folder.path, entry.name), entry, from);
     }
   }
 
@@ -179,9 +208,9 @@ class Walk {
     from.hidden = from.hidden || entry.name.starts_with('.');
     from.ignored = from.ignored || (is_folder && is_tool_folder(entry.name)) ||
                    workspace_.ignore_rules.match(from.root, path, is_folder);
-    if (filter_.is_excluded(path) || (from.ignored && !is_tracked(from.root, path))) return;
+    if (options_.is_excluded(path) || (from.ignored && !is_tracked(from.root, path))) return;
     if (is_folder) {
-      visit(path, from);
+      enqueue(path, from);
     } else if (entry.type == FileType::link) {
       links_.emplace(path, Inherited{.root = from.root, .hidden = from.hidden});
     } else if (entry.type == FileType::file) {
@@ -193,7 +222,7 @@ class Walk {
 
   Workspace& workspace_;
   const FileSystem& files_;
-  const WalkFilter& filter_;
+  const WalkOptions& options_;
   Diagnostics& diagnostics_;
   Strings starts_;
   /// By the root of each repository.
@@ -202,14 +231,15 @@ class Walk {
   std::map<std::string, std::string> failures_;
   /// Each folder, and whether it was met as a hidden one. It may be met both ways.
   std::set<std::pair<std::string, bool>> visited_;
+  std::vector<Folder> queue_;
   std::map<std::string, Inherited> links_;
 };
 
 }  // namespace
 
-std::vector<InputPath> find_files(Workspace& workspace, const Strings& paths, const WalkFilter& filter,
+std::vector<InputPath> find_files(Workspace& workspace, const Strings& paths, const WalkOptions& options,
                                   Diagnostics& diagnostics) {
-  Walk walk(workspace, filter, diagnostics);
+  Walk walk(workspace, options, diagnostics);
   Strings ordered = paths;
   sort_unique(ordered);
   for (const std::string& path : ordered) walk.start(path);

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "objects/stacks.hpp"
+#include "source/path.hpp"
 #include "source/spelling.hpp"
 #include "terraform/terraform.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 /// How many folders `path` shares with the nearest of `places`.
 size_t deepest_shared(const std::string& path, const std::set<std::string>& places) {
   size_t deepest = 0;
-  for (const std::string& each : places) deepest = std::max(deepest, deploy::shared_depth(path, each));
+  for (const std::string& each : places) deepest = std::max(deepest, shared_depth(path, each));
   return deepest;
 }
 

@@ -2,6 +2,7 @@
 
 #include "deploy/manifests.hpp"
 #include "objects/signs.hpp"
+#include "source/path.hpp"
 
 namespace gpulint::terraform {
 namespace {
@@ -75,7 +76,7 @@ class EnvironmentFinder {
       const bool is_above = is_within(path, root->folder);
       const bool declares_most = 2 * declared > std::ssize(file.body.attributes);
       const bool fits = declares_most || (is_above && (declared > 0 || file.is_broken));
-      const std::tuple rank(deploy::shared_depth(path, root->folder + "/"), is_above, declared);
+      const std::tuple rank(shared_depth(path, root->folder + "/"), is_above, declared);
       if (!fits || rank < best) continue;
       if (rank > best) owners.clear();
       best = rank;

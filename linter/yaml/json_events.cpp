@@ -50,7 +50,8 @@ class JsonBuilder : public nlohmann::json_sax<nlohmann::json> {
   };
 
   std::string_view token() {
-    while (is_blank(text_[cursor_]) || text_[cursor_] == ',' || text_[cursor_] == ':') ++cursor_;
+    cursor_ = skip_blanks(text_, cursor_);
+    if (text_[cursor_] == ',' || text_[cursor_] == ':') cursor_ = skip_blanks(text_, cursor_ + 1);
     const size_t start = cursor_;
     if (text_[start] == '"') {
       cursor_ = quoted_end(text_, start);
@@ -67,7 +68,7 @@ class JsonBuilder : public nlohmann::json_sax<nlohmann::json> {
     return add(Node::scalar(std::string(literal), excerpt_.span(literal), Style::plain));
   }
 
-  bool add(Node node) {
+  bool add(Node&& node) {
     if (++nodes_ > limits::document_nodes) throw InputError(Unread::limit, node.span(), limits::too_many_nodes);
     if (open_.empty()) {
       root = std::move(node);

@@ -9,15 +9,10 @@ constexpr size_t nowhere = std::string::npos;
 /// Files that were joined with `cat` have one at the start of each document.
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-size_t skip_blanks(std::string_view text, size_t at) {
-  while (at < text.size() && is_blank(text[at])) ++at;
-  return at;
-}
-
 /// The offset after the bracket that closes the one at `start`; npos if none does.
 size_t bracket_end(std::string_view text, size_t start) {
   size_t depth = 0;
-  for (size_t at = start; at < text.size();) {
+  for (size_t at = start; at < text.size(); at = skip_blanks(text, at)) {
     const char c = text[at];
     at = c == '"' ? quoted_end(text, at) : at + 1;
     if (c == '{' || c == '[') ++depth;

@@ -150,7 +150,7 @@ class TreeBuilder : public YAML::EventHandler {
   size_t content_start(size_t at) const {
     while (at < text_.size() && (text_[at] == '&' || text_[at] == '!' || text_[at] == '#')) {
       at = std::min(text_.find_first_of(text_[at] == '#' ? "\n" : " \t\n", at), text_.size());
-      while (at < text_.size() && is_blank(text_[at])) ++at;
+      at = skip_blanks(text_, at);
     }
     return at;
   }

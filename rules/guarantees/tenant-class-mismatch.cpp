@@ -56,8 +56,9 @@ void tenant_class_mismatch(const Scope& scope, Findings& findings) {
   const auto has_terms = [](const Tenant& tenant) {
     return tenant.tenant_class.value || !tenant.mechanisms.value.empty();
   };
-  if (!any_of(scope.cluster.tenants, has_terms))
+  if (!any_of(scope.cluster.tenants, has_terms)) {
     return findings.not_applicable("no tenant has a `class` or `mechanisms`");
+  }
   for (const Workload& workload : scope.cluster.workloads) {
     const Tenant* tenant = declared_gpu_tenant(scope.cluster, workload);
     if (tenant == nullptr || !has_terms(*tenant)) continue;

@@ -5,8 +5,9 @@ namespace {
 
 std::string remedy(const kubernetes::DirectAccess& access, const Workload& workload) {
   if (access.by_runtime_class) return "request nvidia.com/gpu, or set NVIDIA_VISIBLE_DEVICES=void if it needs none";
-  if (!access.device_class.empty())
+  if (!access.device_class.empty()) {
     return format("remove adminAccess, and claim a device of {} like any pod", access.device_class);
+  }
   if (workload.uses_gpu()) return "remove this: its request already gives it its own GPUs";
   return "remove this, and request nvidia.com/gpu instead";
 }

@@ -4,8 +4,9 @@ namespace gpulint {
 
 void visible_devices_bypass_open(const Scope& scope, Findings& findings) {
   const kubernetes::Stack& stack = scope.kubernetes.stack;
-  if (scope.cluster.count_declared_domains() < 2)
+  if (scope.cluster.count_declared_domains() < 2) {
     return findings.not_applicable("fewer than two trust domains are declared");
+  }
   if (!stack.honours_variable.value) return;
   findings.examined(stack.object, stack.honours_variable.span,
                     stack.injects_by_nri == true ? "the NRI plugin gives a pod any GPU that its annotations name" : "");

@@ -48,8 +48,9 @@ void slurm_exclusivity_ineffective(const Scope& scope, Findings& findings) {
     if (!partition.serves_gpus()) continue;
     const bool is_exclusive =
         partition.exclusivity.value != slurm::Partition::Exclusivity::none && partition.exclusivity_doubts.empty();
-    if (is_exclusive || partition.lost_exclusive_user)
+    if (is_exclusive || partition.lost_exclusive_user) {
       findings.examined(partition.id(), partition.exclusivity.span.otherwise(partition.span));
+    }
     if (is_exclusive) continue;
     shares_nodes = true;
     check_exclusive_user(partition, findings);

@@ -24,8 +24,9 @@ MemoryFiles unpack(std::string_view archive) {
 void read_all(const MemoryFiles& files) {
   try {
     const Session session(files, {}, {.folder = "/repository", .model = {.paths = {"/repository"}, .threads = 1}});
-    for (const Diagnostic& problem : session.model.diagnostics.problems)
+    for (const Diagnostic& problem : session.model.diagnostics.problems) {
       require(!problem.message.empty(), "a problem gives its cause");
+    }
   } catch (const InputError&) {
     require(false, "a bad input becomes a problem, and the others are still read");
   }

@@ -21,8 +21,9 @@ Node enforced(const Node& tree) {
   for (const Node& child : tree.children()) children.push_back(enforced(child));
   const Node result = tree.with_children(std::move(children)).without("validationActions");
   // The tests' updates change nothing, and are still meant to fail.
-  if (tree.key() == "validate")
+  if (tree.key() == "validate") {
     return result.with("allowExistingViolations", Node::scalar("false", {}, yaml::Style::plain));
+  }
   return tree["rules"].is_list() ? result.with("validationFailureAction", Node::scalar("Enforce", {})) : result;
 }
 

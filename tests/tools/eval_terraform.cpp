@@ -26,8 +26,9 @@ int main(int count, char** arguments) {
   const std::vector<terraform::Environment> environments =
       terraform::find_environments(modules, workspace, policy, {}, diagnostics);
   append(diagnostics.problems, diagnostics.skipped);
-  for (const Diagnostic& each : diagnostics.problems)
+  for (const Diagnostic& each : diagnostics.problems) {
     std::cerr << each.path << ":" << each.line << ": " << each.message << "\n";
+  }
   if (!diagnostics.problems.empty()) return 1;
 
   hcl::Evaluator evaluator(files);

@@ -22,9 +22,11 @@ int main(int argc, char** argv) {
        Kustomize(workspace, manifests, policy, record).build(resolve_path(workspace.folder, argv[1]))) {
     std::cout << yaml::to_json(object.root) << '\n';
   }
-  for (const Diagnostic& each : record.diagnostics.skipped)
+  for (const Diagnostic& each : record.diagnostics.skipped) {
     std::cerr << format("skipped: {}:{}: {}\n", each.path, each.line, each.message);
-  for (const Diagnostic& each : record.diagnostics.problems)
+  }
+  for (const Diagnostic& each : record.diagnostics.problems) {
     std::cerr << format("problem: {}:{}: {}\n", each.path, each.line, each.message);
+  }
   return record.diagnostics.problems.empty() ? 0 : 1;
 }

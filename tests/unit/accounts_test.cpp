@@ -35,7 +35,8 @@ TEST_CASE("accounts: Parent owns the lines below it, and names are lower-cased")
   CHECK(dump.diagnostics.problems.empty());
   CHECK(dump.tree.lineage("kid") == Strings{"kid", "top"});
   CHECK(dump.tree.lineage("stranger") == Strings{"stranger"});
-  CHECK(dump.tree.users.at(0).parent == "kid");
+  CHECK(dump.tree.users_of("kid").at(0)->name == "ua");
+  CHECK(dump.tree.users_of("top").empty());
 }
 
 TEST_CASE("accounts: a colon in quotes or in a typed TRES does not separate") {

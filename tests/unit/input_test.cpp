@@ -22,8 +22,8 @@ struct Checkout : MemoryFiles {
 std::string walked(const Checkout& checkout) {
   Workspace workspace(checkout, "/repo");
   Diagnostics diagnostics;
-  const WalkFilter filter{[](const std::string& path) { return contains(path, "excluded"); },
-                          [](const std::string& path) { return !path.ends_with(".md"); }};
+  const WalkOptions filter{[](const std::string& path) { return contains(path, "excluded"); },
+                           [](const std::string& path) { return !path.ends_with(".md"); }};
   Strings names;
   for (const InputPath& each : find_files(workspace, {"/repo"}, filter, diagnostics)) {
     names.push_back(relative_path(each.path, "/repo") + (each.hidden ? "?" : ""));

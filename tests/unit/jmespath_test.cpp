@@ -49,8 +49,9 @@ TEST_CASE("JMESPath that is broken, too deep or calls an unknown function is not
 }
 
 TEST_CASE("text is JSON only if it is one value in JSON's own grammar") {
-  for (const char* text : {"1", "null", R"("a")", R"( ["a", {"b": 2}] )"})
+  for (const char* text : {"1", "null", R"("a")", R"( ["a", {"b": 2}] )"}) {
     CHECK_MESSAGE(parse_json(text).exists(), text);
+  }
   for (const char* text : {"", "a", "[a]", "1, 2", R"(1], "more": [2)", "{a: 1}", "'a'"}) {
     CHECK_MESSAGE(!parse_json(text).exists(), text);
   }

@@ -57,8 +57,9 @@ bool can_tell(const cel::Read& read, const Node& one, const Node& other) {
   const Node right = test::node_at(other, read.path);
   if (read.kind == cel::Read::Kind::presence) return left.type() != right.type();
   if (read.kind == cel::Read::Kind::end) return test::has_grown(left, right);
-  if (read.kind == cel::Read::Kind::equality)
+  if (read.kind == cel::Read::Kind::equality) {
     return (to_json(left) == read.operand) != (to_json(right) == read.operand);
+  }
   if (read.operation != "glob") return to_json(left) != to_json(right);
   const std::string glob = parse_document(read.operand).text();
   return kyverno::wildcard_match(glob, left.text()) != kyverno::wildcard_match(glob, right.text());

@@ -126,6 +126,14 @@ TEST_CASE("substitution: values, defaults and escapes") {
   CHECK(filled("$${A} ${A:0:1} ${B} ${A", true).text() == "$${A} ${A:0:1} ${B} ${A");
 }
 
+TEST_CASE("substitution: keys and values are filled in at any depth, and the rest is shared") {
+  const SourceFile file("/a.yaml", "plain: {a: [1]}\ndeep:\n- x\n- k${A}: ${A}\n");
+  const Node tree = yaml::parse_all(Excerpt(file)).at(0);
+  const Node filled = substitute(tree, {{"A", "4"}}, /*use_defaults=*/false);
+  CHECK(to_json(filled) == R"({"plain":{"a":[1]},"deep":["x",{"k4":4}]})");
+  CHECK(filled["plain"].children().data() == tree["plain"].children().data());
+}
+
 TEST_CASE("substitution: an encrypted variable is unknown, and never takes its default") {
   const Repository repository({{"app/a.yaml", config_map("app", "{secret: '${SECRET:=1}', unset: '${UNSET:=2}'}")},
                                {"flux.yaml", config_map("vars", "{SECRET: 'ENC[AES256_GCM,data:x]'}") + R"(

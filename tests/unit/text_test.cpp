@@ -25,6 +25,17 @@ TEST_CASE("text: cutting and joining") {
   CHECK(search(std::string(1000, 'a') + "b", "ab", 5) == 999);
 }
 
+TEST_CASE("text: a search finds what `find` does, wherever a block of bytes ends") {
+  for (size_t place = 0; place < 200; ++place) {
+    const std::string text = std::string(place, 'a') + "axb" + std::string(place % 70, 'b');
+    for (const std::string_view part : {"axb", "ab", "b", "", "bbbba"}) {
+      for (const size_t from : {size_t{0}, place, place + 1, text.size() + 1}) {
+        CHECK(search(text, part, from) == text.find(part, from));
+      }
+    }
+  }
+}
+
 TEST_CASE("text: a decimal number is the whole text, and finite") {
   CHECK(parse_decimal("+1.5e2") == 150);
   CHECK(parse_decimal("-.5") == -0.5);

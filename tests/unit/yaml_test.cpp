@@ -228,8 +228,9 @@ TEST_CASE("yaml: a large List is taken one item at a time") {
   const auto items_of = [](const std::string& text) {
     const SourceFile file("/a.yaml", text);
     Strings items;
-    for (const Piece& item : split_items(split_documents(file.text).at(0)))
+    for (const Piece& item : split_items(split_documents(file.text).at(0))) {
       items.push_back(to_json(parse(Excerpt(file), item).root));
+    }
     return items;
   };
   const std::string filler = "# " + std::string(size_t{128} << 10U, 'x');
@@ -249,6 +250,13 @@ TEST_CASE("yaml: every string that is written reads back as itself") {
     const Node read = parse_all(Excerpt(file)).at(0);
     CHECK_MESSAGE(to_json(read[text]) == to_json(value), file.text);
     CHECK_MESSAGE(to_json(read["list"].items()[0]) == to_json(value), file.text);
+  }
+}
+
+TEST_CASE("yaml: two trees are the same value just where their JSON is the same") {
+  const Parsed all("[1, 1.0, 0x1, '1', yes, true, 'true', ~, [], {}, [1], [1, 2], {a: 1}, {b: 1}, {a: [1]}, {a: [2]}]");
+  for (const Node& one : all.root.items()) {
+    for (const Node& other : all.root.items()) CHECK(is_same_value(one, other) == (to_json(one) == to_json(other)));
   }
 }
 

@@ -23,7 +23,7 @@ bool is_kustomization_file(std::string_view path) { return has(kustomization_nam
 std::string Kustomize::file_in(const std::string& folder) const {
   for (const char* name : kustomization_names) {
     std::string path = resolve_path(folder, name);
-    if (manifests_.all().contains(path) || workspace_.files.type(path) == FileType::file) return path;
+    if (manifests_.known(path) != nullptr || workspace_.files.type(path) == FileType::file) return path;
   }
   return "";
 }
@@ -50,8 +50,8 @@ std::string Kustomize::locate_path(const std::string& folder, const Node& refere
   const std::string& written = reference.text();
   std::string path = resolve_path(folder, written);
   if (policy_.excludes(path)) workspace_.excluded_targets.try_emplace(path, locate(reference.span()));
-  if (manifests_.all().contains(path) ||
-      (manifests_.all().contains(path + "/kustomization.yaml") && !written.empty())) {
+  if (manifests_.known(path) != nullptr ||
+      (manifests_.known(path + "/kustomization.yaml") != nullptr && !written.empty())) {
     return path;
   }
   const bool exists = !written.empty() && workspace_.files.type(path) != FileType::missing;
@@ -98,7 +98,7 @@ const SourceFile* Kustomize::open(const std::string& folder, const Node& referen
 Node Kustomize::read_kustomization(const std::string& path) {
   record_.files.insert(path);
   try {
-    if (!manifests_.all().contains(path) && workspace_.escapes(path)) {
+    if (manifests_.known(path) == nullptr && workspace_.escapes(path)) {
       throw FileError("it leads out of the repository", Unread::not_in_input);
     }
     Manifest& manifest = manifests_.open(path);

@@ -75,7 +75,7 @@ void Kustomize::include_resources(const std::string& folder, const Node& kustomi
     for (const Node& reference : kustomization[field].items()) {
       const std::string path = locate_path(folder, reference);
       if (path.empty()) continue;
-      const bool is_folder = !manifests_.all().contains(path) && workspace_.files.type(path) == FileType::folder;
+      const bool is_folder = manifests_.known(path) == nullptr && workspace_.files.type(path) == FileType::folder;
       if (is_folder) {
         include_folder(path, reference.span(), kinds_to_parse, objects);
       } else {
@@ -199,7 +199,7 @@ std::vector<UnreadPart> Kustomize::unapplied_parts(const std::string& folder, co
   for (const Node& entry : list.items()) {
     const std::string path = resolve_path(folder, entry.text());
     if (entry.is_scalar()) record_.files.insert(path);
-    if (const Manifest* named = lookup(manifests_.all(), path)) {
+    if (const Manifest* named = manifests_.known(path)) {
       parts.push_back(unread_part({named->file}, named->file->text));
     } else {
       parts.push_back(unread_part(list.span(), to_json(list.key() == "helmCharts" ? entry["name"] : entry)));

@@ -148,8 +148,9 @@ class KubernetesComparison {
       return running.kind != "LimitRange" && contains_any(text, {"olerations", "nodeSelector", "nodeName", "/gpu"});
     }
     if (topic == Topic::sharing || !declared_kinds_.contains(running.kind)) return false;
-    if (running.kind != "ClusterRoleBinding")
+    if (running.kind != "ClusterRoleBinding") {
       return running.kind != "Role" && tenant_spaces_.contains(running.name_space);
+    }
     return !contains(running.name, ":") && any_of(running.root["subjects"].items(), [&](const yaml::Node& subject) {
       if (subject["kind"].text() == "ServiceAccount") return tenant_spaces_.contains(subject["namespace"].text());
       return !contains(subject["name"].text(), ":");

@@ -97,16 +97,18 @@ class LiveModelBuilder {
     for (const ClusterModel& each : live_.declared.clusters) {
       if (each.cluster.scheduler != scheduler) continue;
       names.push_back(each.cluster.name);
-      if (option.cluster.empty() || option.cluster == each.cluster.name)
+      if (option.cluster.empty() || option.cluster == each.cluster.name) {
         candidates.emplace_back(likeness_to(each), &each);
+      }
     }
     if (candidates.empty() && !names.empty() && settings_named(option.cluster) == nullptr) {
       refuse(option,
              format("--live names the cluster {}, and the files have only {}", option.cluster, prose_list(names)));
       return nullptr;
     }
-    if (candidates.empty())
+    if (candidates.empty()) {
       return &target_called(scheduler, option.cluster.empty() ? own_name : option.cluster, nullptr);
+    }
 
     const auto rank = [](const auto& each) {
       return std::tuple(each.first.mismatch.empty(), each.first.nodes, each.first.others);

@@ -53,8 +53,9 @@ class SlurmComparison {
     if (const std::optional<slurm::Accounts>& accounts = declared_.slurm.accounts) {
       const bool are_read = running_.slurm.accounts.has_value();
       if (note_part(are_read && shown.associations, "accounts")) compare_accounts(*accounts, *running_.slurm.accounts);
-      if (!accounts->qos.empty() && note_part(are_read && shown.qos, "QOS"))
+      if (!accounts->qos.empty() && note_part(are_read && shown.qos, "QOS")) {
         compare_qos(*accounts, *running_.slurm.accounts);
+      }
     }
     const auto first = std::find(is_explained_.begin(), is_explained_.end(), false);
     if (first == is_explained_.end() || !check_.shows_all_walls) return;
@@ -80,8 +81,9 @@ class SlurmComparison {
   /// `pools` are those on which the difference can let tenants meet. It is blamed for the walls that fell there.
   void add(Fault fault, const std::vector<PoolId>& pools) {
     for (size_t i = 0; i < weakenings_.size(); ++i) {
-      if (!any_of(pools, [&](PoolId pool) { return happens_on(weakenings_[i], running_.cluster.pools[pool]); }))
+      if (!any_of(pools, [&](PoolId pool) { return happens_on(weakenings_[i], running_.cluster.pools[pool]); })) {
         continue;
+      }
       blame(fault, weakenings_[i]);
       is_explained_[i] = true;
     }
@@ -129,8 +131,9 @@ class SlurmComparison {
     constexpr const char* absent = "-";
     for (const auto& [node, running] : shown_nodes_) {
       const Stated* declared = lookup(declared_nodes_, node);
-      if (declared != nullptr && declared->value != running.value)
+      if (declared != nullptr && declared->value != running.value) {
         groups[{declared->value, running.value}].push_back(node);
+      }
       const bool is_undeclared = declared == nullptr && declared_.cluster.pools_complete && !running.value.empty();
       if (is_undeclared) groups[{absent, running.value}].push_back(node);
     }

@@ -19,8 +19,9 @@ StatedSettings pod_settings(const Pod& admitted) {
     }
   }
   for (const Located<std::string>& each : pod.host_namespaces) settings[each.value] = {"on", each.span};
-  for (const Located<std::string>& each : pod.host_paths)
+  for (const Located<std::string>& each : pod.host_paths) {
     settings["the host path " + each.value] = {"mounted", each.span};
+  }
   if (admitted.origin.holder->is("", "Pod")) return settings;
   settings["the runtime class"] = {pod.runtime_class.value, pod.runtime_class.span};
   settings["the node name"] = {pod.node_name.value, pod.node_name.span};

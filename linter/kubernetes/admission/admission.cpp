@@ -47,8 +47,9 @@ cel::Path in_spec(std::string_view key) { return {"object", "spec", std::string(
 
 cel::Trail annotation_reads() {
   cel::Trail trail;
-  for (const char* key : restricting_annotations)
+  for (const char* key : restricting_annotations) {
     trail |= cel::presence_of({"namespaceObject", "metadata", "annotations", key});
+  }
   return trail;
 }
 

@@ -16,8 +16,9 @@ void add_default_tolerations(PodReview& review) {
   const auto tolerate = [&](const char* condition) {
     review.tolerate({.key = std::string("node.kubernetes.io/") + condition, .effect = "NoSchedule", .any_value = true});
   };
-  for (const char* condition : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"})
+  for (const char* condition : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
     tolerate(condition);
+  }
   if (review.spec()["hostNetwork"].boolean() == true) tolerate("network-unavailable");
 }
 

@@ -73,8 +73,9 @@ Node settled_spec(const PodReview& review) {
 
 Node with_marks(const Node& metadata, const char* key, const Labels& marks) {
   std::vector<Node> entries;
-  for (const auto& [name, value] : marks)
+  for (const auto& [name, value] : marks) {
     entries.push_back(Node::scalar(value.value, value.span).keyed(name, value.span));
+  }
   return entries.empty() ? metadata : metadata.with(key, Node::map(std::move(entries), {}));
 }
 

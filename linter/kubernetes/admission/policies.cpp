@@ -16,8 +16,9 @@ dynamic::Request request_about(const PodReview& review) {
 void note_decision(const dynamic::Step& step, const dynamic::Decision& decision, PodReview& review) {
   AdmittedPod& result = review.result;
   if (decision.answer == Answer::admitted && decision.cause) result.waivers.push_back(decision.cause);
-  if (decision.answer == Answer::unknown && !result.unknown.cause)
+  if (decision.answer == Answer::unknown && !result.unknown.cause) {
     result.unknown = {decision.cause, &step, decision.trail};
+  }
   if (decision.answer == Answer::refused && !result.refusal.cause && review.is_whole()) {
     result.refusal = {decision.cause, &step, decision.trail};
   }

@@ -35,8 +35,9 @@ class ScopeTest {
     if (scope != "PriorityClass") return false;
     const std::string name = priority_class_of(review_);
     trail |= cel::presence_of(in_spec("priorityClassName"));
-    for (const Node& value : expression["values"].items())
+    for (const Node& value : expression["values"].items()) {
       trail |= cel::equality_of(in_spec("priorityClassName"), value);
+    }
     return expression ? is_in_priority_scope(name, expression) : !name.empty();
   }
 

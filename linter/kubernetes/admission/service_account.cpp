@@ -29,8 +29,9 @@ Node with_account_token(const Node& spec) {
   Node mounted = with_item_once(spec, "volumes", volume, "name");
   for (const char* key : {"containers", "initContainers"}) {
     std::vector<Node> containers;
-    for (const Node& each : spec[key].items())
+    for (const Node& each : spec[key].items()) {
       containers.push_back(with_item_once(each, "volumeMounts", mount, "mountPath"));
+    }
     if (!containers.empty()) mounted = mounted.with(spec[key].with_children(std::move(containers)));
   }
   return mounted;

@@ -229,8 +229,9 @@ class GuardPlanner {
       const Pod& pod = pod_of(workload);
       const bool is_strong =
           workload.isolation.tier.value >= tenant.required_tier().value && workload.isolation.doubts.empty();
-      if (is_strong && !pod.origin.machine_tier && !pod.runtime_class.value.empty())
+      if (is_strong && !pod.origin.machine_tier && !pod.runtime_class.value.empty()) {
         classes.push_back(pod.runtime_class.value);
+      }
     }
     sort_unique(classes);
     return classes;

@@ -68,8 +68,9 @@ Pool pool_like(const NodeClass& nodes, const Platform& platform, const NodeTests
   if (nodes.declared != nullptr) {
     pool.dedicated_to = nodes.declared->dedicated_to;
     // A control that is in the input is evaluated, and not trusted.
-    if (!platform.policies().is_named_in(nodes.declared->enforced_by.text))
+    if (!platform.policies().is_named_in(nodes.declared->enforced_by.text)) {
       pool.enforced_by = nodes.declared->enforced_by;
+    }
   }
   for (const std::string& key : tests.topology_keys) {
     const Match match = has_topology_key(nodes, key);

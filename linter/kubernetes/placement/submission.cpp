@@ -109,8 +109,9 @@ Submission submission_of(const Platform& platform, const Namespace& space, Admit
   }
   submission.alternatives = under_terms(submission.pod.affinity_terms, std::move(alternatives));
   std::optional<DirectAccess> access = access_by_image(platform, submission.pod, submission.use);
-  if (access && comes_to_gpu_nodes(platform, submission))
+  if (access && comes_to_gpu_nodes(platform, submission)) {
     add_access(submission.pod, std::move(*access), submission.use);
+  }
   return submission;
 }
 

@@ -93,8 +93,9 @@ std::vector<const Access::Grant*> Access::grants_in(const std::string& name_spac
 
 /// A tenant can act as any service account of any of its namespaces.
 bool Access::is_named_for(const Subject& subject, const Tenant& tenant, const std::string& name_space) const {
-  if (subject.is_of_accounts())
+  if (subject.is_of_accounts()) {
     return subject.name_space == name_space || account_owners_.at(subject.name_space) == tenant.name;
+  }
   if (subject.kind == "ServiceAccount") return false;
   const DeclaredTenant* declared = lookup(policy_.tenants, tenant.name);
   return subject.name == tenant.name || subject.name == name_space ||
@@ -210,8 +211,9 @@ std::set<std::string> Access::aliases_of(const Tenant& tenant, const Strings& ow
     const std::vector<Grant>* grants = lookup(by_namespace_, name_space);
     if (grants == nullptr) continue;
     for (const Grant& grant : *grants) {
-      if (grant.subject.kind != "ServiceAccount" && is_called_after(grant.subject.name, tenant))
+      if (grant.subject.kind != "ServiceAccount" && is_called_after(grant.subject.name, tenant)) {
         names.insert(grant.subject.name);
+      }
     }
   }
   return names;

@@ -30,8 +30,9 @@ NodeClass read_node(const Object& node) {
   std::vector<Offer>& advertised = nodes.advertised.emplace();
   for (const auto& [resource, amount] : read_labels(allocatable)) {
     const auto count = static_cast<int64_t>(parse_quantity(amount.value).value_or(0));
-    if (count > 0 && gpu_vendor(resource))
+    if (count > 0 && gpu_vendor(resource)) {
       advertised.push_back({.resource = resource, .count = count, .span = amount.span});
+    }
   }
   return nodes;
 }
@@ -147,8 +148,9 @@ std::vector<NodeClass> described_classes(const Inventory& inventory, const Stack
   append(classes, read_pool_objects(inventory));
   for (NodeClass& nodes : classes) {
     identify_gpus(nodes);
-    if (const auto* own = lookup(stack.dra.nodes, nodes.name); own != nullptr && !nodes.vendor)
+    if (const auto* own = lookup(stack.dra.nodes, nodes.name); own != nullptr && !nodes.vendor) {
       nodes.vendor = own->vendor;
+    }
   }
   for (const DeclaredPool& pool : inventory.settings().pools) {
     const bool is_for_slurm = !pool.partitions.empty() && pool.labels.empty();

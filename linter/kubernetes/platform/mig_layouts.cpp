@@ -22,8 +22,9 @@ Located<std::string> built_in_layout(const NodeClass& nodes) {
 /// On how many GPUs of a node the layout is made; unknown unless it is sure to be the one that applies.
 std::optional<int64_t> gpus_with(const MigLayout& layout, const NodeClass& nodes, const MigConfig* custom) {
   const MigConfig::Entry* entry = nullptr;
-  if (custom != nullptr)
+  if (custom != nullptr) {
     entry = first_where(custom->entries, [&](const auto& each) { return each.span == layout.span; });
+  }
   if (nodes.models.size() != 1 && (entry == nullptr || entry->is_filtered)) return std::nullopt;
   return entry != nullptr && entry->devices ? entry->devices : nodes.gpus;
 }

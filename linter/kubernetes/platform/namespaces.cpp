@@ -21,8 +21,9 @@ Selector pinned_selector(const Namespace& space, std::optional<bool> plugin, con
   // OpenShift's own plugin is always on.
   const std::string openshift_key = "openshift.io/node-selector";
   const Located<std::string>& by_openshift = label(space.annotations, openshift_key);
-  if (!by_openshift.value.empty())
+  if (!by_openshift.value.empty()) {
     return doubted(parse_selector(by_openshift), doubts_about(space, openshift_key, /*plugin=*/true));
+  }
   if (plugin == false) return {};
 
   // Capsule only writes the annotation, so it needs the plugin too.

@@ -8,8 +8,9 @@ namespace {
 /// Labels that kubelets, clouds and feature discovery add, but not those by which an administrator sets up sharing.
 bool is_run_time_label(std::string_view key) {
   if (is_one_of(key, {profile_label, mig_config_label, gke_strategy_label, gke_clients_label, gke_partition_label}) ||
-      key.starts_with("node-role."))
+      key.starts_with("node-role.")) {
     return false;
+  }
   return key == node_name_key || contains_any(key, {"kubernetes.io/", "k8s.io/", "nvidia.com/", "karpenter.",
                                                     "cloud.google.com/", "amazonaws.com/", "azure.com/", "eksctl.io/",
                                                     "amd.com/", "intel.com/", "k8s.aws/", "openshift.io/"});
@@ -50,8 +51,9 @@ Match NodeClass::meets(const Requirement& requirement) const {
   if (!may_have(requirement.key)) return requirement.accepts(nullptr) ? Match::yes : Match::no;
   if (requirement.relation != Operator::in) return Match::unsure;
   const bool can_hold = any_of(requirement.values, [&](const std::string& wanted) {
-    if (requirement.key == product_label && has_shared_product && wanted.ends_with("-SHARED") != *has_shared_product)
+    if (requirement.key == product_label && has_shared_product && wanted.ends_with("-SHARED") != *has_shared_product) {
       return false;
+    }
     return overlap(models, models_in_label(requirement.key, wanted));
   });
   return can_hold ? Match::unsure : Match::no;

@@ -110,8 +110,9 @@ struct PluginView {
 PluginView plugin_view(const NodeClass& nodes, const Stack& stack) {
   PluginView view{mig_evidence(nodes, stack), nodes.value("nvidia.com/mig.strategy").value};
   const Plugin* plugin = plugin_on(nodes, stack);
-  if (view.strategy.empty() && plugin != nullptr)
+  if (view.strategy.empty() && plugin != nullptr) {
     view.strategy = plugin->strategy_under(profile_of(nodes, stack)).value;
+  }
   if (nodes.labels.contains(gke_partition_label) && view.mig) view.strategy = "single";
   // Without the operator, something that the input does not show may cut the GPUs.
   const bool may_be_cut_by_hand =

@@ -98,8 +98,9 @@ void add_eksctl_groups(const Object& object, std::vector<NodeClass>& classes) {
       nodes.name = group["name"].text_or(object.name);
       nodes.source = {object.cluster_id() + "/" + nodes.name, "node group " + nodes.name,
                       group["name"].otherwise(group).span()};
-      for (const char* key : {"alpha.eksctl.io/nodegroup-name", "eks.amazonaws.com/nodegroup"})
+      for (const char* key : {"alpha.eksctl.io/nodegroup-name", "eks.amazonaws.com/nodegroup"}) {
         nodes.set(key, {nodes.name, nodes.source.span});
+      }
       set_if_given(nodes, instance_type_label,
                    group["instanceTypes"]
                        .otherwise(group.at("instancesDistribution.instanceTypes"))
@@ -129,8 +130,9 @@ NodeClass gke_pool(const Object& object) {
   NodeClass nodes = pool_class(object, "node pool", config["labels"], config["taint"]);
   nodes.set("cloud.google.com/gke-nodepool", {object.spec()["resourceID"].text_or(object.name), object.span});
   set_if_given(nodes, instance_type_label, config["machineType"]);
-  if (const Node& spot = config["spot"].otherwise(config["preemptible"]); spot.boolean() == true)
+  if (const Node& spot = config["spot"].otherwise(config["preemptible"]); spot.boolean() == true) {
     nodes.set("cloud.google.com/gke-spot", {"true", spot.span()});
+  }
   nodes.tainted_by_cloud = true;
   for (const Node& each : config["guestAccelerator"].items()) {
     set_gke_accelerator(nodes, each, each.at("gpuSharingConfig.gpuSharingStrategy"),
@@ -157,11 +159,13 @@ void set_mig_profile(NodeClass& nodes, const Node& profile) {
 NodeClass aks_pool(const Object& object) {
   const Node& spec = object.spec();
   NodeClass nodes = pool_class(object, "agent pool", spec["nodeLabels"], spec["nodeTaints"].otherwise(spec["taints"]));
-  for (const char* key : {"kubernetes.azure.com/agentpool", "agentpool"})
+  for (const char* key : {"kubernetes.azure.com/agentpool", "agentpool"}) {
     nodes.set(key, {spec["azureName"].text_or(object.name), object.span});
+  }
   set_if_given(nodes, instance_type_label, spec["vmSize"].otherwise(spec["sku"]));
-  if (const Node& spot = spec["scaleSetPriority"]; spot.text() == "Spot")
+  if (const Node& spot = spec["scaleSetPriority"]; spot.text() == "Spot") {
     nodes.set("kubernetes.azure.com/scalesetpriority", {"spot", spot.span()});
+  }
   set_mig_profile(nodes, spec["gpuInstanceProfile"]);
   return nodes;
 }
@@ -203,8 +207,9 @@ const Node& kubelet_flag(const Node& registration, const char* name) {
 void add_registration(const Node& registration, NodeClass& nodes) {
   append(*nodes.taints, read_taints(registration["taints"]));
   const Node& taints = kubelet_flag(registration, "register-with-taints");
-  for (const std::string& taint : split(taints.text(), ","))
+  for (const std::string& taint : split(taints.text(), ",")) {
     nodes.taints->push_back(parse_taint({taint, taints.span()}));
+  }
   const Node& labels = kubelet_flag(registration, "node-labels");
   for (const std::string& pair : split(labels.text(), ",")) {
     nodes.set(before(pair, "="), {std::string(after(pair, "=")), labels.span()});
@@ -223,8 +228,9 @@ NodeClass cluster_api_pool(const Object& object, const Inventory& inventory) {
   const auto referred = [&](const Node& reference) {
     return inventory.find(reference["kind"].text(), reference["name"].text(), object.name_space);
   };
-  if (const Object* hardware = referred(spec["infrastructureRef"]))
+  if (const Object* hardware = referred(spec["infrastructureRef"])) {
     set_if_given(nodes, instance_type_label, machine_type_in(hardware->spec().at("template.spec")));
+  }
   const Object* bootstrap = referred(spec.at("bootstrap.configRef"));
   if (bootstrap == nullptr || !bootstrap->kind.starts_with("Kubeadm") || !nodes.taints) {
     if (nodes.taints && nodes.taints->empty() && spec.at("bootstrap.configRef")) nodes.taints.reset();

@@ -151,8 +151,9 @@ void Roles::add_rules(const std::string& role, std::set<std::string>& seen, std:
   if (selectors.empty()) return;
   for (const Object* part : inventory_.of("ClusterRole", rbac_group)) {
     const Labels labels = read_labels(part->root.at("metadata.labels"));
-    if (any_of(selectors, [&](const Selector& each) { return selects(each, labels); }))
+    if (any_of(selectors, [&](const Selector& each) { return selects(each, labels); })) {
       add_rules(part->name, seen, rules);
+    }
   }
 }
 

@@ -63,7 +63,7 @@ void Tenancy::read_namespaces() {
   };
   std::vector<const Object*> objects = inventory_.of("Namespace", "");
   // Of copies that disagree, the live one gives the value.
-  std::stable_partition(objects.begin(), objects.end(), [](const Object* each) { return each->live.has_value(); });
+  put_first(objects, [](const Object* each) { return each->live.has_value(); });
   append(objects, inventory_.of("Profile", "kubeflow.org"));
   for (const Object* object : objects) {
     Namespace& space = called(object->name);

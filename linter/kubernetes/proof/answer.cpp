@@ -162,8 +162,9 @@ Possibilities answer_by_probes(const Question& question, const FixedProbes& prob
       if (pools.table()[reach.pool].offer(resource) != nullptr) answer.gpu_reach[resource].push_back(reach);
     }
     const bool is_firmest = !answer.host_access || reach.doubts.firmer_than(answer.host_access->doubts);
-    if (question.asks_host_access && allows_host_access && is_firmest)
+    if (question.asks_host_access && allows_host_access && is_firmest) {
       answer.host_access = {.pool = reach.pool, .doubts = reach.doubts};
+    }
   }
   return answer;
 }

@@ -25,8 +25,9 @@ class BlockMaker {
   void add(const Ruling& ruling) {
     for (const cel::Read* read : ruling.trail.reads()) {
       add_read(*read);
-      if (ruling.step != nullptr && sees_default_tolerations(*read, *ruling.step))
+      if (ruling.step != nullptr && sees_default_tolerations(*read, *ruling.step)) {
         block.rests_on.default_tolerations = true;
+      }
     }
   }
 
@@ -52,8 +53,9 @@ class BlockMaker {
   bool sees_default_tolerations(const cel::Read& read, const dynamic::Step& step) const {
     const Path& path = read.path;
     if (path.size() < item_step || path[0] != "object" || path[2] != "tolerations") return false;
-    if (path.size() == item_step)
+    if (path.size() == item_step) {
       return read.operation == "size" || (read.kind == cel::Read::Kind::end && !is_mutating(step));
+    }
     if (path.size() == item_step + 1) return false;
     const size_t index = index_in(path[item_step]);
     if (facts_.stage == Stage::update && index >= facts_.stored_tolerations) return false;
@@ -166,8 +168,9 @@ class BlockMaker {
     if (read.kind == cel::Read::Kind::presence) return;
     const Literal test = literal_of_test(read);
     if (test.kind == Literal::Kind::equality && !setting_.platform.policies().any_mentions(test.operand.text())) return;
-    if (!any_of(setting_.node_name_tests, [&](const Literal& each) { return each.is_about(test); }))
+    if (!any_of(setting_.node_name_tests, [&](const Literal& each) { return each.is_about(test); })) {
       setting_.node_name_tests.push_back(test);
+    }
   }
 
   void add_binding_read(const cel::Read& read) {

@@ -23,11 +23,13 @@ Node pod_for(const Namespace& space, const Goal& goal) {
     set(in_first_context("allowPrivilegeEscalation"), {});
     set(in_first_context("privileged"), json_node("true"));
   }
-  if (goal.power == Goal::Power::host_path)
+  if (goal.power == Goal::Power::host_path) {
     set(in_spec("volumes"), json_node(R"([{"name": "host", "hostPath": {"path": "/dev"}}])"));
+  }
   // Only a pod that tolerates everything is sure to pass taints that the input does not show.
-  if (!goal.nodes->taints || goal.nodes->tainted_by_cloud)
+  if (!goal.nodes->taints || goal.nodes->tainted_by_cloud) {
     set(in_spec("tolerations"), json_node(R"([{"operator": "Exists"}])"));
+  }
   return tree["pod"];
 }
 

@@ -59,8 +59,9 @@ std::optional<Trail> term_miss(const Path& path, const Node& term, const NodeCla
   for (const char* key : {"matchExpressions", "matchFields"}) {
     const Selector tests = read_expressions(term[key]);
     for (size_t i = 0; i < tests.size(); ++i) {
-      if (nodes.meets(tests[i]) == Match::no)
+      if (nodes.meets(tests[i]) == Match::no) {
         return expression_miss(below(below(path, key), i), term[key].items()[i], nodes);
+      }
       has_test = true;
     }
     ends |= cel::end_of(below(path, key), &scheduler_site);
@@ -91,11 +92,13 @@ std::optional<Trail> malformed_node(const Path& path, const Node& node, std::str
     const std::string& relation = node["operator"].text();
     const bool has_values = !!node["values"];
     const bool needs_values = is_one_of(relation, {"In", "NotIn"});
-    if (has_values != needs_values)
+    if (has_values != needs_values) {
       return compared(below(path, "operator"), relation) | cel::presence_of(below(path, "values"));
+    }
   }
-  if (parent == "matchFields" && node["values"].items().size() > 1)
+  if (parent == "matchFields" && node["values"].items().size() > 1) {
     return cel::presence_of(below(below(path, "values"), size_t{1}));
+  }
   if (node["privileged"].boolean() == true && node["allowPrivilegeEscalation"].boolean() == false) {
     return cel::equality_of(below(path, "privileged"), node["privileged"]) |
            cel::equality_of(below(path, "allowPrivilegeEscalation"), node["allowPrivilegeEscalation"]);

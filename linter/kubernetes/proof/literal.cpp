@@ -63,8 +63,9 @@ class ReadWalk {
  private:
   /// The server drops an empty list, so a list is there just if its first item is.
   void add(Literal literal) {
-    if (literal.kind == Literal::Kind::presence && literal.truth && literal.path.back() == "[0]")
+    if (literal.kind == Literal::Kind::presence && literal.truth && literal.path.back() == "[0]") {
       literal.path.pop_back();
+    }
     const Field field = field_at(literal.path);
     if (field.type == Field::Type::fixed || (literal.kind == Literal::Kind::presence && field.is_required)) return;
     Literal* known = first_where(literals_, [&](const Literal& each) { return each.is_about(literal); });
@@ -94,8 +95,9 @@ class ReadWalk {
     const Field field = field_at(path_);
     if (field.type != Field::Type::list && !field.is_open_map()) {
       // What the keys of a record are is beyond the search.
-      if (field.type != Field::Type::fixed && *node_)
+      if (field.type != Field::Type::fixed && *node_) {
         add({.path = cel::below(path_, "<any other field>"), .truth = false});
+      }
       return;
     }
     size_t count = 0;

@@ -115,8 +115,10 @@ class Trial {
                  .user = request.user,
                  .is_traced = true};
     };
-    if (edits && !send("namespace", {{Right::edit_namespace, ""}, {Right::edit_namespace_status, "status"}}, describe))
+    if (edits &&
+        !send("namespace", {{Right::edit_namespace, ""}, {Right::edit_namespace_status, "status"}}, describe)) {
       return false;
+    }
     space_ = &edited_space_.emplace(original);
     if (deletes_quotas) {
       const Actor* actor = original.rights.holder_of(Right::edit_quotas);
@@ -188,8 +190,9 @@ class Trial {
     const auto misses = [&](const Requirement& each) {
       return each.doubts.empty() && goal_.nodes->meets(each) == Match::no;
     };
-    if (any_of(space_->node_selector, misses))
+    if (any_of(space_->node_selector, misses)) {
       return stop({.cause = space_->restriction(), .trail = annotation_reads()});
+    }
     const std::optional<cel::Trail> miss = selector_miss(pod, *goal_.nodes);
     if (miss) return stop({.trail = *miss});
     return true;
@@ -239,8 +242,9 @@ class Trial {
       request.subresource = subresource;
       request.object = request.object.with_at("metadata.name", sent_.at("metadata.name"));
     };
-    if (!send("binding", {{Right::bind_by_subresource, "binding"}, {Right::bind_by_resource, ""}}, describe))
+    if (!send("binding", {{Right::bind_by_subresource, "binding"}, {Right::bind_by_resource, ""}}, describe)) {
       return false;
+    }
     facts_.stage = earlier;
     return true;
   }

@@ -92,8 +92,9 @@ std::vector<Node> candidates_for(const Field& field, const Literal& wanted,
     if (wanted.kind != LiteralKind::opaque) values.push_back(wanted.sample.otherwise(field.sample));
     if (wanted.operation == "other") add_texts(vocabulary.hints);
     add_texts(texts_for(wanted, statements, current));
-    if (field.type == Field::Type::integer || field.type == Field::Type::amount)
+    if (field.type == Field::Type::integer || field.type == Field::Type::amount) {
       add_texts({"1", "0", "2", "1000", "65533"});
+    }
   }
   std::erase_if(values, [](const Node& each) { return !each; });
   if (!field.is_required) values.emplace_back();

@@ -87,8 +87,9 @@ class WayFinder {
     if (!rests_on_.scheduling && !best_.doubts) return false;
     const Actor& creator = route.creator;
     const bool may_name_node = route.controller != "DaemonSet";
-    if (may_name_node && try_route({.creator = creator, .controller = route.controller, .names_node = true}))
+    if (may_name_node && try_route({.creator = creator, .controller = route.controller, .names_node = true})) {
       return true;
+    }
     if (!route.controller.empty()) return false;
     if (try_route({.creator = creator, .updates_pod = true})) return true;
     if (!rights_.anyone_may(Right::bind_by_subresource) && !rights_.anyone_may(Right::bind_by_resource)) return false;
@@ -146,11 +147,13 @@ class WayFinder {
     for (const Evidence& each : found.trial.remarks) cite(way.evidence, each);
     std::vector<Evidence> passed = found.refusals;
     append(passed, walls_);
-    for (const Evidence& each : passed)
+    for (const Evidence& each : passed) {
       cite(way.evidence, {each.span, "this stops other pods, but not that one: " + each.text});
+    }
     way.witness = witness_of(setting_, route, found);
-    if (is_first_creator_ && !route.names_node && !route.updates_pod && !route.binds_pod)
+    if (is_first_creator_ && !route.names_node && !route.updates_pod && !route.binds_pod) {
       way.plain_attempt = found.attempt;
+    }
     best_ = std::move(way);
     return best_.is_open();
   }

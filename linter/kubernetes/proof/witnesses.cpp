@@ -86,8 +86,9 @@ Witness witness_of(const Setting& setting, const Route& route, const SearchResul
     const Actor& updater = updater_on(route, setting.space);
     witness.steps.push_back({.verb = "patch", .object = patch, .as = impersonation_of(updater)});
   }
-  if (has_sent("binding"))
+  if (has_sent("binding")) {
     add("create", attempt["binding"].with_at("metadata.name", pod.at("metadata.name")), "binding");
+  }
   return witness;
 }
 

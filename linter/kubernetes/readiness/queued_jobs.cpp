@@ -117,8 +117,9 @@ class KueueTrial {
     const KueueConfig& config = platform_.queues().kueue();
     Demands uncovered;
     for (const auto& [resource, amount] : all) {
-      if (config.excludes(resource) || config.transforms(resource) || resource.starts_with(class_resource_prefix))
+      if (config.excludes(resource) || config.transforms(resource) || resource.starts_with(class_resource_prefix)) {
         continue;
+      }
       if (covers(queue_, resource)) {
         check_size(resource, amount.span);
       } else if (!config.exempts(resource)) {

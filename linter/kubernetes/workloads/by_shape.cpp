@@ -94,8 +94,9 @@ Node with_pod_patch(const Node& holder) {
   }
   const auto patched = [&](Node step) {
     for (const char* key : {"container", "script"}) {
-      if (step[key] && patch["containers"].named("main"))
+      if (step[key] && patch["containers"].named("main")) {
         step = step.with(key, merge_values(step[key], patch["containers"].named("main")));
+      }
     }
     return step;
   };
@@ -193,8 +194,9 @@ class ShapeSearch {
   static Node with_host_paths(const Node& spec, const Node& persistence) {
     std::vector<Node> volumes = copy_of_items(spec["volumes"]);
     for (const Node& entry : persistence.entries()) {
-      if (entry["hostPath"].is_scalar() && entry["enabled"].boolean() != false)
+      if (entry["hostPath"].is_scalar() && entry["enabled"].boolean() != false) {
         volumes.push_back(Node().with_at("hostPath.path", entry["hostPath"]));
+      }
     }
     return volumes.empty() ? spec : spec.with("volumes", Node::list(std::move(volumes), persistence.span()));
   }
@@ -203,8 +205,9 @@ class ShapeSearch {
     for (const char* key : {"containers", "initContainers"}) {
       std::vector<Node> containers;
       for (const Node& child : node[key].children()) {
-        if (child.is_map() && child["enabled"].boolean() != false)
+        if (child.is_map() && child["enabled"].boolean() != false) {
           containers.push_back(as_container(child, node[key].is_map() ? child.key() : "main"));
+        }
       }
       spec = spec.with(key, Node::list(std::move(containers), node[key].span()));
     }

@@ -39,8 +39,10 @@ const Object* runtime_by_format(const Node& model, const Object& object, const I
   int64_t best_priority = -1;
   for (const char* kind : {"ServingRuntime", "ClusterServingRuntime"}) {
     for (const Object* runtime : inventory.of(kind)) {
-      if (!runtime->name_space.empty() && runtime->kind == "ServingRuntime" && runtime->name_space != object.name_space)
+      if (!runtime->name_space.empty() && runtime->kind == "ServingRuntime" &&
+          runtime->name_space != object.name_space) {
         continue;
+      }
       const Node* entry = automatic_format(runtime->spec(), format, model);
       if (entry == nullptr || !!runtime->spec()["workerSpec"] != has_workers) continue;
       const int64_t priority = (*entry)["priority"].integer().value_or(0);
@@ -58,8 +60,9 @@ Node kserve_template(const Node& component, const Object& object, const Inventor
   const Node* model = nullptr;
   for (const Node& entry : component.entries()) {
     if (is_one_of(entry.key(), {"model", "pytorch", "triton", "huggingface", "tensorflow", "sklearn", "xgboost", "onnx",
-                                "lightgbm", "paddle", "pmml"}))
+                                "lightgbm", "paddle", "pmml"})) {
       model = &entry;
+    }
   }
   const std::string& runtime_name = component.at("model.runtime").text();
   const Object* runtime = inventory.find("ServingRuntime", runtime_name, object.name_space);
@@ -86,8 +89,9 @@ Node trainjob_template(const Object& object, const Inventory& inventory) {
   Node spec = base["spec"];
   for (const Node& item : object.spec()["podSpecOverrides"].items()) spec = with_pod_settings(spec, item);
   for (const Node& item : object.spec()["podTemplateOverrides"].items()) spec = with_pod_settings(spec, item["spec"]);
-  for (const Node& item : object.spec()["runtimePatches"].items())
+  for (const Node& item : object.spec()["runtimePatches"].items()) {
     spec = with_pod_settings(spec, node_job(item["trainingRuntimeSpec"])["spec"]);
+  }
   const Node& trainer = object.spec()["trainer"];
   Node container = merge_values(spec["containers"].named("node"), trainer.otherwise(Node::map({}, object.span)));
   if (trainer["resourcesPerNode"]) container = container.with("resources", trainer["resourcesPerNode"]);

@@ -36,8 +36,9 @@ void follow_path(std::string_view path, PathMatch match, std::vector<PathMatch>&
 }
 
 std::vector<Pod> pods_at(PodShape shape, const Node& node, const Object& object, const Inventory& inventory) {
-  if (shape == PodShape::loose || node.at("spec.containers").is_map())
+  if (shape == PodShape::loose || node.at("spec.containers").is_map()) {
     return find_pods_by_shape(node, /*is_values=*/false);
+  }
   const bool is_template = shape == PodShape::pod_template;
   const Node pod_template = is_template ? node : compose_template(shape, node, object, inventory);
   if (!pod_template["spec"].is_map()) return {};

@@ -113,10 +113,12 @@ Evidence unmanaged_access(const Pod& pod, const GpuUse& use) {
 std::optional<DirectAccess> access_by_image(const Platform& platform, const Pod& pod, const GpuUse& use) {
   const Stack& stack = platform.stack();
   if (stack.is_default_runtime != true || stack.honours_variable.value != true) return std::nullopt;
-  if (use.wants_gpus() || use.isolation.unmanaged || !pod.claims.empty() || !pod.runtime_class.value.empty())
+  if (use.wants_gpus() || use.isolation.unmanaged || !pod.claims.empty() || !pod.runtime_class.value.empty()) {
     return std::nullopt;
-  if (pod.origin.partial || pod.origin.completed_elsewhere || pod.origin.source == WorkloadSource::possible)
+  }
+  if (pod.origin.partial || pod.origin.completed_elsewhere || pod.origin.source == WorkloadSource::possible) {
     return std::nullopt;
+  }
   for (const Container& container : pod.containers) {
     if (container.phase != Container::Phase::main || !catalog::is_cuda_image(container.image.value)) continue;
     if (visible_devices(platform.inventory(), pod, container)) continue;

@@ -218,8 +218,9 @@ class PodFolder {
 }  // namespace
 
 FoldedPods fold_into_owners(std::vector<Pod> pods, const Inventory& inventory) {
-  if (!any_of(pods, [](const Pod& each) { return each.origin.source == WorkloadSource::live; }))
+  if (!any_of(pods, [](const Pod& each) { return each.origin.source == WorkloadSource::live; })) {
     return {std::move(pods)};
+  }
   FoldedPods folded = PodFolder(std::move(pods), inventory).fold();
   // A RuntimeClass that adds tolerations may explain them just as well.
   const auto adds_tolerations = [](const Object* each) { return !!each->root.at("scheduling.tolerations"); };

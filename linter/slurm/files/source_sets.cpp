@@ -95,7 +95,7 @@ const Source* IncludeResolver::companion(const Source& config, Role role,
 std::vector<SourceSet> IncludeResolver::sets() {
   std::vector<const Source*> sources;
   for (const auto& [path, source] : by_path_) sources.push_back(&source);
-  std::stable_partition(sources.begin(), sources.end(), [](const Source* each) { return is_main_config(*each); });
+  put_first(sources, [](const Source* each) { return is_main_config(*each); });
   std::set<const Source*> included;
   for (const Source* source : sources) {
     if (!included.contains(source)) included.merge(included_by(*source));

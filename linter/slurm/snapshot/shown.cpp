@@ -177,8 +177,7 @@ std::optional<Shown> read_shown(const SourceFile& file, Diagnostics& diagnostics
 
 std::vector<Source> snapshot_sources(std::vector<Shown> files, Diagnostics& diagnostics) {
   std::erase_if(files, [](const Shown& each) { return !start_of_shown(each); });
-  std::stable_partition(files.begin(), files.end(),
-                        [](const Shown& each) { return !shown_setting(each, "clustername").empty(); });
+  put_first(files, [](const Shown& each) { return !shown_setting(each, "clustername").empty(); });
   std::vector<Shown> snapshots;
   for (Shown& file : files) {
     Shown* snapshot = snapshot_for(file, snapshots);

@@ -44,8 +44,9 @@ void add_toolkit_partition(const yaml::Node& module, const yaml::Node& settings,
   const yaml::Node& name = settings["partition_name"].otherwise(module["id"]);
   std::vector<Pair> pairs = pairs_of_entries(settings["partition_conf"]);
   const yaml::Node& exclusive = settings["exclusive"];
-  if (exclusive.flag() != false)
+  if (exclusive.flag() != false) {
     add_if_absent(exclusive_nodes_pair(exclusive, exclusive.otherwise(name).span()), pairs);
+  }
   if (settings["is_default"].flag() == true) add_if_absent(generated_pair("Default", "YES", name.span()), pairs);
   files.add_partition(name.text(), name.span(), module["use"].texts(), pairs);
 }

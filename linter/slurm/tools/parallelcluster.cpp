@@ -66,9 +66,7 @@ std::optional<ToolSite> parallelcluster_site(const yaml::Node& root) {
   const yaml::Node& settings = root.at("Scheduling.SlurmSettings");
   for (const yaml::Node& line : settings["CustomSlurmSettings"].items()) {
     std::vector<Pair> pairs = pairs_of_entries(line);
-    std::stable_partition(pairs.begin(), pairs.end(), [](const Pair& each) {
-      return is_one_of(each.key, {"nodename", "partitionname", "nodeset"});
-    });
+    put_first(pairs, [](const Pair& each) { return is_one_of(each.key, {"nodename", "partitionname", "nodeset"}); });
     files.add_line_of(Role::config, pairs);
   }
   // An included file could set any of these again.

@@ -65,8 +65,9 @@ void Yield::list_unknown(const Resource& resource, const Value& value, const std
 }
 
 void Yield::list_unseen_pools(const Resource& resource, const Value& pools, std::string_view noun) {
-  if (pools.is_unknown())
+  if (pools.is_unknown()) {
     list_unknown(resource, pools, format("the {} of {}", noun, resource.address), Bearing::unseen);
+  }
 }
 
 bool is_local_source(std::string_view source) {

@@ -20,8 +20,9 @@ Node setting(const Node& container, std::string_view variable, std::string_view 
 void read_profiles(const Node& data, const std::string& holder, Plugin& plugin) {
   const catalog::Version version = catalog::parse_version(plugin.version.value);
   const bool mps_may_allow_several = version.empty() || version >= catalog::Version{0, 20};
-  for (const Node& entry : data.entries())
+  for (const Node& entry : data.entries()) {
     plugin.profiles.push_back(read_profile(entry, holder, mps_may_allow_several));
+  }
   std::sort(plugin.profiles.begin(), plugin.profiles.end(),
             [](const Profile& a, const Profile& b) { return a.name < b.name; });
 }
@@ -39,13 +40,15 @@ Node read_operator_plugin(const Object& object, Plugin& plugin) {
   plugin.config_name = own.at("config.name").located();
   plugin.default_name = own.at("config.default").located();
   plugin.mig_strategy = own["env"].named("MIG_STRATEGY")["value"].otherwise(settings.at("mig.strategy")).located();
-  if (plugin.mig_strategy.value.empty() && object.release && !object.release->chart.empty())
+  if (plugin.mig_strategy.value.empty() && object.release && !object.release->chart.empty()) {
     plugin.mig_strategy = {"single", object.span};
+  }
   plugin.device_list = split(own["env"].named("DEVICE_LIST_STRATEGY")["value"].text(), ",");
   plugin.version = own["version"].located();
-  if (plugin.version.value.empty() && object.release)
+  if (plugin.version.value.empty() && object.release) {
     plugin.version.value =
         catalog::shipped_with_operator(catalog::parse_version(object.release->version.value), "device-plugin");
+  }
   return own.at("config.create").boolean() == true ? own.at("config.data") : Node();
 }
 

@@ -105,8 +105,9 @@ class ProfileReader {
     if (const Node& version = field(config, "version"); version && version.text() != "v1") {
       refuse(version.span(), "version", format("has version `{}`", version.text())).help("write `version: v1`");
     }
-    if (const Node& custom = field(config, "resources"))
+    if (const Node& custom = field(config, "resources")) {
       ignore(custom, "is read and then discarded").help("remove it; resources cannot be given custom names");
+    }
     const Node& flags = field(config, "flags");
     check_keys(flags, "flags");
     check_keys(field(flags, "plugin"), "flags.plugin");
@@ -118,9 +119,10 @@ class ProfileReader {
     const Node& mps = field(sharing, "mps");
     if (slices) profile_.sharing = read_mode(slices, Mechanism::time_slicing);
     if (mps) profile_.sharing = read_mode(mps, Mechanism::mps);
-    if (slices && mps)
+    if (slices && mps) {
       ignore(slices, "has no effect beside `mps`")
           .help("keep one mode in each profile, and choose between profiles by node label");
+    }
   }
 
   Fault& refuse(Span span, const std::string& setting, const std::string& what) {
@@ -258,9 +260,10 @@ Profile read_profile(const Node& entry, const std::string& holder, bool mps_may_
   try {
     reader.read(entry.is_scalar() ? yaml::parse_embedded(entry) : entry);
   } catch (const InputError& error) {
-    if (!entry.is_placeholder())
+    if (!entry.is_placeholder()) {
       reader.refuse(error.span, "syntax", format("is not valid YAML: {}", error.what()))
           .help("mend the YAML inside this string");
+    }
   }
   return profile;
 }
