@@ -59,7 +59,9 @@ std::vector<Repulsion> repulsions_of(const Job& job, const Facts& facts, const T
   const auto add = [&](const Targets& targets, Evidence source, Doubts doubts) {
     repulsions.push_back({Repulsion::Cause::exclusive_nodes, targets, std::move(source), "", std::move(doubts)});
   };
-  if (job.exclusive) add(everyone, {job.exclusive, "the script asks for nodes of its own"}, {});
+  if (job.exclusive) {
+    add(job.is_exclusive_by_user ? other_users : everyone, {job.exclusive, "the script asks for nodes of its own"}, {});
+  }
 
   const Switch& mcs = facts.controls.mcs_separates;
   if (facts.controls.mcs.is_on() && !mcs.is_off()) {

@@ -91,7 +91,8 @@ Job script_job(const Facts& facts, const Cluster& cluster, const Script& script)
   Job job{.workload = job_workload(facts, {"Script", "", script.file_name}, tenant, script.span),
           .qos = script.qos.value,
           .routes = routes_of(script, owner, facts),
-          .exclusive = script.exclusive};
+          .exclusive = script.exclusive,
+          .is_exclusive_by_user = script.is_exclusive_by_user};
   if (owner != nullptr) job.accounts = {script.account.value};
   job.workload.title = "script " + script.file_name;
   job.workload.requests = script.requests;

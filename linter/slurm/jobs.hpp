@@ -21,6 +21,8 @@ struct Job {
   std::vector<Route> routes{};
   /// Its `--exclusive`; nowhere if it has none.
   Span exclusive{};
+  /// It is `--exclusive=user`, which lets in the same user's other jobs.
+  bool is_exclusive_by_user = false;
 };
 
 /// In the order in which the cluster keeps its workloads, each with its reach and assignments.

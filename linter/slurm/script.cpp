@@ -86,6 +86,7 @@ void read_option(std::string_view name, std::string_view written, Span span, Scr
     script.partitions = {known, span};
   } else if (name == "exclusive" && value != "mcs") {
     script.exclusive = span;
+    script.is_exclusive_by_user = value == "user";
   } else if (name == "clusters" || name == "cluster") {
     script.clusters = span;
   } else if (name == "nodes") {

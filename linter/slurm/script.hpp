@@ -15,6 +15,8 @@ struct Script {
   Located<std::string> partitions{};
   /// Its `--exclusive`; nowhere if it has none.
   Span exclusive{};
+  /// It is `--exclusive=user`, which lets in the same user's other jobs.
+  bool is_exclusive_by_user = false;
   Located<int64_t> nodes{1};
   /// The upper end of `--nodes`; nothing if it may spread over any number.
   std::optional<int64_t> most_nodes{};
