@@ -123,6 +123,7 @@ void read_document(yaml::Document document, Span end, Manifest& manifest) {
         "the document ends before this line, and Kubernetes drops the rest without a word; check the indentation");
   }
   const Node& root = document.root;
+  if (root.is_scalar()) manifest.has_bare_text = true;
   if (root.is_list() || (root.is_scalar() && find_any_sign(root.text()))) manifest.has_other_documents = true;
   if (manifest.named && any_of(root.items(), [](const Node& item) { return item["apiVersion"] && item["kind"]; })) {
     manifest.failures.emplace_back(

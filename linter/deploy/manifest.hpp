@@ -20,6 +20,8 @@ struct Manifest {
   std::vector<InputError> failures{};
   /// It holds a document that is no map, such as a bare list.
   bool has_other_documents = false;
+  /// It holds a document that is only words, as a table or an error message is.
+  bool has_bare_text = false;
 
   /// Reports its failures. They are problems if it must be a manifest (`is_ours`), or is one and can bear on the
   /// answer. A template is skipped, and broken YAML that is neither goes unmentioned.

@@ -114,8 +114,12 @@ class FileReader {
   }
 
   void list_if_empty(const SourceFile& file, const FileSystem& files) {
+    if (found.manifests.empty()) return;
+    const deploy::Manifest& manifest = found.manifests[0];
     const bool is_pipe = file.path == standard_input || files.type(file.path) == FileType::special;
-    if (found.manifests.empty() || (!is_pipe && !trim(file.text).empty()) || !holds_nothing(found.manifests[0])) return;
+    const bool is_only_words = manifest.has_bare_text && manifest.objects.empty() && found.unclaimed.skipped.empty();
+    const bool may_be_output = is_pipe || trim(file.text).empty() || (is_only_words && has_manifest_suffix(file.path));
+    if (!may_be_output || !holds_nothing(manifest)) return;
     diagnostics.skip_unseen(Unread::not_in_input, {&file},
                             "this holds no Kubernetes object; did the command that wrote it fail, or lack `-o yaml`?");
   }
