@@ -3,7 +3,7 @@
 
 #include "audit/steps.hpp"
 #include "engine/live/live.hpp"
-#include "engine/period.hpp"
+#include "engine/since/period.hpp"
 
 namespace gpulint::audit {
 namespace {

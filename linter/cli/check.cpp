@@ -1,7 +1,7 @@
 #include "cli/fix.hpp"
 #include "cli/output.hpp"
 #include "engine/baseline.hpp"
-#include "engine/since.hpp"
+#include "engine/since/since.hpp"
 #include "rules/rules.hpp"
 #include "source/path.hpp"
 

@@ -6,7 +6,7 @@
 #include <ctime>
 
 #include "cli/output.hpp"
-#include "engine/since.hpp"
+#include "engine/since/since.hpp"
 #include "policy/date.hpp"
 #include "rules/rules.hpp"
 #include "source/path.hpp"

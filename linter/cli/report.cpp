@@ -1,7 +1,7 @@
 #include "catalog/controls.hpp"
 #include "cli/output.hpp"
 #include "cli/reading.hpp"
-#include "engine/since.hpp"
+#include "engine/since/since.hpp"
 #include "report/views.hpp"
 #include "rules/rules.hpp"
 #include "source/path.hpp"

@@ -1,7 +1,7 @@
 #include "deploy/clearance.hpp"
 #include "deploy/streams.hpp"
 #include "engine/baseline.hpp"
-#include "engine/unread_changes.hpp"
+#include "engine/since/unread_changes.hpp"
 #include "objects/signs.hpp"
 #include "repository.hpp"
 #include "source/memory_files.hpp"

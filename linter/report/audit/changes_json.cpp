@@ -1,5 +1,5 @@
 #include "engine/live/live.hpp"
-#include "engine/period.hpp"
+#include "engine/since/period.hpp"
 #include "report/audit/json.hpp"
 
 namespace gpulint::report::pages {

@@ -1,5 +1,5 @@
 // What changed in the period, under --since.
-#include "engine/period.hpp"
+#include "engine/since/period.hpp"
 #include "report/audit/outline.hpp"
 
 namespace gpulint::report::pages {

@@ -1,7 +1,7 @@
 #include "report/audit/words.hpp"
 
 #include "engine/live/live.hpp"
-#include "engine/period.hpp"
+#include "engine/since/period.hpp"
 
 namespace gpulint::report::pages {
 namespace {

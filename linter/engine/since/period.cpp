@@ -1,4 +1,4 @@
-#include "engine/period.hpp"
+#include "engine/since/period.hpp"
 
 #include "engine/baseline.hpp"
 #include "source/path.hpp"

@@ -1,4 +1,4 @@
-#include "engine/policy_changes.hpp"
+#include "engine/since/policy_changes.hpp"
 
 #include "engine/baseline.hpp"
 

@@ -1,14 +1,14 @@
-#include "engine/since.hpp"
+#include "engine/since/since.hpp"
 
 #include <set>
 
-#include "engine/commit_files.hpp"
 #include "engine/exceptions.hpp"
-#include "engine/period.hpp"
-#include "engine/policy_changes.hpp"
-#include "engine/unread_changes.hpp"
+#include "engine/since/commit_files.hpp"
+#include "engine/since/period.hpp"
+#include "engine/since/policy_changes.hpp"
+#include "engine/since/unread_changes.hpp"
+#include "engine/since/weakened_walls.hpp"
 #include "engine/unread_files.hpp"
-#include "engine/weakened_walls.hpp"
 #include "source/git.hpp"
 #include "source/path.hpp"
 

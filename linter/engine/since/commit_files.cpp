@@ -1,4 +1,4 @@
-#include "engine/commit_files.hpp"
+#include "engine/since/commit_files.hpp"
 
 #include <cstdlib>
 #include <filesystem>

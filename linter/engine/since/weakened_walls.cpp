@@ -1,4 +1,4 @@
-#include "engine/weakened_walls.hpp"
+#include "engine/since/weakened_walls.hpp"
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include "engine/unread_changes.hpp"
+#include "engine/since/unread_changes.hpp"
 
 #include <set>
 
