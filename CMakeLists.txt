@@ -50,7 +50,7 @@ add_layer(rules ON engine FOLDER rules)
 add_layer(cli ON report rules LIBRARIES CLI11::CLI11)
 # Every byte of input passes through the first two, and hardly any time is spent in the others.
 optimise_layers(-O2 source yaml)
-optimise_layers(-Og edit audit cli)
+optimise_layers(-Og edit cli)
 
 embed_files(gpulint_catalog "rules/data/*.tsv" "linter/report/*.css")
 embed_rules(gpulint_rules)

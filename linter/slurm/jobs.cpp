@@ -44,20 +44,38 @@ std::vector<Request> requests_open_in(const Partition& partition, const Cluster&
   return requests;
 }
 
-/// For each tenant that the partition admits, a possible workload that stands for all its jobs there.
-void add_granted_jobs(const Facts& facts, const Cluster& cluster, const Partition& partition, std::vector<Job>& jobs) {
-  const std::vector<Request> requests = requests_open_in(partition, cluster);
-  for (const Identity& identity : facts.identities) {
-    const std::optional<Doubts> doubts = admits(facts, partition, identity);
-    if (!doubts) continue;
-    Workload workload =
-        job_workload(facts, {"Partition", "", partition.name}, &cluster.tenants[identity.tenant], partition.span);
-    workload.title = "a job in partition " + partition.name;
-    workload.source = WorkloadSource::possible;
-    workload.is_granted = true;
-    workload.requests = requests;
-    jobs.push_back({.workload = std::move(workload), .accounts = identity.accounts, .routes = {{&partition, *doubts}}});
+/// A possible workload that stands for all the jobs of one identity in a partition that admits it.
+Job granted_job(const Facts& facts, const Cluster& cluster, const Identity& identity, const Job::Route& route) {
+  const Partition& partition = *route.partition;
+  Workload workload =
+      job_workload(facts, {"Partition", "", partition.name}, &cluster.tenants[identity.tenant], partition.span);
+  workload.title = "a job in partition " + partition.name;
+  workload.source = WorkloadSource::possible;
+  workload.is_granted = true;
+  return {.workload = std::move(workload), .accounts = identity.accounts, .routes = {route}};
+}
+
+/// They are made in about the order in which the cluster keeps them, which makes each later pass over a crowd quicker.
+std::vector<Job> granted_jobs(const Facts& facts, const Cluster& cluster) {
+  std::vector<std::pair<const Partition*, std::vector<Request>>> offered;
+  for (const Partition& partition : facts.config.partitions) {
+    if (partition.serves_gpus()) offered.emplace_back(&partition, requests_open_in(partition, cluster));
   }
+  sort_stably(offered, [](const auto& left, const auto& right) { return left.first->name < right.first->name; });
+  const std::vector<size_t> order = stable_order(facts.identities.size(), [&](size_t left, size_t right) {
+    return facts.identities[left].tenant < facts.identities[right].tenant;
+  });
+  std::vector<Job> jobs;
+  for (const size_t number : order) {
+    const Identity& identity = facts.identities[number];
+    for (const auto& [partition, requests] : offered) {
+      const std::optional<Doubts> doubts = admits(facts, *partition, identity);
+      if (!doubts) continue;
+      jobs.push_back(granted_job(facts, cluster, identity, {partition, *doubts}));
+      jobs.back().workload.requests = requests;
+    }
+  }
+  return jobs;
 }
 
 /// Those that the script names, or else the default one. Empty if neither is known.
@@ -138,10 +156,7 @@ void land(Job& job, const Cluster& cluster) {
 }  // namespace
 
 std::vector<Job> find_jobs(const Facts& facts, const Cluster& cluster, const std::vector<Script>& scripts) {
-  std::vector<Job> jobs;
-  for (const Partition& partition : facts.config.partitions) {
-    if (partition.serves_gpus()) add_granted_jobs(facts, cluster, partition, jobs);
-  }
+  std::vector<Job> jobs = granted_jobs(facts, cluster);
   for (const Script& script : scripts) jobs.push_back(script_job(facts, cluster, script));
   sort_stably(jobs, [&](const Job& left, const Job& right) { return cluster.precedes(left.workload, right.workload); });
   for (Job& job : jobs) land(job, cluster);

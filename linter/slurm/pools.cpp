@@ -12,11 +12,10 @@ namespace {
 /// For each node, the number of its class.
 using Classes = std::vector<uint32_t>;
 
-/// Splits each class of nodes in two by whether they are marked.
-void refine(Classes& classes, const std::vector<bool>& marks) {
-  if (classes.empty()) return;
+/// Splits each class of nodes in two by whether they are marked. There are at most `old_count`; gives how many there
+/// are afterwards.
+size_t refine(Classes& classes, size_t old_count, const std::vector<bool>& marks) {
   constexpr uint32_t unseen = UINT32_MAX;
-  const size_t old_count = size_t{*std::max_element(classes.begin(), classes.end())} + 1;
   std::vector<uint32_t> new_numbers(2 * old_count, unseen);
   uint32_t new_count = 0;
   for (size_t node = 0; node < classes.size(); ++node) {
@@ -24,6 +23,7 @@ void refine(Classes& classes, const std::vector<bool>& marks) {
     if (number == unseen) number = new_count++;
     classes[node] = number;
   }
+  return new_count;
 }
 
 Classes classes_by_gres(const Config& config) {
@@ -50,9 +50,10 @@ bool divides_gpus(const DeviceLine& line) {
 /// nodes only, then splits the classes that it cuts across.
 Classes classify_nodes(const Config& config) {
   Classes classes = classes_by_gres(config);
-  for (const Partition& partition : config.partitions) refine(classes, partition.nodes);
+  size_t count = config.node_lines.size() + 1;
+  for (const Partition& partition : config.partitions) count = refine(classes, count, partition.nodes);
   for (const DeviceLine& line : config.devices) {
-    if (!line.is_for_all_nodes() && divides_gpus(line)) refine(classes, line.nodes);
+    if (!line.is_for_all_nodes() && divides_gpus(line)) count = refine(classes, count, line.nodes);
   }
   return classes;
 }
