@@ -26,7 +26,8 @@ CheckResult check_of_rule(const RuleResult& rule, const Audit& audit) {
   CheckResult check{.id = rule.id, .needs = rule.page.needs, .rule = &rule, .is_whole_rule = true};
   const std::optional<Severity>* level = lookup(audit.session.policy.rules, rule.id);
   const bool is_lowered = level != nullptr && *level == Severity::note && rule.page.severity != Severity::note;
-  std::unordered_set<std::string_view> seen;
+  std::unordered_set<std::string_view> seen(rule.count_evidence());
+  check.observations.reserve(rule.count_evidence());
   const auto add_findings = [&](const FindingList& findings) {
     for (const Finding* each : findings) {
       if (seen.insert(each->object).second) check.observations.push_back(observation_of(*each, is_lowered));

@@ -38,11 +38,12 @@ std::vector<RegisterEntry> list_findings(const Audit& audit) {
   }
   std::vector<RegisterEntry> entries;
   entries.reserve(audit.outcome.findings.size() + audit.outcome.suppressed.size());
-  std::unordered_map<std::string, size_t> places;
+  std::unordered_map<std::string, size_t> places(entries.capacity());
   for (const Finding* each : all_findings(audit.outcome)) {
-    places[reference_of(*each)] = entries.size();
-    entries.push_back({reference_of(*each), register_kind(*each), each->rule, each->object, each->message(),
-                       each->location, each, controls[whole_rules[each->rule]], each->clusters});
+    const std::string reference = reference_of(*each);
+    places[reference] = entries.size();
+    entries.push_back({reference, register_kind(*each), each->rule, each->object, each->message(), each->location, each,
+                       controls[whole_rules[each->rule]], each->clusters});
   }
   for (const CheckResult& check : audit.checks) {
     if (check.is_whole_rule) continue;

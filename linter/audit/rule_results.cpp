@@ -20,7 +20,7 @@ void file_finding(RuleResult& rule, const Finding& finding) {
 /// Whether a fault lies in something that the rule did not list, such as a whole tenant. Any subject may be part of it.
 bool has_wider_fault(const RuleResult& rule, const Coverage& coverage) {
   if (rule.failures.empty() && rule.excepted.empty() && rule.possible.empty()) return false;
-  std::unordered_set<std::string_view> listed;
+  std::unordered_set<std::string_view> listed(coverage.subjects.size());
   for (const Subject& subject : coverage.subjects) listed.insert(subject.object);
   const auto is_wider = [&](const Finding* finding) { return !listed.contains(finding->object); };
   return any_of(rule.failures, is_wider) || any_of(rule.excepted, is_wider) || any_of(rule.possible, is_wider);
@@ -28,7 +28,7 @@ bool has_wider_fault(const RuleResult& rule, const Coverage& coverage) {
 
 /// An object counts once, and one that any cluster could not judge has not passed.
 void sort_subjects(RuleResult& rule, const Coverage& coverage) {
-  std::unordered_set<std::string_view> seen;
+  std::unordered_set<std::string_view> seen(coverage.subjects.size());
   const auto leave_out = [&](const FindingList& findings) {
     for (const Finding* finding : findings) seen.insert(finding->object);
   };

@@ -33,7 +33,7 @@ class Gatherer {
     Findings findings(model.cluster, options_.audits);
     findings.wants_unsafe_fixes = options_.gives_unsafe_fixes;
     check({model.cluster, model.analysis, model.kubernetes, model.slurm}, findings);
-    if (findings.faults.size() > findings_.size()) findings_.reserve(findings_.size() + findings.faults.size());
+    make_room(findings.faults.size());
     // Faults are large, so each is freed as soon as it has become a finding.
     for (; !findings.faults.empty(); findings.faults.pop_front()) {
       add(id, usual, findings.faults.front(), model.cluster);
@@ -59,6 +59,13 @@ class Gatherer {
   }
 
  private:
+  /// Where that at least doubles the tables, they grow in one step.
+  void make_room(size_t more) {
+    if (more <= findings_.size()) return;
+    findings_.reserve(findings_.size() + more);
+    index_.reserve(findings_.size() + more);
+  }
+
   /// Of two findings at one place, the graver is kept; or else the one that rests on surer files.
   void add(const std::string& id, Severity usual, const Fault& fault, const Cluster& cluster) {
     std::optional<Finding> finding = make_finding(fault, id, usual, policy_);

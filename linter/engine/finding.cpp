@@ -73,7 +73,7 @@ std::string fingerprint_of(std::string identity, size_t number) {
 }
 
 void add_fingerprints(std::vector<Finding>& findings) {
-  std::unordered_map<std::string, size_t> seen;
+  std::unordered_map<std::string, size_t> seen(findings.size());
   for (Finding& finding : findings) {
     // Samples and overlays reuse names, and each finding still needs a fingerprint of its own.
     const std::string identity = identity_of(finding);
