@@ -8,6 +8,7 @@ from collections import Counter
 import yaml
 from acceptance.case_file import read_case, unpack
 from jsonschema import Draft4Validator
+from manifests import HARDENED
 from support import GPULINT, ROOT, SHARED, Case, check, findings, gpulint, needs_programs, needs_shared, write
 
 QUOTA = """\
@@ -20,13 +21,6 @@ spec:
     limits.nvidia.com/gpu: 2  # agreed
 """
 GOOD_QUOTA = QUOTA.replace("limits.", "requests.")
-HARDENED = {
-    "runAsNonRoot": True,
-    "allowPrivilegeEscalation": False,
-    "readOnlyRootFilesystem": True,
-    "capabilities": {"drop": ["ALL"]},
-    "seccompProfile": {"type": "RuntimeDefault"},
-}
 NODE = """\
 apiVersion: v1
 kind: Node
